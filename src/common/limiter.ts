@@ -1,0 +1,36 @@
+/** Bounds how much runs at once. Waiting lanes take turns, so that a burst in one does not starve another. */
+export class Limiter {
+  readonly #limit: number;
+  readonly #lanes = new Map<string, (() => void)[]>();
+  #running = 0;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  async run<T>(lane: string, work: () => Promise<T>): Promise<T> {
+    if (this.#running < this.#limit) this.#running++;
+    else await new Promise<void>((admit) => this.#wait(lane, admit));
+    try {
+      return await work();
+    } finally {
+      this.#handOver();
+    }
+  }
+
+  #wait(lane: string, admit: () => void): void {
+    const waiting = this.#lanes.get(lane);
+    if (waiting) waiting.push(admit);
+    else this.#lanes.set(lane, [admit]);
+  }
+
+  #handOver(): void {
+    for (const [lane, waiting] of this.#lanes) {
+      this.#lanes.delete(lane);
+      waiting.shift()?.();
+      if (waiting.length > 0) this.#lanes.set(lane, waiting);
+      return;
+    }
+    this.#running--;
+  }
+}
