@@ -78,7 +78,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     const url = `https://127.0.0.1:${first.port}`;
     await writeKubeconfig(directory, url, credentials);
 
-    let apiServer = Promise.resolve(first.child);
+    let apiServer = first.child;
     let controllerManager: Promise<Child> | undefined;
     const plane: ControlPlane = {
       kubeconfig: join(directory, FILES.kubeconfig),
@@ -92,11 +92,9 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
           launch(program, controllerManagerFlags(port), () => answers(port, ['/healthz'], credentials)),
         ));
       },
-      async stopApiServer() {
-        await (apiServer = apiServer.then((child) => child.stop().then(() => child)));
-      },
+      stopApiServer: () => apiServer.stop(),
       async startApiServer() {
-        await (apiServer = apiServer.then((child) => (child.running ? child : launchApiServer(first.port))));
+        if (!apiServer.running) apiServer = await launchApiServer(first.port);
       },
       stop,
     };
