@@ -1,0 +1,180 @@
+import { STATUS_CODES } from 'node:http';
+import type { Service } from '../api.ts';
+import { CloudError, type Fault } from '../errors.ts';
+import { SERVICES } from './services.ts';
+import { fieldsOf, isRecord, printable, textOf } from './untrusted.ts';
+
+export interface Reply {
+  status: number;
+  /** Undefined if the body is empty or not JSON. */
+  json: unknown;
+  date: number;
+  requestId?: string;
+  retryAfterMs?: number;
+  subjectToken?: string;
+}
+
+/** What a failed request was. */
+export interface Asked {
+  service: Service;
+  method: string;
+  headers?: Record<string, string>;
+  body?: unknown;
+}
+
+/** An error in one of OpenStack's own formats. */
+interface Complaint {
+  message: string;
+  type?: string;
+  /** The services that word a missing resource in this format. Their frameworks' "no such route" differs. */
+  from: readonly Service[];
+}
+
+const NO_ROUTE = /^The resource could not be found\.?$/;
+
+function complaintIn(json: unknown): Complaint | undefined {
+  const body = fieldsOf(json);
+  if (body.NeutronError !== undefined) {
+    const { message = body.NeutronError, type } = fieldsOf(body.NeutronError);
+    const name = textOf(type) || undefined;
+    return { message: textOf(message), type: name, from: name && name !== 'HTTPNotFound' ? ['network'] : [] };
+  }
+  if (typeof body.faultstring === 'string') {
+    return {
+      message: body.faultstring,
+      from: /^not found\.?$/i.test(body.faultstring) ? [] : ['loadbalancer'],
+    };
+  }
+  // WebOb and Pecan. Glance uses this format for everything, the rest only outside their own handlers.
+  if (typeof body.title === 'string' && body.code !== undefined) {
+    const message = textOf(body.message ?? body.description)
+      .replaceAll('<br />', ' ')
+      .trim();
+    return { message, from: message && !NO_ROUTE.test(message) ? ['image'] : [] };
+  }
+  // One key that names the error: `error` in Keystone; `itemNotFound`, `badRequest` and so on in the rest.
+  const [type, inner] = Object.entries(body)[0] ?? [];
+  if (!isRecord(inner) || typeof inner.message !== 'string' || inner.code === undefined) return undefined;
+  if (type === 'error') return { message: inner.message, from: inner.title ? ['identity'] : [] };
+  const routed = type === 'itemNotFound' && !/is not supported on this method/.test(inner.message);
+  return { message: inner.message, type, from: routed ? ['compute', 'volume', 'share'] : [] };
+}
+
+const OVER_QUOTA =
+  /quota (exceeded|has been met)|exceed(s|ed)\b.*\bquota|maximum number of .* exceeded|limit exceeded/i;
+
+/** States that pass, which these services report with the status of a bad request. */
+const BUSY: Partial<Record<Service, RegExp>> = {
+  compute:
+    /status must be|\bin[ -]use\b|already attached|is not (active|ready)|has been deleted|no (more )?(fixed|floating|free) ip|failed to get (volume|image|snapshot)/i,
+  volume:
+    /status must be|must be (in )?['"]?available|\bin[ -]use\b|must not be migrating|is not active|still has .*dependent|with volumes present/i,
+  network: /\bin use\b|unable to find any ip address|no more ip addresses/i,
+  loadbalancer: /\bin use\b/i,
+};
+
+function faultOf({ service, method }: Asked, { status, requestId }: Reply, complaint?: Complaint): Fault {
+  if (status === 401) return 'unauthorized';
+  if (status === 429) return 'throttled';
+  if (status >= 300 && status < 400) return 'misconfigured';
+  // A reply to HEAD has no body: only the request ID shows that it came from the service.
+  if (method === 'HEAD' && status === 404 && requestId) return 'missing';
+  // Something in front of the service answered, and that proves nothing about the request or the resource.
+  if (!complaint) return status === 403 ? 'forbidden' : 'unreachable';
+
+  switch (status) {
+    case 400:
+      // A schema's complaint quotes the user's value, which could be any words at all.
+      if (complaint.message.startsWith('Invalid input for')) return 'invalid';
+      return BUSY[service]?.test(complaint.message) ? 'conflict' : 'invalid';
+    case 403:
+      return OVER_QUOTA.test(complaint.message) ? 'quota' : 'forbidden';
+    case 404:
+      return complaint.from.includes(service) ? 'missing' : 'unsupported';
+    case 409:
+      return complaint.type === 'OverQuota' ? 'quota' : 'conflict';
+    case 410: // Glance: the image was deleted during its upload
+    case 412:
+    case 423:
+      return 'conflict';
+    case 413:
+      return 'quota';
+    case 405:
+    case 406:
+    case 501:
+      return 'unsupported';
+    default:
+      return status >= 500 || status === 408 ? 'unreachable' : 'invalid';
+  }
+}
+
+/** The error for a reply that is not a success. */
+export function replyError(asked: Asked, reply: Reply): CloudError {
+  const { status, requestId, retryAfterMs } = reply;
+  const complaint = complaintIn(reply.json);
+  const fault = faultOf(asked, reply, complaint);
+  const { name } = SERVICES[asked.service];
+  const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
+
+  let message = `${name} answered ${answer}`;
+  if (complaint?.message)
+    message += `: ${printable(redact(complaint.message, secretsIn([asked.headers, asked.body])))}`;
+  else if (status < 400) message += ', and redirects are not followed: check the URL of its endpoint';
+  else if (!complaint && !requestId) message = `${name}, or a proxy in front of it, answered ${answer}`;
+  if (status === 404 && fault === 'unsupported') message += ' (this cloud may lack that part of the API)';
+  if (requestId) message += ` (request ${requestId})`;
+
+  const type = complaint?.type?.match(/^\w{1,80}$/)?.[0];
+  return new CloudError(fault, message, { status, type, requestId, retryAfterMs });
+}
+
+/** The error for a success whose body is not what the API promises, such as a portal's sign-in page. */
+export function unexpectedReply(service: Service, expected: string): CloudError {
+  return new CloudError(
+    'unreachable',
+    `${SERVICES[service].name}'s endpoint did not answer with ${expected}`,
+  );
+}
+
+const SECRET_FIELD = /password|secret|token$|^(adminPass|user_data|private_key)$/;
+
+function secretsIn(value: unknown, secret = false): string[] {
+  if (typeof value === 'string') return secret && value ? [value] : [];
+  if (typeof value !== 'object' || value === null) return [];
+  // Keystone nests the user's name under `password`, and the token under `token.id`.
+  const holdsId = secret && !Array.isArray(value);
+  return Object.entries(value).flatMap(([key, inner]) =>
+    secretsIn(inner, SECRET_FIELD.test(key) || (holdsId && key === 'id')),
+  );
+}
+
+/** Validation errors quote the value that they refuse. A short secret is hidden only where it stands alone. */
+function redact(message: string, secrets: string[]): string {
+  return secrets.reduce((text, secret) => {
+    if (secret.length >= 8) return text.replaceAll(secret, '***');
+    return text.replace(new RegExp(`(?<!\\w)${secret.replace(/\W/g, '\\$&')}(?!\\w)`, 'g'), '***');
+  }, message);
+}
+
+const TRANSPORT_PROBLEMS: [code: RegExp, problem: string][] = [
+  [/^ECONNREFUSED$/, 'the connection was refused'],
+  [/^(ENOTFOUND|EAI_AGAIN)$/, 'the host name does not resolve'],
+  [/^(ETIMEDOUT|UND_ERR_CONNECT_TIMEOUT)$/, 'connecting timed out'],
+  [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH)$/, 'the connection broke'],
+  [/^(EHOSTUNREACH|ENETUNREACH)$/, 'there is no route to the host'],
+  [/^ERR_SSL_/, 'the TLS handshake failed; does it speak https?'],
+  [/^ERR_TLS_CERT_ALTNAME_INVALID$/, 'its certificate is for another host name'],
+  [
+    /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY)/,
+    "its certificate is not trusted; put its CA in the Secret's cacert key",
+  ],
+  [/^HPE_|^HTTPParserError$/, 'the reply is not HTTP'],
+];
+
+/** The error for an exchange that brought no whole reply. It keeps no `cause`, which could hold the reply's bytes. */
+export function transportError(who: string, error: unknown): CloudError {
+  if (error instanceof CloudError) return error;
+  const { code, name, message } = fieldsOf(error);
+  const known = TRANSPORT_PROBLEMS.find(([pattern]) => pattern.test(textOf(code) || textOf(name)));
+  return new CloudError('unreachable', `${who}: ${known?.[1] ?? printable(textOf(message) || textOf(code))}`);
+}

@@ -1,0 +1,93 @@
+import { setMaxListeners } from 'node:events';
+import tls from 'node:tls';
+import type { Clock } from '../../common/clock.ts';
+import type { Log } from '../../common/log.ts';
+import type { Api } from '../api.ts';
+import { CloudError } from '../errors.ts';
+import type { AddressPolicy } from './addresses.ts';
+import { Answers, Shared } from './caches.ts';
+import { certificatesIn, fingerprint, type Credentials } from './credentials.ts';
+import { download } from './download.ts';
+import type { Line, RequestRecord } from './exchange.ts';
+import { Gate } from './gate.ts';
+import type { ProxySettings } from './proxy.ts';
+import { openSession, type Discoveries } from './session.ts';
+import { Transport } from './transport.ts';
+
+export type { RequestRecord } from './exchange.ts';
+export { proxyFromEnv, type ProxySettings } from './proxy.ts';
+
+export const DEFAULT_CONCURRENCY = 16;
+
+/** Clouds are upgraded while we run. */
+const DISCOVERY_MAX_AGE_MS = 3_600_000;
+
+export interface ConnectorOptions {
+  policy: AddressPolicy;
+  clock: Clock;
+  log: Log;
+  userAgent: string;
+  /** PEM, for credentials that bring no `cacert`. */
+  defaultCaCerts?: string;
+  proxy?: ProxySettings;
+  /** Requests at once to one cloud, uploads aside. */
+  concurrency?: number;
+  onRequest?: (record: RequestRecord) => void;
+}
+
+export interface Connection extends Api {
+  /** Aborts what is in flight, and refuses what comes later. */
+  close(): void;
+}
+
+export type Connector = (credentials: Credentials) => Connection;
+
+/** Connections from one connector share each cloud's sockets, its bound on concurrency and what was discovered. */
+export function createConnector(options: ConnectorOptions): Connector {
+  const { policy, clock, log, userAgent, onRequest, proxy = {}, concurrency = DEFAULT_CONCURRENCY } = options;
+  if (!Number.isInteger(concurrency) || concurrency < 1) throw new Error('concurrency must be 1 or more');
+  const defaultCa = options.defaultCaCerts
+    ? certificatesIn(options.defaultCaCerts, 'the default CA bundle')
+    : undefined;
+  const gates = new Shared<Gate>();
+  const transports = new Shared<Transport>((transport) => transport.close());
+  const discoveries: Discoveries = {
+    versions: new Answers(clock, DISCOVERY_MAX_AGE_MS),
+    extensions: new Answers(clock, DISCOVERY_MAX_AGE_MS),
+  };
+
+  return (credentials) => {
+    const lifetime = new AbortController();
+    const closed = lifetime.signal;
+    setMaxListeners(0, closed);
+    const cloud = new URL(credentials.authUrl).origin;
+    const { verify, cacert: ca = defaultCa } = credentials;
+
+    const line: Line = {
+      transport: transports.hold(
+        `${cloud} ${verify} ${ca}`,
+        closed,
+        () => new Transport({ policy, proxy, clock, verify, ca }),
+      ),
+      gate: gates.hold(cloud, closed, () => new Gate(clock, concurrency)),
+      lane: fingerprint(credentials),
+      closed,
+      clock,
+      log: log.child({ cloud }),
+      userAgent,
+      onRequest,
+    };
+
+    // An image may lie on the internet or beside the cloud, and `verify: false` speaks only of the cloud.
+    let forDownloads: Transport | undefined;
+    const downloadTransport = () =>
+      new Transport({ policy, proxy, clock, verify: true, ca: ca && [...tls.rootCertificates, ca] });
+
+    return {
+      ...openSession(line, credentials, discoveries),
+      download: (url) =>
+        download(line, (forDownloads ??= transports.hold(`downloads ${ca}`, closed, downloadTransport)), url),
+      close: () => lifetime.abort(new CloudError('unreachable', `the connection to ${cloud} was closed`)),
+    };
+  };
+}

@@ -1,0 +1,77 @@
+import type { Query, Request } from '../api.ts';
+import { CloudError, isFault } from '../errors.ts';
+import { unexpectedReply } from './faults.ts';
+import { SERVICES } from './services.ts';
+import { fieldsOf, recordsOf, textOf, type Fields } from './untrusted.ts';
+
+const MOST_PAGES = 10_000;
+const MOST_ITEMS = 200_000;
+
+/** These give no link: a full page is the only sign that there may be another. */
+const PAGED_BY_OFFSET = ['os-server-groups', 'share-networks'];
+const USUAL_MAX_LIMIT = 1000;
+
+/** Every item, or an error: a caller takes what is absent from a list for not being there. */
+export async function allPages<Item>(
+  request: Omit<Request, 'method'>,
+  key: string,
+  fetchPage: (query: Query) => Promise<unknown>,
+): Promise<Item[]> {
+  const { service, query = {} } = request;
+  const { name } = SERVICES[service];
+  const items: Item[] = [];
+  const visited = new Set<string>();
+
+  for (let position: Query | undefined = {}; position;) {
+    const place = JSON.stringify(position);
+    if (visited.has(place))
+      throw new CloudError('unreachable', `${name}'s pages of ${key} go round in a circle`);
+    if (visited.size >= MOST_PAGES || items.length > MOST_ITEMS) {
+      throw new CloudError(
+        'unreachable',
+        `${name} lists more ${key} than the limit of ${MOST_PAGES} pages or ${MOST_ITEMS} items`,
+      );
+    }
+    visited.add(place);
+
+    const page: Fields = fieldsOf(
+      await fetchPage({ ...query, ...position }).catch((error: unknown) => {
+        // The item that marked our place was deleted. That is neither a bad request nor a missing collection.
+        if (visited.size === 1 || !isFault(error, 'missing', 'invalid')) throw error;
+        throw new CloudError(
+          'conflict',
+          `${key} changed while being listed: ${error.message}`,
+          error.details,
+        );
+      }),
+    );
+    const found: unknown = page[key];
+    if (!Array.isArray(found)) throw unexpectedReply(service, `a list of ${key}`);
+    if (page.truncated === true) {
+      throw new CloudError('unsupported', `${name} cut its list of ${key} short at its list_limit`);
+    }
+    for (const item of found as Item[]) items.push(item);
+
+    const link = nextLink(page);
+    const full = found.length === Number(query.limit ?? USUAL_MAX_LIMIT);
+    if (link) position = positionIn(link);
+    else
+      position =
+        full && PAGED_BY_OFFSET.includes(request.path[0] ?? '') ? { offset: items.length } : undefined;
+  }
+  return items;
+}
+
+/** Glance has `next`, Keystone `links.next`, and the rest a list under a key that ends in `_links`. */
+function nextLink(page: Fields): string {
+  const links = Object.entries(page).flatMap(([key, value]) =>
+    key.endsWith('links') ? recordsOf(value) : [],
+  );
+  return textOf(page.next ?? fieldsOf(page.links).next ?? links.find(({ rel }) => rel === 'next')?.href);
+}
+
+/** Only the position is taken: behind a proxy a link's host is often wrong, and Octavia's links drop filters. */
+function positionIn(link: string): Query {
+  const parameters = [...new URLSearchParams(link.slice(link.indexOf('?') + 1))];
+  return Object.fromEntries(parameters.filter(([name]) => name === 'marker' || name === 'offset'));
+}

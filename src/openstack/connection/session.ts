@@ -1,0 +1,120 @@
+import type { Api, Query, Request, Scope, Service } from '../api.ts';
+import { CloudError, isFault } from '../errors.ts';
+import type { Answers } from './caches.ts';
+import type { Credentials } from './credentials.ts';
+import { exchange, type Call, type Line } from './exchange.ts';
+import { replyError, unexpectedReply, type Reply } from './faults.ts';
+import { allPages } from './paging.ts';
+import type { Endpoint } from './services.ts';
+import { Tokens } from './tokens.ts';
+import { printable, textOf } from './untrusted.ts';
+import { compareVersions, negotiate, readVersions, versionsUrl, type VersionRange } from './versions.ts';
+
+/** What is true of an endpoint whoever asks, by its base URL. */
+export interface Discoveries {
+  versions: Answers<VersionRange>;
+  extensions: Answers<Set<string>>;
+}
+
+const VERSIONS = 'versions';
+
+/** The requests of one set of credentials. */
+export function openSession(
+  line: Line,
+  credentials: Credentials,
+  discoveries: Discoveries,
+): Omit<Api, 'download'> {
+  const tokens = new Tokens(line, credentials);
+
+  async function endpointOf(service: Service): Promise<Endpoint> {
+    return (await tokens.current()).catalog.endpoint(service);
+  }
+
+  async function withToken(call: Call, mayRepeat = true): Promise<Reply> {
+    const token = await tokens.current();
+    const signed = { ...call, headers: { ...call.headers, 'x-auth-token': token.id } };
+    const reply = await exchange(line, signed);
+    if (reply.status === 401 && mayRepeat) {
+      tokens.discard(token);
+      // An upload's stream is spent: its caller starts again, and then gets a new token.
+      if (!call.upload) return withToken(call, false);
+    }
+    // A list of versions comes as "300 Multiple Choices".
+    if (reply.status < 300 || (reply.status === 300 && call.resource === VERSIONS)) return reply;
+    throw replyError(signed, reply);
+  }
+
+  async function versionsOf(service: Service): Promise<VersionRange> {
+    const endpoint = await endpointOf(service);
+    const url = new URL(versionsUrl(service, endpoint));
+    return discoveries.versions.get(`${service} ${endpoint.base}`, async () => {
+      const call = { service, resource: VERSIONS, endpoint: endpoint.base, method: 'GET', url };
+      return readVersions(service, (await withToken(call).catch(discoveryFailed)).json);
+    });
+  }
+
+  async function request<Result>({ path, query, microversion, ...rest }: Request): Promise<Result> {
+    const { service, method, upload } = rest;
+    // The source may fail while the upload waits its turn. Reading it then brings the error up again.
+    upload?.on('error', () => {});
+    try {
+      const target = `${path.map(escapeSegment).join('/')}${queryString(query)}`;
+      const { base, root } = await endpointOf(service);
+      const headers = microversion && negotiate(service, microversion, await versionsOf(service));
+      const url = new URL(`${root}/${target}`);
+      const reply = await withToken({ ...rest, resource: path[0] ?? '', endpoint: base, url, headers });
+      // Some actions answer with a line of text, but a read that brings no JSON did not reach the service.
+      if (method === 'GET' && reply.status === 200 && reply.json === undefined)
+        throw unexpectedReply(service, 'JSON');
+      return reply.json as Result;
+    } finally {
+      upload?.destroy();
+    }
+  }
+
+  function list<Item>(what: Omit<Request, 'method'>, key: string): Promise<Item[]> {
+    return allPages<Item>(what, key, (query) => request({ ...what, method: 'GET', query }));
+  }
+
+  return {
+    scope: async (): Promise<Scope> => (await tokens.current()).scope,
+    request,
+    list,
+    hasMicroversion: async (service, version) =>
+      compareVersions((await versionsOf(service)).max, version) >= 0,
+    async hasExtension(alias) {
+      const aliases = await discoveries.extensions.get((await endpointOf('network')).base, async () => {
+        const listing = list<{ alias?: unknown }>({ service: 'network', path: ['extensions'] }, 'extensions');
+        return new Set((await listing.catch(discoveryFailed)).map((extension) => textOf(extension.alias)));
+      });
+      return aliases.has(alias);
+    },
+  };
+}
+
+/** The caller asked about a resource, and must not take discovery's 404 or 400 for the answer. */
+function discoveryFailed(error: unknown): never {
+  if (!isFault(error, 'missing', 'invalid', 'unsupported')) throw error;
+  throw new CloudError(
+    'unreachable',
+    `cannot discover what the cloud supports: ${error.message}`,
+    error.details,
+  );
+}
+
+function escapeSegment(segment: string): string {
+  // Servers decode %2F before they route, so what stands between slashes counts too.
+  const climbs = segment.split('/').some((part) => part === '.' || part === '..');
+  if (climbs || /^\/*$|\p{Surrogate}/u.test(segment)) {
+    throw new CloudError('invalid', `"${printable(segment)}" cannot be an ID or a name in a URL`);
+  }
+  return encodeURIComponent(segment);
+}
+
+function queryString(query: Query = {}): string {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    for (const item of [value ?? []].flat()) parameters.append(name, String(item));
+  }
+  return parameters.size > 0 ? `?${parameters.toString()}` : '';
+}

@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { messageOf } from '../../common/log.ts';
+import { writeYaml } from '../../common/yaml.ts';
+import { CloudError } from '../errors.ts';
+import { noSuchCloud, overlay, readClouds } from './clouds-file.ts';
+import { textOf } from './untrusted.ts';
+
+type Env = Record<string, string | undefined>;
+
+/** The entry that the `openstack` client would use, as a clouds.yaml that refers to no other file. */
+export function findUserCloud(name: string, env: Env): { cloudsYaml: string; cacert?: string } {
+  const home = env.HOME ?? homedir();
+  const folders = searchPath(env, home);
+  const find = (stem: string, chosen: string | undefined) => {
+    // The client would go on to the next file, and so perhaps to another cloud of the same name.
+    if (chosen) return chosen;
+    const names = ['yaml', 'yml', 'json'].map((extension) => `${stem}.${extension}`);
+    return folders
+      .flatMap((folder) => names.map((file) => join(folder, file)))
+      .find((file) => existsSync(file));
+  };
+  const load = (file: string | undefined) =>
+    file ? readClouds(read(file), file) : new Map<string, unknown>();
+
+  const file = find('clouds', env.OS_CLIENT_CONFIG_FILE);
+  if (!file) {
+    throw new CloudError(
+      'misconfigured',
+      `there is no clouds.yaml in ${folders.join(', ')}; set OS_CLIENT_CONFIG_FILE to its path`,
+    );
+  }
+  const clouds = load(file);
+  const secure = load(find('secure', env.OS_CLIENT_SECURE_FILE));
+  if (!clouds.has(name) && !secure.has(name)) throw noSuchCloud(name, file, [...clouds.keys()]);
+
+  const { cacert, cert: _cert, key: _key, ...entry } = overlay(clouds.get(name), secure.get(name));
+  const caFile =
+    textOf(cacert) || (textOf(entry.verify).includes('/') ? textOf(entry.verify) : env.OS_CACERT);
+  if (env.OS_REGION_NAME) entry.region_name = env.OS_REGION_NAME;
+  return {
+    cloudsYaml: writeYaml([{ clouds: { [name]: withBooleans(entry) } }]),
+    ...(caFile && { cacert: read(caFile.replace(/^~(?=\/)/, () => home)) }),
+  };
+}
+
+function searchPath(env: Env, home: string): string[] {
+  const config = [env.XDG_CONFIG_HOME, join(home, '.config')];
+  const site = (env.XDG_CONFIG_DIRS || '/etc/xdg').split(':');
+  const folders = [...config, ...site, '/etc'].flatMap((folder) => (folder ? join(folder, 'openstack') : []));
+  return [...new Set([resolve(), ...folders])];
+}
+
+/** Everything was read as text, but other readers of the Secret take the string "false" for true. */
+function withBooleans(entry: Record<string, unknown>): Record<string, unknown> {
+  const flags = ['verify', 'insecure'].flatMap((key) => {
+    const value = textOf(entry[key]);
+    return /^(true|false)$|\//i.test(value) ? [[key, value.toLowerCase() !== 'false'] as const] : [];
+  });
+  return { ...entry, ...Object.fromEntries(flags) };
+}
+
+function read(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (error) {
+    throw new CloudError('misconfigured', `cannot read ${file}: ${messageOf(error).split(',')[0]}`);
+  }
+}
