@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { atomic, optional, required, stringList, stringMap } from './fields.ts';
+
+const requirement = z.object({
+  key: required('The label.'),
+  operator: required('In, NotIn, Exists or DoesNotExist.'),
+  values: optional(stringList, 'The values, for In and NotIn.'),
+});
+
+const labelSelector = atomic(
+  z.object({
+    matchLabels: optional(stringMap, 'Labels that must all be present, with these values.'),
+    matchExpressions: optional(z.array(requirement), 'Tests that must all pass.'),
+  }),
+);
+
+export const identitySpec = z.object({
+  secretRef: z
+    .object({ name: required('Its name.'), namespace: required('Its namespace.') })
+    .describe('The Secret that has the key `clouds.yaml`, and may have `cacert`.'),
+  namespaceSelector: optional(labelSelector, 'The namespaces that may use this identity. By default all.'),
+});

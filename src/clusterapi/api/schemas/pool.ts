@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { conditionList } from '../../../engine/conditions.ts';
+import { clusterStatus } from './cluster-status.ts';
+import { integer, optional, plainConditions, stringList } from './fields.ts';
+import { identityRef, networkParam } from './params.ts';
+
+export const poolSpec = z.object({
+  identityRef: identityRef.describe('The credentials to use.'),
+  floatingIPNetwork: optional(networkParam, 'The external network. Needed if the cloud has more than one.'),
+  preAllocatedFloatingIPs: optional(
+    stringList,
+    'Existing addresses to hand out first. They are never deleted.',
+  ),
+  maxIPs: integer('Allocate no more once this many addresses are claimed. By default there is no limit.'),
+  reclaimPolicy: z
+    .enum(['Retain', 'Delete'])
+    .describe('Whether a released address is kept for the next claim or given back to the cloud.'),
+});
+
+export const poolStatus = z.object({
+  conditions: plainConditions(conditionList.element),
+  claimedIPs: stringList.default([]).describe('The addresses that a claim holds.'),
+  availableIPs: stringList.default([]).describe('The addresses that wait for a claim.'),
+  failedIPs: optional(stringList, 'Addresses that could not be used.'),
+  floatingIPNetwork: clusterStatus.shape.externalNetwork.describe('The network that the addresses are on.'),
+});
