@@ -1,0 +1,82 @@
+import { canonicalJson, sameJson } from '../../common/json.ts';
+import { apiVersionOf, type KubeObject, type Metadata } from '../../kube/objects.ts';
+import * as kinds from '../api/kinds.ts';
+import { defined, valueAt } from '../api/paths.ts';
+import { other, type Converter, type Version } from './moves.ts';
+import * as specs from './spec.ts';
+import * as statuses from './status.ts';
+
+/**
+ * Holds the spec as the other version had it, when converting lost something. The name and layout are CAPO's, so
+ * that each reads what the other stored, and Cluster API knows to overlook it when it compares objects.
+ */
+export const STASH = 'cluster.x-k8s.io/conversion-data';
+
+const VERSIONS: Version[] = ['v1beta1', 'v1beta2'];
+
+const conversions = [
+  { kind: kinds.openStackClusters, spec: specs.clusterSpec, status: statuses.clusterStatus },
+  { kind: kinds.openStackMachines, spec: specs.machineSpec, status: statuses.machineStatus },
+  { kind: kinds.openStackClusterTemplates, spec: specs.clusterTemplateSpec },
+  {
+    kind: kinds.openStackMachineTemplates,
+    spec: specs.machineTemplateSpec,
+    status: statuses.machineTemplateStatus,
+  },
+];
+
+/** The kinds whose CRDs need the conversion webhook. */
+export const convertedKinds = conversions.map(({ kind }) => kind);
+
+export interface Convertible extends KubeObject {
+  spec?: unknown;
+}
+
+/** The object in another version. Throws only for a kind or version that is not served. */
+export function convert(object: Convertible, toApiVersion: string): Convertible {
+  if (object.apiVersion === toApiVersion) return object;
+  const conversion = conversions.find(({ kind }) => kind.kind === object.kind);
+  const [from, to] = [object.apiVersion, toApiVersion].map((apiVersion) =>
+    VERSIONS.find((version) => conversion && apiVersionOf({ ...conversion.kind, version }) === apiVersion),
+  );
+  if (!conversion || !from || !to) {
+    throw new Error(`Cannot convert ${object.kind} from ${object.apiVersion} to ${toApiVersion}.`);
+  }
+
+  const stashed = readStash(object.metadata);
+  const converted = conversion.spec.convert(object.spec, to);
+  const spec = conversion.spec.restore(converted, valueAt(stashed, 'spec'), to);
+  const status = convertStatus(conversion.status, object.status, valueAt(stashed, 'status'), to);
+
+  const whole = sameJson(conversion.spec.convert(spec, other(to)), object.spec);
+  const stash = whole ? undefined : { apiVersion: object.apiVersion, kind: object.kind, spec: object.spec };
+  return {
+    ...object,
+    apiVersion: toApiVersion,
+    metadata: withStash(object.metadata, stash),
+    ...defined({ spec, status }),
+  };
+}
+
+function convertStatus(converter: Converter | undefined, status: unknown, stashed: unknown, to: Version) {
+  if (!converter) return status;
+  return to === 'v1beta2'
+    ? statuses.statusToV1beta2(converter, status)
+    : statuses.statusToV1beta1(converter, status, stashed);
+}
+
+/** A stash that is not JSON counts as none: one object that fails to convert would fail every list of its kind. */
+function readStash(metadata: Metadata | undefined): unknown {
+  try {
+    return JSON.parse(metadata?.annotations?.[STASH] ?? 'null');
+  } catch {
+    return undefined;
+  }
+}
+
+function withStash(metadata: Metadata, stash: object | undefined): Metadata {
+  const { annotations: { [STASH]: previous, ...others } = {}, ...rest } = { ...metadata };
+  if (stash) return { ...rest, annotations: { ...others, [STASH]: canonicalJson(stash) } };
+  if (previous === undefined) return metadata;
+  return Object.keys(others).length > 0 ? { ...rest, annotations: others } : rest;
+}

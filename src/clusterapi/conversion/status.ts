@@ -1,0 +1,100 @@
+// A status update cannot change annotations, so a status never goes into the stash: what v1beta2 cannot say of a
+// v1beta1 status is kept in the status itself, under `deprecated`. The other way, nothing needs keeping.
+import { sortBy } from '../../common/collections.ts';
+import { isList, isRecord, sameJson } from '../../common/json.ts';
+import { defined, recordsIn, setAt, updateAt, valueAt, without, type Fields } from '../api/paths.ts';
+import { conditionsToV1beta1, conditionsToV1beta2, failureIn } from './conditions.ts';
+import { distinct, inTurn, moving, only, ports, within, type Converter } from './moves.ts';
+
+const PROVISIONED = 'initialization.provisioned';
+const KEPT = 'deprecated.v1beta1';
+
+function isProvisioned(status: unknown): boolean {
+  return valueAt(status, PROVISIONED) === true;
+}
+
+const conditions: Converter = (status, to) =>
+  updateAt(status, 'conditions', (list) =>
+    to === 'v1beta2' ? conditionsToV1beta2(list) : conditionsToV1beta1(list, isProvisioned(status)),
+  );
+
+/** `ready` is `initialization.provisioned` by its older name, not the Ready condition, which comes and goes. */
+const readiness: Converter = (status, to) => {
+  if (!isRecord(status)) return status;
+  if (to === 'v1beta1') {
+    const ready = isProvisioned(status);
+    return { ...status, ready, ...failureIn(status.conditions, ready) };
+  }
+  const rest = without(status, ['ready', 'failureReason', 'failureMessage']);
+  return status.ready === true ? setAt(rest, PROVISIONED, true) : rest;
+};
+
+/** The order of the list means nothing, and comes back by name. */
+const failureDomains: Converter = (domains, to) => {
+  if (to === 'v1beta1') {
+    if (!isList(domains)) return domains;
+    return Object.fromEntries(recordsIn(domains).map(({ name, ...domain }) => [String(name), domain]));
+  }
+  if (!isRecord(domains)) return domains;
+  return sortBy(Object.entries(domains), ([name]) => name).map(([name, domain]) =>
+    setAt(domain, 'name', name),
+  );
+};
+
+/** Lists in v1beta1 that are sets in v1beta2. */
+const SETS = [
+  'network.tags',
+  'network.subnets.*.tags',
+  'externalNetwork.tags',
+  'router.tags',
+  'router.ips',
+  'apiServerLoadBalancer.tags',
+  'apiServerLoadBalancer.allowedCIDRs',
+  'apiServerLoadBalancer.loadBalancerNetwork.tags',
+  'apiServerLoadBalancer.loadBalancerNetwork.subnets.*.tags',
+];
+
+export const machineTemplateStatus = conditions;
+export const machineStatus = inTurn(readiness, conditions, within('resolved', ports));
+
+export const clusterStatus = inTurn(
+  readiness,
+  conditions,
+  only('v1beta2', (status) => SETS.reduce((result, path) => updateAt(result, path, distinct), status)),
+  moving({ v1beta1: 'apiServerLoadBalancer', v1beta2: 'apiServerManagedLoadBalancer' }),
+  within('failureDomains', failureDomains),
+  within('bastion.resolved', ports),
+);
+
+export function statusToV1beta2(convert: Converter, status: unknown): unknown {
+  const converted = convert(status, 'v1beta2');
+  return sameJson(convert(converted, 'v1beta1'), status) ? converted : setAt(converted, KEPT, status);
+}
+
+export function statusToV1beta1(convert: Converter, status: unknown, stashed: unknown): unknown {
+  const current = without(status, ['deprecated']);
+  const kept = valueAt(status, KEPT);
+  if (isRecord(kept) && sameJson(convert(kept, 'v1beta2'), current)) {
+    return isProvisioned(current) ? { ...kept, ready: true } : kept;
+  }
+  const converted = convert(current, 'v1beta1');
+  return isRecord(converted) && isRecord(stashed) ? withCapoStash(converted, stashed) : converted;
+}
+
+/** CAPO does stash the status. It still holds for as long as no condition has changed. */
+function withCapoStash(status: Fields, stashed: Fields): Fields {
+  const history = ({ conditions }: Fields) =>
+    recordsIn(conditions).map((condition) => [
+      condition.type,
+      condition.status,
+      condition.lastTransitionTime,
+    ]);
+  if (!('ready' in status) || !sameJson(history(status), history(stashed))) return status;
+
+  const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
+  return {
+    ...status,
+    ready: status.ready === true || stashed.ready === true,
+    ...defined({ failureReason: text(stashed.failureReason), failureMessage: text(stashed.failureMessage) }),
+  };
+}
