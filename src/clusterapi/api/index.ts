@@ -67,7 +67,7 @@ const machineColumns = (ready: Column) => [
   message,
 ];
 
-export const clusterApis: ApiDefinition[] = [
+const definitions: ApiDefinition[] = [
   {
     ...provided,
     kind: kinds.openStackClusters,
@@ -162,3 +162,12 @@ export const clusterApis: ApiDefinition[] = [
     versions: [{ name: 'v1alpha1', spec: identitySpec }],
   },
 ];
+
+export const clusterApis = definitions.map((api): ApiDefinition => ({
+  ...api,
+  versions: api.versions.map((version) => ({
+    ...version,
+    spec: version.spec.describe('What is wanted.'),
+    status: version.status?.describe('What was last seen.'),
+  })),
+}));

@@ -1,13 +1,13 @@
-import { canonicalJson, sameJson } from '../../common/json.ts';
+import { canonicalJson, mergePatch, sameJson } from '../../common/json.ts';
 import { apiVersionOf, type KubeObject, type Metadata } from '../../kube/objects.ts';
 import * as kinds from '../api/kinds.ts';
-import { defined, valueAt } from '../api/paths.ts';
-import { other, type Converter, type Version } from './moves.ts';
+import { defined, valueAt, without } from '../api/paths.ts';
+import { type Converter, type Version } from './moves.ts';
 import * as specs from './spec.ts';
 import * as statuses from './status.ts';
 
 /**
- * Holds the spec as the other version had it, when converting lost something. The name and layout are CAPO's, so
+ * Holds the parts of a spec that only the other version can express, if any. The name and layout are CAPO's, so
  * that each reads what the other stored, and Cluster API knows to overlook it when it compares objects.
  */
 export const STASH = 'cluster.x-k8s.io/conversion-data';
@@ -48,14 +48,18 @@ export function convert(object: Convertible, toApiVersion: string): Convertible 
   const spec = conversion.spec.restore(converted, valueAt(stashed, 'spec'), to);
   const status = convertStatus(conversion.status, object.status, valueAt(stashed, 'status'), to);
 
-  const whole = sameJson(conversion.spec.convert(spec, other(to)), object.spec);
-  const stash = whole ? undefined : { apiVersion: object.apiVersion, kind: object.kind, spec: object.spec };
+  const lost = lostIn(conversion.spec, object.spec, conversion.spec.convert(spec, from));
   return {
     ...object,
     apiVersion: toApiVersion,
-    metadata: withStash(object.metadata, stash),
+    metadata: withStash(object.metadata, lost ? { spec: lost } : undefined),
     ...defined({ spec, status }),
   };
+}
+
+/** No more than is needed, or an edit in one version would make the next idle write in the other a change. */
+function lostIn({ witnesses }: specs.SpecConversion, spec: unknown, roundTrip: unknown): unknown {
+  return sameJson(roundTrip, spec) ? undefined : mergePatch(without(roundTrip, witnesses), spec);
 }
 
 function convertStatus(converter: Converter | undefined, status: unknown, stashed: unknown, to: Version) {

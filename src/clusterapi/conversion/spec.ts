@@ -9,6 +9,8 @@ export interface SpecConversion {
    * anyone who may edit the object may edit it, so only what is well formed and changes no meaning is taken.
    */
   restore: (spec: unknown, stashed: unknown, to: Version) => unknown;
+  /** Fields that are stashed though they are not lost: `restore` tells by them whether the stash still holds. */
+  witnesses: string[];
 }
 
 export const machineSpec: SpecConversion = {
@@ -27,6 +29,7 @@ export const machineSpec: SpecConversion = {
     const fits = id !== undefined && id === valueAt(stashed, 'flavorID') && typeof name === 'string';
     return fits ? setAt(spec, 'flavor', name) : spec;
   },
+  witnesses: ['flavorID'],
 };
 
 const V1BETA1_RULE_LISTS = ['allNodes', 'controlPlaneNodes', 'workerNodes'].map(
@@ -62,6 +65,7 @@ function nested(path: string, inner: SpecConversion): SpecConversion {
     convert: within(path, inner.convert),
     restore: (spec, stashed, to) =>
       updateAt(spec, path, (part) => inner.restore(part, valueAt(stashed, path), to)),
+    witnesses: inner.witnesses.map((witness) => `${path}.${witness}`),
   };
 }
 
@@ -91,6 +95,7 @@ export const clusterSpec: SpecConversion = {
     const restoreOwn = to === 'v1beta1' ? withRepeatedGroups : withEmptyApiServer;
     return bastion.restore(restoreOwn(spec, stashed), stashed, to);
   },
+  witnesses: bastion.witnesses,
 };
 
 export const machineTemplateSpec = nested('template.spec', machineSpec);
@@ -111,6 +116,7 @@ export const clusterTemplateSpec: SpecConversion = {
       to,
     );
   },
+  witnesses: templatedCluster.witnesses,
 };
 
 function isTemplateMetadata(value: unknown): boolean {
