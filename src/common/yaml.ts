@@ -32,22 +32,26 @@ const PROBLEMS: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: `a value starts with "!" but is no known tag; ${QUOTE_IT}`,
 };
 
-const octal: ScalarTag = {
-  tag: 'tag:yaml.org,2002:int',
-  default: true,
-  test: /^0o[0-7]+$/,
-  resolve: Number,
-};
+const DECIMAL = String.raw`(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)(e[-+]?\d+)?`;
 
-/** YAML 1.1 as Go reads it: no sexagesimals or timestamps, and no number without a digit (`e5`, `.`). */
+/** Numbers as Go reads them. The library's also take in `e5` and `.`, and sexagesimals such as a MAC address. */
+const numbers = ['int', 'float'].map((type): ScalarTag => ({
+  tag: `tag:yaml.org,2002:${type}`,
+  default: true,
+  test: new RegExp(`^[-+]?(0[box][\\da-f_]+|${DECIMAL})$`, 'i'),
+  resolve(text) {
+    const size = Number(text.replace(/^[-+]|_/g, '').replace(/^0(?=[0-7]+$)/, '0o'));
+    if (!Number.isFinite(size)) return text;
+    return text.startsWith('-') ? 0 - size : size;
+  },
+}));
+
+/** The part of YAML 1.1 that kubectl turns into JSON. Timestamps stay text. */
 function kubectlTags(tags: Tags): Tags {
-  const kept = tags.flatMap((tag): Tags => {
-    if (typeof tag === 'string' || tag.format === 'TIME') return [];
-    if (/:(binary|omap|pairs|set|timestamp)$/.test(tag.tag)) return [];
-    if (tag.collection || !tag.test || !/:(int|float)$/.test(tag.tag)) return [tag];
-    return [{ ...tag, test: new RegExp(`(?![-+]?(?:\\.?_*(?:[eE]|$)|0[xb]_*$))${tag.test.source}`) }];
-  });
-  return [...kept, octal];
+  const kept = tags.filter(
+    (tag) => typeof tag !== 'string' && /:(map|seq|str|null|bool|merge)$/.test(tag.tag),
+  );
+  return [...kept, ...numbers];
 }
 
 /**
@@ -70,7 +74,7 @@ export function readYaml(
   const composer = new Composer({
     version: '1.1',
     merge: true,
-    uniqueKeys: false, // the library's check is quadratic
+    uniqueKeys: false, // the last one wins, as in kubectl and the OpenStack clients
     logLevel: 'silent',
     ...(scalars === 'text'
       ? { schema: 'failsafe', customTags: ['null'], resolveKnownTags: false }
@@ -141,17 +145,16 @@ function structureCheck(refuse: Refuse): (root: ParsedNode | null) => void {
       node.items.forEach(visit);
     } else {
       size += 2;
-      const keys = new Set<string>();
       for (const { key, value } of node.items) {
         visit(key);
         visit(value);
-        checkEntry(key, value, keys);
+        checkEntry(key, value);
       }
     }
     if (node.anchor) anchors.set(node.anchor, { node, size: size - before });
   }
 
-  function checkEntry(key: ParsedNode, value: ParsedNode | null, keys: Set<string>): void {
+  function checkEntry(key: ParsedNode, value: ParsedNode | null): void {
     const [offset] = key.range;
     const name = target(key);
     if (!isScalar(name)) refuse(offset, 'a key is not plain text; is a {{ template }} left unfilled?');
@@ -159,8 +162,7 @@ function structureCheck(refuse: Refuse): (root: ParsedNode | null) => void {
       const merged = target(value);
       const sources = isSeq<ParsedNode>(merged) ? merged.items.map(target) : [merged];
       if (!sources.every(isMap)) refuse(offset, '"<<" merges only mappings');
-    } else if (keys.has(String(name.value))) refuse(offset, 'this key appears twice in one mapping');
-    keys.add(String(name.value));
+    }
   }
 
   return (root) => {

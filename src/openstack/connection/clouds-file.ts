@@ -1,7 +1,8 @@
+import { isRecord } from '../../common/json.ts';
 import { messageOf } from '../../common/log.ts';
 import { readYaml } from '../../common/yaml.ts';
 import { CloudError } from '../errors.ts';
-import { isRecord, printable, type Fields } from './untrusted.ts';
+import { printable, type Fields } from './untrusted.ts';
 
 /** The entries of a clouds.yaml by name, with every value as it was typed. */
 export function readClouds(text: string, source: string): Map<string, unknown> {

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { unescape } from 'node:querystring';
-import { Readable } from 'node:stream';
+import { Readable, finished } from 'node:stream';
 import { CloudError, isFault } from '../errors.ts';
 import { Deadline, unlessAborted } from './deadline.ts';
 import { LIMITS, type Line } from './exchange.ts';
@@ -30,10 +30,7 @@ export async function download(line: Line, transport: Transport, address: string
     throw transportError(what, error);
   }
 
-  return Readable.from(withProgress(body, deadline, what), { objectMode: false }).once('close', () => {
-    deadline.end();
-    body.destroy();
-  });
+  return withProgress(body, deadline, what);
 }
 
 async function open(
@@ -50,7 +47,7 @@ async function open(
       headers: replied,
       body,
     } = await transport.send(url, { method: 'GET', headers, signal });
-    // An error that comes before anyone reads is met again by the reader.
+    // Destroying a body that is unread raises an error.
     body.on('error', () => {});
     if (statusCode === 200) return body;
     body.destroy();
@@ -71,19 +68,27 @@ function basicAuth({ username, password }: URL): Record<string, string> {
 }
 
 /** Only waiting for the server counts against the deadline. A slow reader does not. */
-async function* withProgress(
-  body: AsyncIterable<Buffer>,
-  deadline: Deadline,
-  what: string,
-): AsyncGenerator<Buffer> {
-  try {
-    deadline.allow(LIMITS.progressMs, 'progress');
-    for await (const chunk of body) {
-      deadline.suspend();
-      yield chunk;
+function withProgress(body: Readable, deadline: Deadline, what: string): Readable {
+  const stream = new Readable({
+    read() {
       deadline.allow(LIMITS.progressMs, 'progress');
-    }
-  } catch (error) {
-    throw transportError(what, error);
-  }
+      body.resume();
+    },
+    destroy(error, done) {
+      deadline.end();
+      body.destroy();
+      done(error);
+    },
+  });
+  body.pause().on('data', (chunk) => {
+    deadline.suspend();
+    if (!stream.push(chunk)) body.pause();
+  });
+  finished(body, (error) => {
+    deadline.end();
+    if (error) stream.destroy(transportError(what, error));
+    else stream.push(null);
+  });
+  // An error that comes before anyone reads is met again by the reader.
+  return stream.on('error', () => {});
 }

@@ -1,8 +1,9 @@
 import { STATUS_CODES } from 'node:http';
+import { isRecord } from '../../common/json.ts';
 import type { Service } from '../api.ts';
 import { CloudError, type Fault } from '../errors.ts';
 import { SERVICES } from './services.ts';
-import { fieldsOf, isRecord, printable, textOf } from './untrusted.ts';
+import { fieldsOf, printable, textOf } from './untrusted.ts';
 
 export interface Reply {
   status: number;
@@ -18,6 +19,7 @@ export interface Reply {
 export interface Asked {
   service: Service;
   method: string;
+  url: URL;
   headers?: Record<string, string>;
   body?: unknown;
 }
@@ -30,7 +32,8 @@ interface Complaint {
   from: readonly Service[];
 }
 
-const NO_ROUTE = /^The resource could not be found\.?$/;
+/** The stock words for an unknown URL, or for one that the requested microversion lacks. */
+const NO_ROUTE = /^(The resource could not be found|Not Found)\.?$|is not supported on this method/;
 
 function complaintIn(json: unknown): Complaint | undefined {
   const body = fieldsOf(json);
@@ -42,21 +45,21 @@ function complaintIn(json: unknown): Complaint | undefined {
   if (typeof body.faultstring === 'string') {
     return {
       message: body.faultstring,
-      from: /^not found\.?$/i.test(body.faultstring) ? [] : ['loadbalancer'],
+      from: NO_ROUTE.test(body.faultstring) ? [] : ['loadbalancer'],
     };
   }
-  // WebOb and Pecan. Glance uses this format for everything, the rest only outside their own handlers.
+  // WebOb and Pecan. Glance uses this format for everything, and Octavia for a member's missing pool.
   if (typeof body.title === 'string' && body.code !== undefined) {
     const message = textOf(body.message ?? body.description)
       .replaceAll('<br />', ' ')
       .trim();
-    return { message, from: message && !NO_ROUTE.test(message) ? ['image'] : [] };
+    return { message, from: message && !NO_ROUTE.test(message) ? ['image', 'loadbalancer'] : [] };
   }
   // One key that names the error: `error` in Keystone; `itemNotFound`, `badRequest` and so on in the rest.
   const [type, inner] = Object.entries(body)[0] ?? [];
   if (!isRecord(inner) || typeof inner.message !== 'string' || inner.code === undefined) return undefined;
   if (type === 'error') return { message: inner.message, from: inner.title ? ['identity'] : [] };
-  const routed = type === 'itemNotFound' && !/is not supported on this method/.test(inner.message);
+  const routed = type === 'itemNotFound' && !NO_ROUTE.test(inner.message);
   return { message: inner.message, type, from: routed ? ['compute', 'volume', 'share'] : [] };
 }
 
@@ -66,14 +69,16 @@ const OVER_QUOTA =
 /** States that pass, which these services report with the status of a bad request. */
 const BUSY: Partial<Record<Service, RegExp>> = {
   compute:
-    /status must be|\bin[ -]use\b|already attached|is not (active|ready)|has been deleted|no (more )?(fixed|floating|free) ip|failed to get (volume|image|snapshot)/i,
-  volume:
-    /status must be|must be (in )?['"]?available|\bin[ -]use\b|must not be migrating|is not active|still has .*dependent|with volumes present/i,
-  network: /\bin use\b|unable to find any ip address|no more ip addresses/i,
-  loadbalancer: /\bin use\b/i,
+    /status must be|\bin use\b|already attached|is not (active|ready)|no fixed ip addresses available|requires a subnet|failed to get (volume|image|snapshot)/i,
+  volume: /status must be|\bin[ -]use\b|must not be migrating|is not active|with volumes present/i,
+  network: /unable to find any ip address|does not contain any ipv4 subnet/i,
 };
 
-function faultOf({ service, method }: Asked, { status, requestId }: Reply, complaint?: Complaint): Fault {
+function faultOf(
+  { service, method, url }: Asked,
+  { status, requestId }: Reply,
+  complaint?: Complaint,
+): Fault {
   if (status === 401) return 'unauthorized';
   if (status === 429) return 'throttled';
   if (status >= 300 && status < 400) return 'misconfigured';
@@ -90,9 +95,11 @@ function faultOf({ service, method }: Asked, { status, requestId }: Reply, compl
     case 403:
       return OVER_QUOTA.test(complaint.message) ? 'quota' : 'forbidden';
     case 404:
+      // Glance has no words of its own for a tag that is not there.
+      if (service === 'image' && /\/images\/[^/]+\/tags\//.test(url.pathname)) return 'missing';
       return complaint.from.includes(service) ? 'missing' : 'unsupported';
     case 409:
-      return complaint.type === 'OverQuota' ? 'quota' : 'conflict';
+      return /^OverQuota$|QuotaExceeded$/.test(complaint.type ?? '') ? 'quota' : 'conflict';
     case 410: // Glance: the image was deleted during its upload
     case 412:
     case 423:

@@ -17,7 +17,9 @@ export async function allPages<Item>(
   key: string,
   fetchPage: (query: Query) => Promise<unknown>,
 ): Promise<Item[]> {
-  const { service, query = {} } = request;
+  const { service } = request;
+  // To most releases of Keystone, `limit` is where the list ends and not the size of a page.
+  const query: Query = { ...request.query, ...(service === 'identity' && { limit: undefined }) };
   const { name } = SERVICES[service];
   const items: Item[] = [];
   const visited = new Set<string>();
@@ -47,12 +49,12 @@ export async function allPages<Item>(
     );
     const found: unknown = page[key];
     if (!Array.isArray(found)) throw unexpectedReply(service, `a list of ${key}`);
-    if (page.truncated === true) {
-      throw new CloudError('unsupported', `${name} cut its list of ${key} short at its list_limit`);
-    }
     for (const item of found as Item[]) items.push(item);
 
     const link = nextLink(page);
+    if (page.truncated === true && !link) {
+      throw new CloudError('unsupported', `${name} cut its list of ${key} short at its list_limit`);
+    }
     const full = found.length === Number(query.limit ?? USUAL_MAX_LIMIT);
     if (link) position = positionIn(link);
     else

@@ -8,6 +8,9 @@ export interface ProxySettings {
   no?: string;
 }
 
+/** As in Go, this machine is never asked for through a proxy, where it would mean the proxy's own. */
+const THIS_MACHINE = 'localhost,127.0.0.0/8,::1';
+
 /** HTTP_PROXY, HTTPS_PROXY and NO_PROXY, in either case. Throws on a proxy that is not an http(s) URL. */
 export function proxyFromEnv(env: Record<string, string | undefined>): ProxySettings {
   const read = (name: string) => (env[name] || env[name.toLowerCase()])?.trim() || undefined;
@@ -19,17 +22,15 @@ export function proxyFromEnv(env: Record<string, string | undefined>): ProxySett
     if (!url) throw new Error(`${name} is not an http:// or https:// URL`);
     return url.href;
   };
-  return { http: proxy('HTTP_PROXY'), https: proxy('HTTPS_PROXY'), no: read('NO_PROXY') };
+  const no = [THIS_MACHINE, read('NO_PROXY')].filter(Boolean).join(',');
+  return { http: proxy('HTTP_PROXY'), https: proxy('HTTPS_PROXY'), no };
 }
-
-/** As in Go, this machine is never asked for through a proxy, where it would mean the proxy's own. */
-const ALWAYS_DIRECT = ['localhost', '127.0.0.0/8', '::1'];
 
 /** The proxy that serves a URL, if any does. */
 export function proxyFor(settings: ProxySettings, url: URL): string | undefined {
   const proxy = url.protocol === 'https:' ? settings.https : settings.http;
   if (!proxy) return undefined;
-  const exceptions = [...ALWAYS_DIRECT, ...(settings.no?.toLowerCase().match(/[^\s,]+/g) ?? [])];
+  const exceptions = settings.no?.toLowerCase().match(/[^\s,]+/g) ?? [];
   return exceptions.some((exception) => covers(exception, url)) ? undefined : proxy;
 }
 

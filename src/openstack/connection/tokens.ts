@@ -1,6 +1,6 @@
 import { backoff } from '../../common/clock.ts';
 import type { Scope } from '../api.ts';
-import { CloudError, isFault } from '../errors.ts';
+import { CloudError, isFault, type Fault } from '../errors.ts';
 import { readCatalog, type Catalog } from './catalog.ts';
 import type { Credentials } from './credentials.ts';
 import { exchange, type Call, type Line } from './exchange.ts';
@@ -122,13 +122,14 @@ function signInCall({ authUrl, identity, scope }: Credentials): Call {
 /** Whatever Keystone finds wrong here is wrong with the credentials, not with the resource that was asked for. */
 function signInError(call: Call, reply: Reply): CloudError {
   const error = replyError(call, reply);
-  const denied = reply.status === 401;
-  const wrongPlace = [404, 405].includes(reply.status) && error.fault !== 'missing';
-  const fault = denied || isOutage(error) ? error.fault : 'misconfigured';
-  const hint = denied
-    ? '; check the user, the secret, the project and their domains'
-    : wrongPlace
-      ? '; check auth_url'
-      : '';
-  return new CloudError(fault, `cannot sign in at ${call.endpoint}: ${error.message}${hint}`, error.details);
+  const failed = (fault: Fault, hint = '') =>
+    new CloudError(fault, `cannot sign in at ${call.endpoint}: ${error.message}${hint}`, error.details);
+  if (reply.status === 401)
+    return failed('unauthorized', '; check the user, the secret, the project and their domains');
+  // An application credential or a trust that has been deleted.
+  if (error.fault === 'missing') return failed('unauthorized');
+  return failed(
+    isOutage(error) ? error.fault : 'misconfigured',
+    reply.status === 404 ? '; check auth_url' : '',
+  );
 }

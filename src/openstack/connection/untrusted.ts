@@ -1,10 +1,8 @@
+import { isRecord } from '../../common/json.ts';
+
 export type Fields = Record<string, unknown>;
 
 const LONGEST_MESSAGE = 1000;
-
-export function isRecord(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function fieldsOf(value: unknown): Fields {
   return isRecord(value) ? value : {};
