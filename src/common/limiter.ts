@@ -8,6 +8,10 @@ export class Limiter {
     this.#limit = limit;
   }
 
+  get idle(): boolean {
+    return this.#running === 0;
+  }
+
   async run<T>(lane: string, work: () => Promise<T>): Promise<T> {
     if (this.#running < this.#limit) this.#running++;
     else await new Promise<void>((admit) => this.#wait(lane, admit));

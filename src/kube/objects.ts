@@ -41,7 +41,7 @@ export interface Kind<T extends KubeObject = KubeObject> {
   readonly object?: T;
 }
 
-export type ObjectOf<K> = K extends Kind<infer T> ? T : never;
+export type ObjectOf<K extends Kind> = NonNullable<K['object']>;
 
 export interface Secret extends KubeObject {
   type?: string;
@@ -96,4 +96,29 @@ export function controlledBy({ apiVersion, kind, metadata }: KubeObject): OwnerR
     controller: true,
     blockOwnerDeletion: true,
   };
+}
+
+export function withFinalizer<T extends KubeObject>(object: T, finalizer: string): T {
+  // The API server refuses a new finalizer on an object that is being deleted.
+  if (hasFinalizer(object, finalizer) || isDeleting(object)) return object;
+  return withMetadata(object, { finalizers: [...(object.metadata.finalizers ?? []), finalizer] });
+}
+
+export function withoutFinalizers<T extends KubeObject>(object: T, ...unwanted: string[]): T {
+  const finalizers = object.metadata.finalizers?.filter((finalizer) => !unwanted.includes(finalizer));
+  return withMetadata(object, { finalizers: finalizers?.length ? finalizers : undefined });
+}
+
+export function withAnnotations<T extends KubeObject>(object: T, annotations: Record<string, string>): T {
+  return withMetadata(object, { annotations: { ...object.metadata.annotations, ...annotations } });
+}
+
+export function withMetadata<T extends KubeObject>(object: T, metadata: Partial<Metadata>): T {
+  return { ...object, metadata: { ...object.metadata, ...metadata } };
+}
+
+/** The text under one key of a Secret. */
+export function secretText(secret: Secret, key: string): string | undefined {
+  const base64 = secret.data?.[key];
+  return base64 === undefined ? undefined : Buffer.from(base64, 'base64').toString();
 }

@@ -1,0 +1,166 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
+import { backoff } from '../common/clock.ts';
+import { ensure } from '../common/collections.ts';
+import { Limiter } from '../common/limiter.ts';
+import { Mutex } from '../common/mutex.ts';
+import { Reader } from '../common/topics.ts';
+import { eventRecorder } from '../kube/events.ts';
+import type { InformerOptions } from '../kube/informer.ts';
+import type { KubeObject } from '../kube/objects.ts';
+import { Caches } from './cache.ts';
+import { RunContext, type Surroundings } from './context.ts';
+import type { Controller } from './controller.ts';
+import { done, outcomeOf, Superseded, type Outcome } from './outcome.ts';
+
+export interface EngineOptions extends Omit<InformerOptions, 'signal'> {
+  controllers: readonly Controller[];
+  /** The first and the longest delay before a failed run is tried again. */
+  retryMs?: { first: number; longest: number };
+  /** Wraps every run, for metrics and traces. */
+  around?(controller: Controller, object: KubeObject, run: () => Promise<Outcome>): Promise<Outcome>;
+}
+
+/** One controller's business with one object. At most one run of it is under way. */
+interface Task {
+  controller: Controller;
+  key: string;
+  reader: Reader;
+  state: 'idle' | 'queued' | 'running' | 'running, and due again';
+  failures: number;
+  cancelTimer?: () => void;
+}
+
+/** Runs wait on gathered requests, so a lane must admit enough of them to fill a batch. */
+const RUNS_PER_LANE = 256;
+const RETRY_MS = { first: 500, longest: 60_000 };
+
+/** Runs each controller for each of its objects, and again whenever something that it read changes. */
+export class Engine {
+  readonly caches: Caches;
+  readonly #options: EngineOptions;
+  readonly #around: Surroundings;
+  readonly #stopping = new AbortController();
+  readonly #tasks = new Map<Controller, Map<string, Task>>();
+  readonly #lanes = new Map<string, Limiter>();
+  readonly #underWay = new Set<Promise<void>>();
+
+  constructor(options: EngineOptions) {
+    const { client, clock, log, controllers } = options;
+    const { signal } = this.#stopping;
+    setMaxListeners(0, signal);
+    this.#options = options;
+    this.caches = new Caches({ ...options, signal });
+    const recordEvent = eventRecorder(client, clock, log);
+    this.#around = { client, caches: this.caches, clock, log, signal, recordEvent, edits: new Mutex() };
+    for (const controller of controllers) this.#follow(controller);
+  }
+
+  /** Runs that are queued or under way. */
+  get backlog(): number {
+    return this.#underWay.size;
+  }
+
+  /** Resolves once every controller has seen all its objects. Rejects while a kind cannot be listed. */
+  async synced(): Promise<void> {
+    await Promise.all(this.#options.controllers.map(({ kind }) => this.caches.of(kind).informer.synced()));
+  }
+
+  /** From this call on nothing is written to Kubernetes. Resolves when the runs under way have ended. */
+  async stop(): Promise<void> {
+    this.#stopping.abort(new Superseded());
+    for (const tasks of this.#tasks.values()) for (const task of tasks.values()) task.cancelTimer?.();
+    await Promise.all(this.#underWay);
+  }
+
+  #follow(controller: Controller): void {
+    const tasks = ensure(this.#tasks, controller, () => new Map<string, Task>());
+    this.caches.of(controller.kind).informer.onChange(({ key, after, initial }) => {
+      if (!tasks.has(key) && !(after && selects(controller, after))) return;
+      const task: Task = ensure(tasks, key, () => ({
+        controller,
+        key,
+        reader: new Reader(() => this.#wake(task)),
+        state: 'idle',
+        failures: 0,
+      }));
+      // A run's own writes come by here too. It looks for others' when it ends.
+      if (task.state === 'idle') this.#wake(task, initial ? 'initial' : 'changed');
+    });
+  }
+
+  /** Turns alternate between causes, so that a new object does not wait for a whole restart. */
+  #wake(task: Task, cause: 'initial' | 'changed' | 'woken' = 'woken'): void {
+    if (task.state === 'running') task.state = 'running, and due again';
+    if (task.state !== 'idle' || this.#stopping.signal.aborted) return;
+    task.state = 'queued';
+    task.cancelTimer?.();
+    const object = this.#objectOf(task);
+    const name = `${object?.metadata.namespace} ${object && task.controller.lane?.(object)}`;
+    const lane = ensure(this.#lanes, name, () => new Limiter(RUNS_PER_LANE));
+    const run = lane
+      .run(cause, () => this.#run(task))
+      .finally(() => {
+        this.#underWay.delete(run);
+        if (lane.idle && this.#lanes.get(name) === lane) this.#lanes.delete(name);
+      });
+    this.#underWay.add(run);
+  }
+
+  async #run(task: Task): Promise<void> {
+    // Lets a burst of changes arrive as one, and keeps runs that need no I/O from starving those that do.
+    await setImmediate();
+    const { controller, reader } = task;
+    const object = this.#objectOf(task);
+    if (!object || !selects(controller, object) || this.#stopping.signal.aborted) {
+      reader.close();
+      this.#tasks.get(controller)?.delete(task.key);
+      return;
+    }
+    task.state = 'running';
+    reader.beginRun();
+    const ctx = new RunContext(controller, object, reader, this.#around);
+    const reconcile = () => attempt(controller, ctx);
+    const outcome = await (this.#options.around?.(controller, object, reconcile) ?? reconcile());
+    reader.endRun();
+    this.#planNext(task, ctx, outcome);
+  }
+
+  #planNext(task: Task, ctx: RunContext, outcome: Outcome): void {
+    const changed = this.#objectOf(task)?.metadata.resourceVersion !== ctx.self.metadata.resourceVersion;
+    const again = task.state === 'running, and due again' || ctx.sawForeignChange || changed;
+    task.state = 'idle';
+    task.failures = outcome.state === 'failed' ? task.failures + 1 : 0;
+    if (this.#stopping.signal.aborted) return;
+    if (outcome.state === 'failed')
+      ctx.log.warn({ reason: outcome.reason, retry: outcome.retry }, outcome.message);
+    if (again) return this.#wake(task);
+
+    const { first, longest } = this.#options.retryMs ?? RETRY_MS;
+    const delay =
+      outcome.state === 'failed' && outcome.retry
+        ? Math.max(backoff(task.failures, first, longest), outcome.notBeforeMs ?? 0)
+        : ctx.afterMs;
+    if (delay < Infinity) task.cancelTimer = this.#options.clock.after(delay, () => this.#wake(task));
+  }
+
+  #objectOf({ controller, key }: Task): KubeObject | undefined {
+    return this.caches.of(controller.kind).informer.get(key);
+  }
+}
+
+function selects(controller: Controller, object: KubeObject): boolean {
+  return controller.selects?.(object) ?? true;
+}
+
+async function attempt(controller: Controller, ctx: RunContext): Promise<Outcome> {
+  const { resourceVersion } = ctx.self.metadata;
+  try {
+    return await controller.reconcile(ctx);
+  } catch (error) {
+    if (!(error instanceof Superseded)) return outcomeOf(error);
+    // If no newer version came with it, the object is gone, and the watch will say so.
+    ctx.sawForeignChange = ctx.self.metadata.resourceVersion !== resourceVersion;
+    return done;
+  }
+}

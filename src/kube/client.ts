@@ -1,0 +1,136 @@
+import { createInterface } from 'node:readline';
+import { Pool, type Dispatcher } from 'undici';
+import { sameJson } from '../common/json.ts';
+import { Limiter } from '../common/limiter.ts';
+import { messageOf } from '../common/log.ts';
+import type { KubeConfig } from './config.ts';
+
+export interface KubeRequest {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  body?: unknown;
+  contentType?: string;
+  accept?: string;
+  signal?: AbortSignal;
+}
+
+export interface KubeClient {
+  request<Reply>(request: KubeRequest): Promise<Reply>;
+  /** The lines of a reply that goes on. It fails if none comes for `silenceMs`. */
+  stream<Line>(request: KubeRequest, silenceMs: number): AsyncIterable<Line>;
+  close(): Promise<void>;
+}
+
+/** The status is 0 where no reply came. */
+export class KubeError extends Error {
+  override readonly name = 'KubeError';
+  readonly status: number;
+
+  constructor(status: number, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.status = status;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is KubeError {
+  return error instanceof KubeError && statuses.includes(error.status);
+}
+
+/** The result, or undefined where the object does not exist. */
+export async function unlessGone<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}
+
+const CONCURRENCY = 16;
+const DEADLINE_MS = 30_000;
+const CREDENTIALS_MS = 60_000;
+
+export function createKubeClient(config: KubeConfig, userAgent = 'moorage'): KubeClient {
+  const server = new URL(config.server);
+  const turns = new Limiter(CONCURRENCY);
+  let access: Promise<Access> | undefined;
+  let accessExpires = 0;
+  let closed = false;
+
+  interface Access extends Awaited<ReturnType<KubeConfig['credentials']>> {
+    pool: Pool;
+  }
+
+  async function renewAccess(former: Access | undefined): Promise<Access> {
+    const fresh = await config.credentials();
+    if (former && sameJson(former.tls, fresh.tls)) return { ...fresh, pool: former.pool };
+    void former?.pool.close();
+    // The pool is unbounded, so that watches never take the place of requests. `turns` bounds those.
+    return { ...fresh, pool: new Pool(server.origin, { connect: fresh.tls }) };
+  }
+
+  async function send(request: KubeRequest, silenceMs: number): Promise<Dispatcher.ResponseData> {
+    if (closed) throw new KubeError(0, 'the connection to Kubernetes is closed');
+    if (!access || performance.now() > accessExpires) {
+      accessExpires = performance.now() + CREDENTIALS_MS;
+      access = Promise.resolve(access).then(renewAccess, () => renewAccess(undefined));
+    }
+    let reply;
+    try {
+      const { pool, authorization } = await access;
+      reply = await pool.request({
+        method: request.method,
+        path: server.pathname.replace(/\/$/, '') + request.path + queryString(request.query),
+        headers: {
+          authorization,
+          accept: request.accept ?? 'application/json',
+          'content-type': request.contentType ?? 'application/json',
+          'user-agent': userAgent,
+        },
+        body: request.body === undefined ? undefined : JSON.stringify(request.body),
+        signal: request.signal,
+        headersTimeout: DEADLINE_MS,
+        bodyTimeout: silenceMs,
+      });
+    } catch (cause) {
+      accessExpires = 0;
+      throw new KubeError(0, `Kubernetes at ${server.origin} did not answer: ${messageOf(cause)}`, { cause });
+    }
+    if (reply.statusCode < 300) return reply;
+    if (reply.statusCode === 401) accessExpires = 0;
+    const status = (await reply.body.json().catch(() => ({}))) as { message?: string };
+    throw new KubeError(reply.statusCode, status.message ?? `Kubernetes answered ${reply.statusCode}`);
+  }
+
+  return {
+    request: <Reply>(request: KubeRequest) =>
+      turns.run(laneOf(request), async () => (await (await send(request, DEADLINE_MS)).body.json()) as Reply),
+
+    async *stream<Line>(request: KubeRequest, silenceMs: number) {
+      const { body } = await send(request, silenceMs);
+      try {
+        for await (const line of createInterface({ input: body })) yield JSON.parse(line) as Line;
+      } finally {
+        body.on('error', () => {}).destroy();
+      }
+    },
+
+    async close() {
+      closed = true;
+      await (await access?.catch(() => undefined))?.pool.destroy();
+    },
+  };
+}
+
+/** Namespaces take turns, and so do leases and Events, so that no burst delays the others. */
+function laneOf({ path }: KubeRequest): string {
+  const [, namespace = '', plural] = /\/namespaces\/([^/]+)\/([^/]+)/.exec(path) ?? [];
+  return plural === 'leases' || plural === 'events' ? `/${plural}` : namespace;
+}
+
+function queryString(query: KubeRequest['query'] = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const text = new URLSearchParams(given.map(([key, value]): [string, string] => [key, String(value)]));
+  return given.length > 0 ? `?${text.toString()}` : '';
+}

@@ -1,0 +1,145 @@
+import { ensure } from '../common/collections.ts';
+import type { Clock } from '../common/clock.ts';
+import { messageOf, type Log } from '../common/log.ts';
+import type { KubeClient } from './client.ts';
+import { keyOf, type Kind, type KubeObject } from './objects.ts';
+import { watch } from './watch.ts';
+
+export interface InformerOptions {
+  client: KubeClient;
+  /** None means all. */
+  namespaces: readonly string[];
+  clock: Clock;
+  log: Log;
+  signal: AbortSignal;
+}
+
+/** One object's change. `initial` marks those that were there when the informer started. */
+export interface Delta<T> {
+  key: string;
+  before: T | undefined;
+  after: T | undefined;
+  initial: boolean;
+}
+
+/** One watch: a namespace, or all of them. */
+interface Scope {
+  /** The newest resource version that the watch has delivered. Undefined before the first list. */
+  position?: number;
+  /** Settles when the first list has come or has failed. */
+  attempted: Promise<void>;
+  error?: unknown;
+}
+
+const ALL = '';
+
+/** A cache of one kind, kept current by a watch and by our own writes. */
+export class Informer<T extends KubeObject> {
+  readonly #kind: Kind<T>;
+  readonly #objects = new Map<string, T>();
+  readonly #scopes = new Map<string, Scope>();
+  readonly #listeners: ((delta: Delta<T>) => void)[] = [];
+
+  constructor(kind: Kind<T>, options: InformerOptions) {
+    this.#kind = kind;
+    for (const namespace of kind.namespaced && options.namespaces.length > 0 ? options.namespaces : [ALL]) {
+      const attempted = new Promise<void>((resolve) => void this.#follow(namespace, options, resolve));
+      ensure(this.#scopes, namespace, () => ({ attempted }));
+    }
+  }
+
+  /** Resolves once the cache is complete. While it cannot be filled, it rejects with the reason. */
+  async synced(): Promise<void> {
+    for (const scope of this.#scopes.values()) {
+      if (scope.position === undefined) await scope.attempted;
+      if (scope.position === undefined) throw scope.error;
+    }
+  }
+
+  covers(namespace = ''): boolean {
+    return this.#scopeOf(namespace) !== undefined;
+  }
+
+  get(key: string): T | undefined {
+    return this.#objects.get(key);
+  }
+
+  all(): Iterable<T> {
+    return this.#objects.values();
+  }
+
+  /** The listener hears of the objects that are already here too. */
+  onChange(listener: (delta: Delta<T>) => void): void {
+    this.#listeners.push(listener);
+    for (const [key, after] of this.#objects) listener({ key, before: undefined, after, initial: true });
+  }
+
+  /** Takes the reply to our own write, so that the next read sees it without waiting for the watch. */
+  absorb(object: T): void {
+    const position = this.#scopeOf(object.metadata.namespace ?? '')?.position;
+    // The watch may be past this write, and past the object's deletion.
+    if (position !== undefined && versionOf(object) > position) this.#put(object, false);
+  }
+
+  #scopeOf(namespace: string): Scope | undefined {
+    return this.#scopes.get(ALL) ?? this.#scopes.get(namespace);
+  }
+
+  async #follow(namespace: string, options: InformerOptions, attempted: () => void): Promise<void> {
+    const { client, clock, log, signal } = options;
+    for await (const seen of watch(client, this.#kind, {
+      namespace: namespace || undefined,
+      clock,
+      signal,
+    })) {
+      const scope = this.#scopes.get(namespace);
+      if (!scope) return;
+      if (seen.type === 'failed') {
+        scope.error = seen.error;
+        log.warn({ kind: this.#kind.kind, error: messageOf(seen.error) }, 'cannot watch');
+      } else {
+        const initial = scope.position === undefined;
+        const former = scope.position ?? 0;
+        scope.position = Number(seen.resourceVersion);
+        if (seen.type === 'listed') this.#replace(namespace, seen.items, scope.position, former, initial);
+        else if (seen.type === 'changed') this.#put(seen.object, false);
+        else this.#remove(keyOf(seen.object.metadata), scope.position);
+      }
+      attempted();
+    }
+    const scope = this.#scopes.get(namespace);
+    if (scope) scope.error = new Error('the operator is stopping');
+    attempted();
+  }
+
+  #replace(namespace: string, items: T[], position: number, former: number, initial: boolean): void {
+    // Versions go backwards when etcd is restored or the kind is removed. Then the list alone is the truth.
+    const rewound = position < former;
+    const listed = new Map(items.map((item) => [keyOf(item.metadata), item]));
+    for (const [key, object] of this.#objects) {
+      const inScope = namespace === ALL || object.metadata.namespace === namespace;
+      if (inScope && (rewound || !listed.has(key))) this.#remove(key, rewound ? Infinity : position);
+    }
+    for (const item of items) this.#put(item, initial);
+  }
+
+  #put(after: T, initial: boolean): void {
+    const key = keyOf(after.metadata);
+    const before = this.#objects.get(key);
+    if (before && versionOf(before) >= versionOf(after)) return;
+    this.#objects.set(key, after);
+    for (const listener of this.#listeners) listener({ key, before, after, initial });
+  }
+
+  #remove(key: string, asOf: number): void {
+    const before = this.#objects.get(key);
+    if (!before || versionOf(before) > asOf) return;
+    this.#objects.delete(key);
+    for (const listener of this.#listeners) listener({ key, before, after: undefined, initial: false });
+  }
+}
+
+/** Resource versions of one kind are ordered as numbers. */
+function versionOf(object: KubeObject): number {
+  return Number(object.metadata.resourceVersion);
+}
