@@ -3,7 +3,8 @@ import { isList, isRecord } from '../../common/json.ts';
 import { without } from '../api/paths.ts';
 
 /** Fields whose zero means the same as leaving them out. */
-const ZERO_IS_UNSET = /(^spec|\.spec)\.(trunk|configDrive)$|\.ipVersion$|\.controlPlaneEndpoint\.port$/;
+const ZERO_IS_UNSET =
+  /(^spec|\.spec)\.(trunk|configDrive)$|\.ipVersion$|\.monitor\.\w+$|\.controlPlaneEndpoint\.port$/;
 
 /**
  * The paths of the fields that differ between two specs, leaving out the mutable ones. Clients written in Go drop what is empty when
@@ -24,7 +25,6 @@ function differences(before: unknown, after: unknown, at: string): string[] {
     const keys = unique([...Object.keys(old), ...Object.keys(now)]);
     return keys.flatMap((key) => differences(old[key], now[key], `${at}.${key}`));
   }
-  const isUnset = (value: unknown) =>
-    value === undefined || value === '' || (!value && ZERO_IS_UNSET.test(at));
+  const isUnset = (value: unknown) => value == null || value === '' || (!value && ZERO_IS_UNSET.test(at));
   return before === after || (isUnset(before) && isUnset(after)) ? [] : [at];
 }

@@ -1,11 +1,14 @@
 import type { OpenStackMachineSpec, OpenStackServerSpec } from '../api/kinds.ts';
 import { each, refuseEmpty, refuseIf } from './refusals.ts';
 
-/** What makes the spec of a machine, a bastion or a server impossible to build. */
+/**
+ * What makes the spec of a machine, a bastion or a server impossible to build. A required field can be missing from
+ * a stored one: CAPO dropped those that were empty.
+ */
 export function instanceFaults(spec: OpenStackMachineSpec | OpenStackServerSpec, at: string): string[] {
   return [
     ...flavorFaults(spec, at),
-    ...refuseEmpty(spec.image.imageRef?.name, `${at}.image.imageRef.name`),
+    ...(spec.image?.imageRef ? refuseEmpty(spec.image.imageRef.name, `${at}.image.imageRef.name`) : []),
     ...each(spec.serverMetadata, `${at}.serverMetadata`, ({ key }, item) => refuseEmpty(key, `${item}.key`)),
     ...each(spec.additionalBlockDevices, `${at}.additionalBlockDevices`, ({ name, storage }, device) => [
       ...refuseEmpty(name, `${device}.name`),
@@ -15,7 +18,7 @@ export function instanceFaults(spec: OpenStackMachineSpec | OpenStackServerSpec,
         'cannot be "root" when rootVolume is set',
       ),
       ...refuseIf(
-        !['Local', 'Volume'].includes(storage.type),
+        !['Local', 'Volume'].includes(storage?.type),
         `${device}.storage.type`,
         'must be Local or Volume',
       ),

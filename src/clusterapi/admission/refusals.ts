@@ -13,6 +13,6 @@ export function refuseIf(wrong: unknown, at: string, why: string): string[] {
   return wrong ? [`${at}: ${why}`] : [];
 }
 
-export function refuseEmpty(value: string | undefined, at: string): string[] {
-  return refuseIf(value === '', at, 'must not be empty');
+export function refuseEmpty(value: string, at: string): string[] {
+  return refuseIf(!value, at, 'must not be empty');
 }

@@ -72,6 +72,11 @@ describe.each([
     expect(update(kind, base, { ...base, ...change })).toEqual(refused);
   });
 
+  test('one stored without a required field can still be written', () => {
+    const stored = { additionalBlockDevices: [{ name: 'etcd', sizeGiB: 1 }] };
+    expect(update(kind, stored, { ...stored, identityRef })).toEqual([]);
+  });
+
   test('the spec cannot be taken away and given anew', () => {
     expect(update(kind, base, undefined)).toEqual(['spec']);
   });
@@ -102,6 +107,15 @@ describe.each([
   test('has one exception', () => {
     expect(update(kind, { template: { spec } }, { template: allowed })).toEqual([]);
   });
+});
+
+test('a manifest can be applied again to what CAPO stored of it, without its zeros', () => {
+  const monitored = (monitor) => ({
+    template: { spec: { apiServer: { managedLoadBalancer: { monitor } } } },
+  });
+  expect(update('OpenStackClusterTemplate', monitored({}), monitored({ delay: 0 }))).toEqual([]);
+  const withItem = (item) => ({ ...machine, serverMetadata: [item] });
+  expect(update('OpenStackMachine', withItem({}), withItem({ key: '', value: '' }))).toEqual([]);
 });
 
 describe('OpenStackCluster', () => {
