@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { fail, owns, type Caller } from '../core/http.ts';
+import { flag, integer, pick, text } from '../core/input.ts';
+import { collection, described, qosPolicy, zoneHints } from './collection.ts';
+import { invalidInput, owners, type Network, type Store } from './store.ts';
+
+const providerAttributes = ['provider:network_type', 'provider:physical_network', 'provider:segmentation_id'];
+
+/** What is left of 1500 bytes after each kind of tunnel's header. */
+const largestMtu: Record<string, number> = { geneve: 1442, vxlan: 1450 };
+
+export const dnsDomain = text
+  .refine((domain) => domain === '' || domain.endsWith('.'), {
+    error: (issue) => `'${String(issue.input)}' is not a FQDN`,
+  })
+  .transform((domain) => domain.toLowerCase());
+
+const changes = z
+  .object({
+    ...described,
+    admin_state_up: flag,
+    shared: flag,
+    'router:external': flag,
+    is_default: flag,
+    mtu: integer(0),
+    port_security_enabled: flag,
+    dns_domain: dnsDomain,
+    qos_policy_id: qosPolicy,
+  })
+  .partial();
+
+const creation = changes
+  .extend({
+    availability_zone_hints: zoneHints,
+    'provider:network_type': z.enum(['geneve', 'vxlan', 'vlan', 'flat', 'local']),
+    'provider:physical_network': text,
+    'provider:segmentation_id': integer(1),
+  })
+  .partial();
+
+const isPublic = (network: Network) => network.shared || network['router:external'];
+
+export const visibleNetwork = (store: Store, caller: Caller, id: string) =>
+  store.networks.get(id, (network) => owns(caller, network.project_id) || isPublic(network));
+
+function mtuFor(type: string, asked?: number) {
+  const largest = largestMtu[type] ?? 1500;
+  if (asked && asked > largest) invalidInput(`Requested MTU is too big, maximum is ${largest}`);
+  return asked || largest;
+}
+
+export const networks = (store: Store) =>
+  collection({
+    singular: 'network',
+    table: store.networks,
+    creation,
+    changes,
+    readOnly: ['status', 'subnets', 'availability_zones', 'ipv4_address_scope', 'ipv6_address_scope'],
+    adminOnly: ['shared', 'router:external', 'is_default', ...providerAttributes],
+    adminSees: providerAttributes,
+    shared: isPublic,
+
+    create(input, base) {
+      const type = input['provider:network_type'] ?? 'geneve';
+      const network = {
+        ...base,
+        name: '',
+        status: 'ACTIVE',
+        admin_state_up: true,
+        shared: false,
+        'router:external': false,
+        is_default: false,
+        port_security_enabled: true,
+        dns_domain: '',
+        qos_policy_id: null,
+        availability_zone_hints: [],
+        availability_zones: [],
+        ipv4_address_scope: null,
+        ipv6_address_scope: null,
+        'provider:network_type': type,
+        'provider:physical_network': null,
+        'provider:segmentation_id':
+          type in largestMtu ? store.networks.count('project_id', base.project_id) + 1 : null,
+        ...input,
+        mtu: mtuFor(type, input.mtu),
+      };
+      return store.networks.save(network);
+    },
+
+    update(network, input) {
+      const ports =
+        input.shared === false || input['router:external'] === false
+          ? store.ports.by('network_id', network.id)
+          : [];
+      if (input['router:external'] === false && ports.some((port) => port.device_owner === owners.gateway)) {
+        fail(
+          409,
+          `External network ${network.id} cannot be updated to be made non-external, since it has existing gateway ports.`,
+          'ExternalNetworkInUse',
+        );
+      }
+      if (
+        input.shared === false &&
+        network.shared &&
+        ports.some((port) => port.project_id && port.project_id !== network.project_id)
+      ) {
+        fail(
+          409,
+          `Unable to reconfigure sharing settings for network ${network.name}. Multiple tenants are using it.`,
+          'InvalidSharedSetting',
+        );
+      }
+      return { ...input, mtu: mtuFor(network['provider:network_type'], input.mtu ?? network.mtu) };
+    },
+
+    remove({ id }) {
+      const ports = store.ports.by('network_id', id);
+      // Floating IPs that point at nothing go with their network.
+      const idle = ports
+        .flatMap((port) => store.floatingIps.find(port.device_id) ?? [])
+        .filter((ip) => !ip.port_id);
+      const blocking = ports.filter((port) => !idle.some((ip) => ip.id === port.device_id));
+      if (blocking.length > 0) {
+        const ids = blocking.map((port) => port.id).join(',');
+        fail(
+          409,
+          `Unable to complete operation on network ${id}. There are one or more ports still in use on the network, id for these ports is: ${ids}.`,
+          'NetworkInUse',
+        );
+      }
+      store.floatingIps.delete(...idle);
+      store.ports.delete(...ports);
+      store.subnets.delete(...store.subnets.by('network_id', id));
+    },
+
+    view: (network) => ({
+      ...network,
+      subnets: store.subnets.by('network_id', network.id).map(({ id }) => id),
+    }),
+  });
+
+export const addressScopes = (store: Store) =>
+  collection({
+    singular: 'address_scope',
+    table: store.addressScopes,
+    creation: z.object({
+      name: text.default(''),
+      shared: flag.default(false),
+      ip_version: integer(4, 6).pipe(z.literal([4, 6])),
+    }),
+    changes: z.object({ name: text, shared: flag }).partial(),
+    adminOnly: ['shared'],
+    untagged: true,
+    shared: (scope) => scope.shared,
+    create: (input, base) => store.addressScopes.save({ ...base, ...input }),
+    update: (scope, input) =>
+      scope.shared && input.shared === false
+        ? fail(
+            400,
+            `Unable to update address scope ${scope.id} : Shared address scope can't be unshared.`,
+            'AddressScopeUpdateError',
+          )
+        : input,
+    view: (scope) => pick(scope, ['id', 'name', 'project_id', 'tenant_id', 'shared', 'ip_version']),
+  });
