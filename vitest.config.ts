@@ -6,6 +6,18 @@ export default defineConfig({
       {
         test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000, hookTimeout: 60_000 },
       },
+      {
+        test: {
+          name: 'e2e',
+          include: ['test/e2e/**/*.test.ts'],
+          globalSetup: ['test/support/cluster.ts'],
+          testTimeout: 600_000,
+          hookTimeout: 300_000,
+          // These tests mostly wait, and each has a namespace and an operator of its own.
+          sequence: { concurrent: true },
+          maxConcurrency: 4,
+        },
+      },
     ],
   },
 });

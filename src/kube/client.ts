@@ -1,8 +1,9 @@
 import { createInterface } from 'node:readline';
-import { Pool, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 import { sameJson } from '../common/json.ts';
 import { Limiter } from '../common/limiter.ts';
 import { messageOf } from '../common/log.ts';
+import { Pool } from '../common/undici.ts';
 import type { KubeConfig } from './config.ts';
 
 export interface KubeRequest {
@@ -59,7 +60,7 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage'): Kub
   let closed = false;
 
   interface Access extends Awaited<ReturnType<KubeConfig['credentials']>> {
-    pool: Pool;
+    pool: Dispatcher;
   }
 
   async function renewAccess(former: Access | undefined): Promise<Access> {

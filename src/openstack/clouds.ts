@@ -1,0 +1,128 @@
+import { ensure } from '../common/collections.ts';
+import { Topics, type Reader } from '../common/topics.ts';
+import type { Api } from './api.ts';
+import { fingerprint, type Credentials } from './connection/credentials.ts';
+import { Mirror, type MirrorOptions } from './mirror.ts';
+import type { Expectation, Source } from './source.ts';
+
+export interface CloudsOptions extends MirrorOptions {
+  connect(credentials: Credentials): Api & { close(): void };
+  /** How many sets of credentials keep their token while no object uses them. */
+  maxIdle?: number;
+}
+
+/** One region under one set of credentials: its API, its mirrors, and whatever gathers its requests. */
+export class Cloud {
+  readonly api: Api & { close(): void };
+  readonly options: MirrorOptions;
+  readonly #clouds: Clouds;
+  readonly #mirrors = new Map<object, { close(): void }>();
+  readonly #shared = new Map<object, unknown>();
+
+  constructor(api: Api & { close(): void }, options: MirrorOptions, clouds: Clouds) {
+    this.api = api;
+    this.options = options;
+    this.#clouds = clouds;
+  }
+
+  mirror<V>(source: Source<V>): Mirror<V> {
+    return ensure(this.#mirrors, source, () => new Mirror(source, this.api, this.options)) as Mirror<V>;
+  }
+
+  /** The one thing that `make` makes for this cloud, such as a batcher. */
+  shared<T>(make: (cloud: Cloud) => T): T {
+    return ensure(this.#shared, make, () => make(this)) as T;
+  }
+
+  /** Every mirror of the source. The same resource may be read under other credentials. */
+  everywhere<V>(source: Source<V>): Mirror<V>[] {
+    return this.#clouds.all().flatMap((cloud) => (cloud.#mirrors.has(source) ? [cloud.mirror(source)] : []));
+  }
+
+  /** Writes the reply to our own call into this mirror, and makes the others look. */
+  absorb<V>(source: Source<V>, key: string, value: V | undefined, reader: Reader): V | undefined {
+    const own = this.mirror(source);
+    this.#pokeOthers(source, key);
+    return own.absorb(key, value, reader);
+  }
+
+  /** Reads a key anew, after a call of ours that changed it and did not say how. */
+  refresh<V>(source: Source<V>, key: string, reader: Reader): Promise<V | undefined> {
+    this.#pokeOthers(source, key);
+    return this.mirror(source).read(key, reader, 0);
+  }
+
+  expect<V>(source: Source<V>, key: string, expectation: Expectation<V>, { renew = true } = {}): void {
+    for (const mirror of this.everywhere(source)) mirror.expect(key, expectation, renew);
+  }
+
+  /** The reader hears of our next change in a collection, under any credentials. */
+  awaitActivity(collection: object, reader: Reader): void {
+    this.#clouds.activity.subscribe(collection, reader);
+  }
+
+  announceActivity(collection: object): void {
+    this.#clouds.activity.publish(collection);
+  }
+
+  close(): void {
+    for (const mirror of this.#mirrors.values()) mirror.close();
+    this.api.close();
+  }
+
+  #pokeOthers<V>(source: Source<V>, key: string): void {
+    for (const mirror of this.everywhere(source)) if (mirror !== this.mirror(source)) mirror.poke(key);
+  }
+}
+
+const MAX_IDLE = 10;
+
+/** The clouds in use. Equal credentials share one, whatever Secret they came from. */
+export class Clouds {
+  readonly activity = new Topics<object>();
+  readonly #options: CloudsOptions;
+  readonly #clouds = new Map<string, Cloud>();
+  readonly #fingerprints = new WeakMap<Credentials, string>();
+  /** Oldest first. */
+  readonly #idle = new Set<string>();
+  readonly #users = new Topics((key) => this.#retire(key));
+  #closed = false;
+
+  constructor(options: CloudsOptions) {
+    this.#options = options;
+  }
+
+  /** The cloud stays open for as long as the reader's runs keep asking for it. */
+  open(credentials: Credentials, reader: Reader): Cloud {
+    if (this.#closed) throw new Error('the operator is stopping');
+    const key = ensure(this.#fingerprints, credentials, () => fingerprint(credentials));
+    const cloud = ensure(
+      this.#clouds,
+      key,
+      () => new Cloud(this.#options.connect(credentials), this.#options, this),
+    );
+    this.#users.subscribe(key, reader);
+    this.#idle.delete(key);
+    return cloud;
+  }
+
+  all(): Cloud[] {
+    return [...this.#clouds.values()];
+  }
+
+  /** Aborts what is in flight. Nothing is sent afterwards. */
+  close(): void {
+    this.#closed = true;
+    for (const cloud of this.#clouds.values()) cloud.close();
+  }
+
+  #retire(key: string): void {
+    this.#idle.add(key);
+    for (const oldest of this.#idle) {
+      if (this.#idle.size <= (this.#options.maxIdle ?? MAX_IDLE)) return;
+      this.#clouds.get(oldest)?.close();
+      this.#clouds.delete(oldest);
+      this.#idle.delete(oldest);
+    }
+  }
+}

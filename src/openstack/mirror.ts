@@ -1,0 +1,263 @@
+import { Batcher } from '../common/batcher.ts';
+import { backoff, type Clock } from '../common/clock.ts';
+import { chunks, ensure, unique } from '../common/collections.ts';
+import { sameJson } from '../common/json.ts';
+import { Topics, type Reader } from '../common/topics.ts';
+import type { Api } from './api.ts';
+import { isFault } from './errors.ts';
+import type { Expectation, Source } from './source.ts';
+
+export interface MirrorOptions {
+  clock: Clock;
+  /** 0 turns the sweep off. */
+  observePeriodMs: number;
+  /** How long an expectation, or a resource that is settling, is followed. */
+  patienceMs?: number;
+}
+
+interface Entry<V> {
+  key: string;
+  value: V | undefined;
+  /** False before the first look, and after several have failed. */
+  trusted: boolean;
+  /** Orders looks and replies, so that an older answer never overwrites a newer. */
+  stamp: number;
+  seenAt: number;
+  changedAt: number;
+  restlessSince?: number;
+  failures: number;
+  /** The age that its readers last asked it not to pass. */
+  maxAgeMs?: number;
+  expectations?: Map<string, Expectation<V> & { expires: number; expired: boolean }>;
+}
+
+const PACE = { firstMs: 250, longestMs: 3000 };
+const PATIENCE_MS = 60_000;
+const STALLED = { afterMs: 10 * 60_000, everyMs: 15_000 };
+const FAILURES_TO_DISTRUST = 3;
+const SWEEP_CHUNK = 2000;
+
+/** A cache of one source under one set of credentials. It holds what is being read, and keeps it current. */
+export class Mirror<V> {
+  readonly #source: Source<V>;
+  readonly #api: Api;
+  readonly #options: MirrorOptions;
+  readonly #entries = new Map<string, Entry<V>>();
+  readonly #topics = new Topics((key) => this.#forget(key));
+  readonly #looks: Batcher<Entry<V>, void>;
+  /** When each restless entry is next looked at. */
+  readonly #due = new Map<Entry<V>, number>();
+  #stamps = 0;
+  #poll?: { at: number; cancel: () => void };
+  #cancelSweep?: () => void;
+
+  constructor(source: Source<V>, api: Api, options: MirrorOptions) {
+    this.#source = source;
+    this.#api = api;
+    this.#options = options;
+    this.#looks = new Batcher(options.clock, { quietMs: 5, longestMs: 50 }, (asked) => {
+      const looks = this.#look(this.#withCompany(asked), false);
+      return async (entry) => looks.get(entry);
+    });
+  }
+
+  /** The value under a key, no older than `maxAgeMs` if that is given. The reader hears when it changes. */
+  async read(key: string, reader: Reader, maxAgeMs?: number): Promise<V | undefined> {
+    const entry = this.#reserve(key, reader);
+    if (maxAgeMs) entry.maxAgeMs = maxAgeMs;
+    try {
+      if (!entry.trusted || this.#ageOf(entry) >= (maxAgeMs ?? Infinity)) await this.#looks.ask(entry);
+      return entry.value;
+    } finally {
+      this.#topics.subscribe(key, reader);
+    }
+  }
+
+  /** Takes the reply to the reader's own call. Everybody else who read the key hears of it. */
+  absorb(key: string, value: V | undefined, reader: Reader): V | undefined {
+    const entry = this.#reserve(key, reader);
+    const revisionOf = (known: V | undefined) => (known && this.#source.revision?.(known)) ?? NaN;
+    if (!(revisionOf(value) < revisionOf(entry.value))) this.#store(entry, value, ++this.#stamps);
+    this.#topics.subscribe(key, reader);
+    return entry.value;
+  }
+
+  /** Looks at a key often until it shows a change. One that has run out is set again only with `renew`. */
+  expect(key: string, expectation: Expectation<V>, renew: boolean): void {
+    const entry = this.#entries.get(key);
+    if (!entry || (entry.trusted && expectation.until(entry.value))) return;
+    entry.expectations ??= new Map();
+    if (!renew && entry.expectations.has(expectation.label)) return;
+    const expires = this.#elapsed() + (this.#options.patienceMs ?? PATIENCE_MS);
+    entry.expectations.set(expectation.label, { ...expectation, expires, expired: false });
+    entry.restlessSince = undefined;
+    this.#schedule(entry);
+  }
+
+  /** Readers of the key hear when this stops being true. */
+  isExpecting(key: string, label: string): boolean {
+    return this.#entries.get(key)?.expectations?.get(label)?.expired === false;
+  }
+
+  /** Looks soon at one key, or at all that are restless. */
+  poke(key?: string): void {
+    const known = key === undefined ? undefined : this.#entries.get(key);
+    for (const entry of key === undefined ? this.#due.keys() : known ? [known] : []) {
+      this.#setDue(entry, this.#elapsed() + PACE.firstMs / 5);
+    }
+  }
+
+  close(): void {
+    for (const key of this.#entries.keys()) this.#forget(key);
+  }
+
+  #reserve(key: string, reader: Reader): Entry<V> {
+    this.#topics.reserve(key, reader);
+    if (!this.#cancelSweep) this.#planSweep();
+    return ensure(this.#entries, key, () => {
+      return { key, value: undefined, trusted: false, stamp: 0, seenAt: 0, changedAt: 0, failures: 0 };
+    });
+  }
+
+  #forget(key: string): void {
+    const entry = this.#entries.get(key);
+    if (entry) this.#due.delete(entry);
+    this.#entries.delete(key);
+    if (this.#entries.size > 0) return;
+    this.#poll?.cancel();
+    this.#cancelSweep?.();
+    this.#poll = this.#cancelSweep = undefined;
+  }
+
+  /** Where one call serves many, those who would soon want a look of their own come along. */
+  #withCompany(asked: Entry<V>[]): Entry<V>[] {
+    if (!this.#source.gather) return unique(asked);
+    const isAging = (entry: Entry<V>) => this.#ageOf(entry) > (entry.maxAgeMs ?? Infinity) / 2;
+    const aging = asked.some(isAging) ? [...this.#entries.values()].filter(isAging) : [];
+    const soon = this.#elapsed() + (this.#source.pace ?? PACE).longestMs;
+    const restless = [...this.#due].filter(([, at]) => at <= soon).map(([entry]) => entry);
+    return unique([...asked, ...aging, ...restless]);
+  }
+
+  #look(entries: Entry<V>[], sweep: boolean): Map<Entry<V>, Promise<void>> {
+    const stamp = ++this.#stamps;
+    const gathered = this.#gather(entries, sweep);
+    const lookAt = async (entry: Entry<V>) => {
+      this.#due.delete(entry);
+      try {
+        const found = await gathered;
+        const value = found.has(entry.key)
+          ? found.get(entry.key)
+          : await this.#source.get(this.#api, entry.key);
+        this.#store(entry, value, stamp);
+      } catch (error) {
+        this.#failed(entry);
+        throw error;
+      }
+    };
+    const looks = new Map(entries.map((entry) => [entry, lookAt(entry)]));
+    // A failure reaches those who asked. The others hear of it when it has happened several times.
+    void Promise.allSettled(looks.values());
+    return looks;
+  }
+
+  async #gather(entries: Entry<V>[], sweep: boolean): Promise<Map<string, V | undefined>> {
+    if (entries.length < 2 || !this.#source.gather) return new Map();
+    const known = (key: string) => this.#entries.get(key)?.value;
+    const keys = entries.map((entry) => entry.key);
+    try {
+      return await this.#source.gather(this.#api, keys, { sweep, known, now: this.#options.clock.now() });
+    } catch (error) {
+      // One malformed key, or a policy against lists, must not blind us to the rest.
+      if (isFault(error, 'invalid', 'forbidden')) return new Map();
+      throw error;
+    }
+  }
+
+  #store(entry: Entry<V>, value: V | undefined, stamp: number): void {
+    const now = this.#elapsed();
+    let news = false;
+    if (stamp > entry.stamp) {
+      news = !entry.trusted || !sameJson(entry.value, value);
+      if (news) Object.assign(entry, { value, changedAt: now });
+      Object.assign(entry, { trusted: true, stamp, seenAt: now, failures: 0 });
+    }
+    for (const [label, expectation] of entry.expectations ?? []) {
+      const met = expectation.until(entry.value);
+      if (met) entry.expectations?.delete(label);
+      if (expectation.expired || (!met && now < expectation.expires)) continue;
+      expectation.expired = news = true;
+    }
+    this.#schedule(entry);
+    if (news) this.#topics.publish(entry.key);
+  }
+
+  #failed(entry: Entry<V>): void {
+    this.#setDue(entry, this.#elapsed() + backoff(++entry.failures, 500, 30_000));
+    if (entry.failures < FAILURES_TO_DISTRUST || !entry.trusted) return;
+    entry.trusted = false;
+    this.#topics.publish(entry.key);
+  }
+
+  #schedule(entry: Entry<V>): void {
+    const now = this.#elapsed();
+    const unrest = this.#source.unrest?.(entry.value);
+    const restless =
+      unrest === 'changing' ||
+      (unrest === 'settling' && now - entry.changedAt < (this.#options.patienceMs ?? PATIENCE_MS)) ||
+      [...(entry.expectations?.values() ?? [])].some((expectation) => !expectation.expired);
+    entry.restlessSince = restless ? (entry.restlessSince ?? now) : undefined;
+    if (entry.restlessSince === undefined) return;
+
+    const { firstMs, longestMs } = this.#source.pace ?? PACE;
+    const age = now - entry.restlessSince;
+    // A crowd is looked at less eagerly: each look costs the cloud more, and slows what we are waiting for.
+    const soonest = firstMs * Math.sqrt(this.#due.size + 1);
+    const delay = age > STALLED.afterMs ? STALLED.everyMs : Math.min(Math.max(age / 3, soonest), longestMs);
+    this.#setDue(entry, now + delay);
+  }
+
+  #setDue(entry: Entry<V>, at: number): void {
+    if (this.#entries.get(entry.key) !== entry) return;
+    this.#due.set(entry, Math.min(at, this.#due.get(entry) ?? Infinity));
+    this.#planPoll(at);
+  }
+
+  #planPoll(at: number): void {
+    if (at >= (this.#poll?.at ?? Infinity)) return;
+    this.#poll?.cancel();
+    const cancel = this.#options.clock.after(at - this.#elapsed(), () => {
+      this.#poll = undefined;
+      for (const [entry, due] of this.#due) {
+        if (due > at) this.#planPoll(due);
+        else if (this.#due.delete(entry)) this.#looks.ask(entry).catch(() => {});
+      }
+    });
+    this.#poll = { at, cancel };
+  }
+
+  #planSweep(): void {
+    const { clock, observePeriodMs } = this.#options;
+    if (observePeriodMs === 0) return;
+    let sweeping = false;
+    const sweep = async () => {
+      this.#cancelSweep = clock.after(observePeriodMs, () => void sweep());
+      if (sweeping) return;
+      sweeping = true;
+      for (const entries of chunks([...this.#entries.values()], SWEEP_CHUNK)) {
+        await Promise.allSettled(this.#look(entries, true).values());
+      }
+      sweeping = false;
+    };
+    // Mirrors that start together, as they do after a restart, must not sweep together for ever.
+    this.#cancelSweep = clock.after(observePeriodMs * (1 - Math.random() / 4), () => void sweep());
+  }
+
+  #ageOf(entry: Entry<V>): number {
+    return this.#elapsed() - entry.seenAt;
+  }
+
+  #elapsed(): number {
+    return this.#options.clock.elapsed();
+  }
+}

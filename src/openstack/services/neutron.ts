@@ -1,0 +1,99 @@
+// What all of Neutron's collections have in common.
+import { chunks } from '../../common/collections.ts';
+import { isList } from '../../common/json.ts';
+import type { Api, Query } from '../api.ts';
+import { byId, hasAny, rest, toQuery, type Resource, type RestCollection } from '../collection.ts';
+import { CloudError } from '../errors.ts';
+import { afterDescription, insteadOfDescription, inTags } from '../marks.ts';
+import { tagQuery } from '../searches.ts';
+
+export interface NeutronResource extends Resource {
+  project_id?: string;
+  revision_number?: number;
+  created_at?: string;
+  updated_at?: string;
+}
+
+/** A hundred IDs or marks keep a URL under the 8 KiB that web servers allow. */
+const PER_URL = 100;
+const MAX_TAGS = 50;
+const MAX_DESCRIPTION = 255;
+const TAGS = 'standard-attr-tag';
+
+/** Lists by many values of one attribute. */
+export async function listByEach<W>(values: readonly string[], list: (some: string[]) => Promise<W[]>) {
+  return (await Promise.all(chunks(values, PER_URL).map(list))).flat();
+}
+
+export function neutron<W extends NeutronResource>(names: {
+  noun: string;
+  path: string;
+  one: string;
+  many: string;
+  /** What a look at many asks for, where the whole is costly. A look at one is cut to the same. */
+  fields?: readonly string[];
+  bulk?: boolean;
+}): RestCollection<W> {
+  const { fields } = names;
+  const base = rest<W>({ ...names, service: 'network', path: [names.path] });
+  const list = (api: Api, query?: Query) => base.list(api, { ...query, fields });
+  const cut = <T extends W | string | undefined>(resource: T): T => {
+    if (!fields || typeof resource !== 'object') return resource;
+    return Object.fromEntries(Object.entries(resource).filter(([key]) => fields.includes(key))) as T;
+  };
+
+  async function setTags(api: Api, id: string, tags: readonly unknown[]): Promise<void> {
+    if (!(await api.hasExtension(TAGS))) {
+      throw new CloudError('unsupported', `this cloud's Neutron has no tags (the ${TAGS} extension)`);
+    }
+    await base.call(api, 'PUT', [id, 'tags'], { tags });
+  }
+
+  return {
+    ...base,
+    list,
+    get: async (api, id) => cut(await base.get(api, id)),
+    gather: async (api, ids) => byId(await listByEach(ids, (id) => list(api, { id }))),
+    revision: (resource) => resource.revision_number,
+    projectOf: (resource) => resource.project_id,
+
+    async find(api, wanted) {
+      if (await api.hasExtension(TAGS)) return list(api, { ...toQuery(wanted), ...tagQuery(wanted) });
+      // Without tags, a description may end in a mark.
+      return list(api, { ...toQuery(wanted), description: undefined });
+    },
+
+    // Neutron takes no tags at creation. They follow as an update.
+    create: async (api, attributes) => cut(await base.create(api, { ...attributes, tags: undefined })),
+
+    async update(api, current, { tags, ...changes }) {
+      // Tags go first, because the mark may be moving to one from the description.
+      if (isList(tags)) await setTags(api, current.id, tags);
+      return hasAny(changes) ? cut(await base.update(api, current, changes)) : undefined;
+    },
+
+    ...(names.bulk && {
+      async createMany(api, each) {
+        const body = { [names.many]: each.map((attributes) => ({ ...attributes, tags: undefined })) };
+        return (await base.call<Record<string, W[]>>(api, 'POST', [], body))[names.many]?.map(cut) ?? [];
+      },
+    }),
+
+    marking: {
+      atCreation: [insteadOfDescription],
+      afterwards: async (api) => [
+        ...((await api.hasExtension(TAGS)) ? [inTags(MAX_TAGS)] : []),
+        afterDescription(MAX_DESCRIPTION),
+      ],
+      async search(api, marks, project_id) {
+        if (!(await api.hasExtension(TAGS))) return list(api, { project_id });
+        // In this order: a mark that moves from description to tag between the two is seen by the second.
+        const described = await listByEach(marks, (description) => list(api, { project_id, description }));
+        const tagged = await listByEach(marks, (some) =>
+          list(api, { project_id, 'tags-any': some.join(',') }),
+        );
+        return [...described, ...tagged];
+      },
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { groupBy, sortBy } from '../../common/collections.ts';
+import type { Api } from '../api.ts';
+import type { RestCollection } from '../collection.ts';
+import type { Source } from '../source.ts';
+import { listByEach, neutron, type NeutronResource } from './neutron.ts';
+
+export interface Port extends NeutronResource {
+  network_id: string;
+  status: string;
+  admin_state_up: boolean;
+  mac_address: string;
+  fixed_ips: { subnet_id: string; ip_address: string }[];
+  device_id: string;
+  device_owner: string;
+  security_groups?: string[];
+  port_security_enabled?: boolean;
+  allowed_address_pairs?: { ip_address: string; mac_address: string }[];
+  propagate_uplink_status?: boolean;
+  trusted?: boolean | null;
+  'binding:vnic_type'?: string;
+  'binding:host_id'?: string;
+  'binding:profile'?: Record<string, unknown>;
+}
+
+const fields = [
+  'id',
+  'name',
+  'description',
+  'tags',
+  'project_id',
+  'revision_number',
+  'created_at',
+  'updated_at',
+  'network_id',
+  'status',
+  'admin_state_up',
+  'mac_address',
+  'fixed_ips',
+  'device_id',
+  'device_owner',
+  'security_groups',
+  'port_security_enabled',
+  'allowed_address_pairs',
+  'propagate_uplink_status',
+  'trusted',
+  'binding:vnic_type',
+  'binding:host_id',
+  'binding:profile',
+] satisfies (keyof Port)[];
+
+/** A port comes up a moment after it is bound, and goes down a moment after it is freed. */
+function unrest(port: Port | undefined) {
+  if (!port) return undefined;
+  if (port.status === 'BUILD') return 'changing';
+  const shouldBeUp = port.admin_state_up && port.device_id !== '';
+  return shouldBeUp === (port.status === 'ACTIVE') ? undefined : 'settling';
+}
+
+export const ports: RestCollection<Port> = {
+  ...neutron<Port>({ noun: 'port', path: 'ports', one: 'port', many: 'ports', fields, bulk: true }),
+  unrest,
+  isUsed: (port) => port.device_id !== '',
+};
+
+async function listOfDevices(api: Api, devices: string[]): Promise<Map<string, Port[]>> {
+  const all = await listByEach(devices, (device_id) => ports.list(api, { device_id }));
+  const inOrder = sortBy(all, (port) => `${port.created_at} ${port.name} ${port.id}`);
+  const found = groupBy(inOrder, (port) => port.device_id);
+  return new Map(devices.map((device) => [device, found.get(device) ?? []]));
+}
+
+/** The ports of a server or a router, by its ID. Neutron knows them sooner than Nova, and for many at once. */
+export const devicePorts: Source<Port[]> = {
+  get: async (api, device) => (await listOfDevices(api, [device])).get(device),
+  gather: listOfDevices,
+  unrest: (attached) => (attached?.some(unrest) ? 'settling' : undefined),
+};

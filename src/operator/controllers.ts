@@ -1,0 +1,55 @@
+import type { Clock } from '../common/clock.ts';
+import type { Log } from '../common/log.ts';
+import type { Controller } from '../engine/controller.ts';
+import { Engine, type EngineOptions } from '../engine/engine.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { Clouds } from '../openstack/clouds.ts';
+import type { Connector } from '../openstack/connection/index.ts';
+import { resourceControllers } from '../resources/index.ts';
+
+export interface ControllerOptions extends Pick<EngineOptions, 'around' | 'retryMs'> {
+  client: KubeClient;
+  connect: Connector;
+  clock: Clock;
+  log: Log;
+  ownerId: string;
+  /** None means all. */
+  namespaces: readonly string[];
+  observePeriodMs: number;
+  defaultResyncMs: number;
+  maxIdleClouds?: number;
+  /** Tests shorten these two. */
+  lateReplyMs?: number;
+  patienceMs?: number;
+}
+
+export interface Controllers {
+  engine: Engine;
+  /** From this call on nothing is sent to OpenStack or written to Kubernetes. */
+  stop(): Promise<void>;
+}
+
+/** Longer than the deadlines of the proxies and web servers that stand in front of OpenStack's APIs. */
+const LATE_REPLY_MS = 3 * 60_000;
+
+/** Every controller. Making them starts nothing, so this also serves to ask what they read and write. */
+export function allControllers(
+  options: Pick<ControllerOptions, 'ownerId' | 'defaultResyncMs' | 'lateReplyMs'>,
+  clouds: Clouds,
+): Controller[] {
+  const { ownerId, defaultResyncMs, lateReplyMs = LATE_REPLY_MS } = options;
+  return resourceControllers({ clouds, ownerId, defaultResyncMs, lateReplyMs });
+}
+
+export function startControllers(options: ControllerOptions): Controllers {
+  const clouds = new Clouds({ ...options, maxIdle: options.maxIdleClouds });
+  const engine = new Engine({ ...options, controllers: allControllers(options, clouds) });
+  return {
+    engine,
+    async stop() {
+      const stopped = engine.stop();
+      clouds.close();
+      await stopped;
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { Controller } from '../engine/controller.ts';
+import type { ApiDefinition } from '../engine/crd.ts';
+import { computeKinds } from './compute/index.ts';
+import { guardControllers } from './guards.ts';
+import { identityKinds } from './identity/index.ts';
+import { imageKinds } from './image/index.ts';
+import { apiOf, type ResourceKind } from './kind.ts';
+import { lifecycleController } from './lifecycle/controller.ts';
+import type { LifecycleOptions } from './lifecycle/run.ts';
+import { loadbalancerKinds } from './loadbalancer/index.ts';
+import { networkKinds } from './network/index.ts';
+import { shareKinds } from './share/index.ts';
+import { volumeKinds } from './volume/index.ts';
+
+export const resourceKinds: readonly ResourceKind[] = [
+  ...networkKinds,
+  ...computeKinds,
+  ...imageKinds,
+  ...volumeKinds,
+  ...identityKinds,
+  ...loadbalancerKinds,
+  ...shareKinds,
+];
+
+export function resourceApis(): ApiDefinition[] {
+  return resourceKinds.map(apiOf);
+}
+
+export function resourceControllers(options: Omit<LifecycleOptions, 'kinds'>): Controller[] {
+  return [
+    ...resourceKinds.map((kind) => lifecycleController(kind, { ...options, kinds: resourceKinds })),
+    ...guardControllers(resourceKinds),
+  ];
+}

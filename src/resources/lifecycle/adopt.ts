@@ -1,0 +1,82 @@
+// Taking over a resource that Moorage did not make. It is never done by name unless somebody said so.
+import { refuse } from '../../engine/outcome.ts';
+import { hasFinalizer } from '../../kube/objects.ts';
+import type { Resource } from '../../openstack/collection.ts';
+import { markOf, partsOf, withoutMark } from '../../openstack/marks.ts';
+import { findExactly } from '../../openstack/searches.ts';
+import { INVALID, NO_SUCH_ID, UNRECOVERABLE } from '../messages.ts';
+import { ADOPT, hasAnyRecord } from '../ownership.ts';
+import type { Blueprint } from './blueprint.ts';
+import { otherManagers } from './claims.ts';
+import type { Session } from './session.ts';
+
+/** The ID that ORC left in status, on an object that Moorage has not yet recorded. */
+export function inheritedId({ object }: Pick<Session, 'object'>): string | undefined {
+  return hasAnyRecord(object) ? undefined : object.status?.id;
+}
+
+/** What the adopt annotation asks for, unless that has been done. */
+export function adoptionAsked({ object, run }: Session): string | undefined {
+  const asked = object.metadata.annotations?.[ADOPT]?.trim();
+  return asked && asked !== run.record?.adopted ? asked : undefined;
+}
+
+/** Who else has a claim on a resource, by record or by mark. */
+export async function rivalFor(session: Session, id: string, resource: Resource | undefined) {
+  const { run, scope } = session;
+  const [rival] = await otherManagers(run, scope, id);
+  if (rival) {
+    const near = rival.metadata.namespace === session.object.metadata.namespace;
+    return near ? `${rival.kind}/${rival.metadata.name}` : 'an object in another namespace';
+  }
+  // Another installation's mark is no obstacle: this is how a resource is moved from one to the other.
+  const mark = resource && markOf(resource);
+  const isSiblings = mark && mark !== run.mark && partsOf(mark).owner === partsOf(run.mark).owner;
+  return isSiblings ? `another object, whose mark is ${mark}` : undefined;
+}
+
+/** Records an ID as this object's, unless it is another's. */
+export async function take(session: Session, id: string, resource: Resource | undefined): Promise<void> {
+  const { run, collection } = session;
+  await run.claims.run([`${run.kind.kind} ${id}`], async () => {
+    const rival = await rivalFor(session, id, resource);
+    if (rival) refuse(INVALID, `${collection.noun} ${id} is already managed by ${rival}`);
+    const mark = (resource && markOf(resource)) ?? run.mark;
+    await session.save({ id, mark, adopted: adoptionAsked(session) ?? run.record?.adopted });
+  });
+  run.event('Adopted', `Adopted ${collection.noun} ${id}`);
+}
+
+export async function adoptById(session: Session, id: string): Promise<Resource> {
+  const resource =
+    (await session.read(session.collection, id)) ?? refuse(UNRECOVERABLE, `${ADOPT}: ${NO_SUCH_ID}`);
+  await take(session, resource.id, resource);
+  return resource;
+}
+
+/** Whether ORC was stopped between putting its finalizer on the object and recording an ID. */
+export function wasLeftHalfBuilt({ object, run }: Session): boolean {
+  return hasFinalizer(object, run.kind.finalizer) && !hasAnyRecord(object) && !object.status?.id;
+}
+
+/** Adopts the one unmarked namesake that agrees with the spec, if there is one. */
+export async function adoptNamesake(session: Session, blueprint: Blueprint): Promise<Resource | undefined> {
+  const { api, collection } = session;
+  if (!blueprint.namesake) return undefined;
+  const candidates: Resource[] = [];
+  for (const resource of await findExactly(api, collection, blueprint.namesake)) {
+    const inProject = (collection.projectOf?.(resource) ?? blueprint.project) === blueprint.project;
+    if (!inProject || markOf(resource) || blueprint.conflicts(withoutMark(resource)).length > 0) continue;
+    if (!(await rivalFor(session, resource.id, resource))) candidates.push(resource);
+  }
+  const [only, ...others] = candidates;
+  if (others.length > 0) {
+    const ids = candidates.map(({ id }) => id).join(', ');
+    refuse(
+      INVALID,
+      `more than one ${collection.noun} could be adopted (${ids}): set ${ADOPT} to the ID of one`,
+    );
+  }
+  if (only) await take(session, only.id, only);
+  return only;
+}

@@ -1,0 +1,27 @@
+import type { Attributes, Resource } from '../../openstack/collection.ts';
+import type { Difference } from '../definition.ts';
+import { plainConflicts } from '../diff.ts';
+import type { Resolution } from './resolve.ts';
+import type { Session } from './session.ts';
+
+/** What an object would create, and how to know a resource that could be it. */
+export interface Blueprint {
+  /** Without the mark. */
+  attributes: Attributes;
+  project: string;
+  namesake: Attributes | undefined;
+  conflicts(resource: Resource): Difference[];
+}
+
+export async function blueprintOf(session: Session, { spec }: Resolution): Promise<Blueprint> {
+  const { definition } = session.run.kind;
+  const fixed = (await definition.create?.(spec, session)) ?? {};
+  const attributes = { ...fixed, ...definition.desired?.(spec) };
+  const byName = typeof attributes.name === 'string' ? { name: attributes.name } : undefined;
+  return {
+    attributes,
+    project: typeof attributes.project_id === 'string' ? attributes.project_id : session.scope.projectId,
+    namesake: definition.namesake ? definition.namesake(spec) : byName,
+    conflicts: (resource) => definition.conflicts?.(spec, resource) ?? plainConflicts(fixed, { ...resource }),
+  };
+}

@@ -1,0 +1,50 @@
+// What only one object may have: the ID that it manages, and the ports and volumes that it holds.
+import type { Index } from '../../engine/controller.ts';
+import { waitFor } from '../../engine/outcome.ts';
+import type { Scope } from '../../openstack/api.ts';
+import type { Hold } from '../definition.ts';
+import type { ResourceObject } from '../envelope.ts';
+import { ownershipOf } from '../ownership.ts';
+import type { Run } from './run.ts';
+
+const byManagedId: Index<ResourceObject> = {
+  keysOf(object) {
+    const record = ownershipOf(object);
+    const managed = object.spec.managementPolicy !== 'unmanaged';
+    return managed && record?.id ? [`${record.region} ${record.id}`] : [];
+  },
+};
+
+const byHold: Index<ResourceObject> = {
+  keysOf: (object) => ownershipOf(object)?.holds?.map((key) => `${object.metadata.namespace} ${key}`) ?? [],
+};
+
+function othersThan(run: Run, objects: ResourceObject[]): ResourceObject[] {
+  return objects.filter(({ metadata }) => metadata.uid !== run.ctx.self.metadata.uid);
+}
+
+export async function otherManagers(run: Run, { region }: Scope, id: string): Promise<ResourceObject[]> {
+  return othersThan(run, await run.ctx.find(run.kind, byManagedId, `${region} ${id}`));
+}
+
+/** The record is the lock, so it survives a restart. The mutex covers the moment before it is written. */
+export async function takeHolds(
+  run: Run,
+  holds: readonly Hold[],
+  record: (keys: string[]) => Promise<void>,
+): Promise<void> {
+  if (holds.length === 0) return;
+  const held = run.record?.holds ?? [];
+  const inNamespace = ({ key }: Hold) => `${run.ctx.self.metadata.namespace} ${key}`;
+  await run.claims.run(holds.map(inNamespace), async () => {
+    const waits = [];
+    for (const hold of holds.filter(({ shared }) => !shared)) {
+      const [rival] = othersThan(run, await run.ctx.members(run.kind, byHold, inNamespace(hold)));
+      const ours = held.includes(hold.key) && !hold.takenBy;
+      const holder = rival && !ours ? `${rival.kind}/${rival.metadata.name}` : hold.takenBy;
+      if (holder) waits.push(`Waiting for ${hold.label} to be released by ${holder}`);
+    }
+    if (waits.length > 0) waitFor(...waits);
+    await record([...held, ...holds.map(({ key }) => key)]);
+  });
+}

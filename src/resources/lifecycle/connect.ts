@@ -1,0 +1,47 @@
+import { refuse, waitFor } from '../../engine/outcome.ts';
+import { secrets, type Secret } from '../../kube/objects.ts';
+import { credentialsIn } from '../credentials.ts';
+import type { CredentialsRef } from '../envelope.ts';
+import { INVALID, waitingFor } from '../messages.ts';
+import { parseLookup, referencesIn } from '../refs.ts';
+import { guard } from './resolve.ts';
+import type { Run } from './run.ts';
+import { Session } from './session.ts';
+
+/** Opens the object's cloud, provided that it is the one in which the record was made. */
+export async function connect(run: Run): Promise<Session> {
+  const ref = run.spec.cloudCredentialsRef ?? (await borrowedCredentials(run));
+  const cloud = run.options.clouds.open(credentialsIn(await secretOf(run, ref), ref), run.ctx.reader);
+  const scope = await cloud.api.scope();
+  const { id, attempt, project = scope.projectId, region = scope.region } = run.record ?? {};
+  if ((id ?? attempt) && (project !== scope.projectId || region !== scope.region)) {
+    // A 404 here would mean nothing, so nothing is created, failed or forgotten.
+    refuse(
+      INVALID,
+      `the resource was recorded in project "${project}" of region "${region}", but the credentials are for ` +
+        `project "${scope.projectId}" of region "${scope.region}": restore the former credentials`,
+    );
+  }
+  return new Session(run, cloud, scope);
+}
+
+async function secretOf(run: Run, { secretName = '', clusterIdentityName }: CredentialsRef): Promise<Secret> {
+  const { ctx, options } = run;
+  if (clusterIdentityName !== undefined) {
+    if (!options.composition) refuse(INVALID, 'clusterIdentityName needs the Cluster API controllers');
+    return options.composition.identitySecret(ctx, clusterIdentityName);
+  }
+  const secret = (await ctx.secret(secretName)) ?? waitFor(waitingFor('Secret', secretName, 'created'));
+  if (run.spec.cloudCredentialsRef) await guard(run, secrets, secret, true);
+  return secret;
+}
+
+async function borrowedCredentials(run: Run): Promise<CredentialsRef> {
+  const field = run.kind.definition.flat?.credentialsFrom ?? '';
+  const [lender] = referencesIn(run.kind.refs.resource, { [field]: run.spec.resource?.[field] });
+  if (!lender || parseLookup(lender.name)) {
+    refuse(INVALID, `cloudCredentialsRef is required where ${field} does not name an object`);
+  }
+  const object = await run.ctx.get(run.kindNamed(lender.target), lender.name);
+  return object?.spec.cloudCredentialsRef ?? waitFor(waitingFor(lender.target, lender.name, 'created'));
+}

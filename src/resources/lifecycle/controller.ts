@@ -1,0 +1,83 @@
+import { unique } from '../../common/collections.ts';
+import { Mutex } from '../../common/mutex.ts';
+import { defineController, type Controller, type Verb } from '../../engine/controller.ts';
+import { describe, done, Superseded, type Outcome } from '../../engine/outcome.ts';
+import { hasFinalizer, isDeleting, secrets, type Kind } from '../../kube/objects.ts';
+import { isFault } from '../../openstack/errors.ts';
+import type { ResourceObject } from '../envelope.ts';
+import { cloudOutcomeOf } from '../failures.ts';
+import type { ResourceKind } from '../kind.ts';
+import { rulesOf } from '../refs.ts';
+import { connect } from './connect.ts';
+import { finalize } from './finalize.ts';
+import { report } from './report.ts';
+import { untilResync } from './resync.ts';
+import { Run, type LifecycleOptions } from './run.ts';
+import type { Session } from './session.ts';
+import { sync } from './sync.ts';
+
+/** The controller of one resource kind. What it may read and write follows from the kind's refs. */
+export function lifecycleController(kind: ResourceKind, options: LifecycleOptions): Controller {
+  const { kinds, composition } = options;
+  const claims = new Mutex();
+  const named = (names: (string | undefined)[]) => kinds.filter((other) => names.includes(other.kind));
+  const guarded = rulesOf(kind.refs.resource).flatMap(({ target, guard }) => (guard ? [target] : []));
+  const write = (written: Kind[], ...verbs: Verb[]) => written.map((each) => ({ kind: each, verbs }));
+
+  return defineController<ResourceObject, Kind, Kind>({
+    name: kind.kind.toLowerCase(),
+    kind,
+    reads: unique([...kinds, ...(composition?.reads ?? [])]),
+    writes: [
+      ...write([secrets, ...named(guarded)], 'patch'),
+      ...write(named([kind.definition.companions?.kind]), 'create', 'patch', 'delete'),
+    ],
+    writesStatus: true,
+    selects: (object) => !isDeleting(object) || hasFinalizer(object, kind.finalizer),
+    lane: ({ spec }) => JSON.stringify([kind.kind, spec.cloudCredentialsRef]),
+
+    async reconcile(ctx) {
+      if (await composition?.isPaused(ctx)) return done;
+      const run = new Run(kind, ctx, options, claims);
+      const outcome = await attempt(run);
+      if (isDeleting(ctx.self) && outcome.state === 'done') return outcome;
+      await report(run, outcome);
+      if (outcome.state === 'done') ctx.after(untilResync(run));
+      return outcome;
+    },
+  });
+}
+
+async function attempt(run: Run): Promise<Outcome> {
+  const deleting = isDeleting(run.ctx.self);
+  let session: Session | undefined;
+  const open = async () => {
+    session = await connect(run);
+    // From before the call, or a change made while it is being refused would be missed.
+    if (run.ctx.self.status?.appliedDigest === undefined || deleting) awaitUnblocking(session);
+    return session;
+  };
+  try {
+    // `kubectl replace` wipes the finalizer and the annotation, and status puts them back.
+    if (run.record) await run.save({});
+    return deleting ? await finalize(run, open) : await sync(await open());
+  } catch (error) {
+    if (run.ctx.signal.aborted) throw new Superseded();
+    if (session && isFault(error, 'conflict', 'missing')) awaitUnblocking(session);
+    const outcome = cloudOutcomeOf(error);
+    return deleting ? withWayOut(run, outcome) : outcome;
+  }
+}
+
+function awaitUnblocking({ run, cloud, reader }: Session): void {
+  for (const collection of run.kind.definition.unblockedBy ?? []) cloud.awaitActivity(collection, reader);
+}
+
+/** A deletion never gives up, and one that was interrupted says how to end it. */
+function withWayOut({ kind }: Run, outcome: Outcome): Outcome {
+  const wayOut = `To let the object go and leave its resource in the cloud, remove the finalizer ${kind.finalizer}.`;
+  if (outcome.state === 'failed')
+    return { ...outcome, retry: true, message: `${outcome.message}\n${wayOut}` };
+  const lacksCredentials = outcome.state === 'waiting' && describe(outcome).endsWith('to be created');
+  return lacksCredentials ? { ...outcome, on: [...outcome.on, wayOut] } : outcome;
+}

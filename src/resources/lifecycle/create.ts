@@ -1,0 +1,126 @@
+// Giving an object a resource: the one that is already its own, one that it may adopt, or a new one.
+import { refuse, waitFor } from '../../engine/outcome.ts';
+import { createGathered, REFUSED_IN_BULK } from '../../openstack/bulk.ts';
+import type { Attributes, Resource } from '../../openstack/collection.ts';
+import { CloudError, isFault } from '../../openstack/errors.ts';
+import { firstWithRoom, markOf, withoutMark } from '../../openstack/marks.ts';
+import { announce, findExactly } from '../../openstack/searches.ts';
+import { summarize } from '../diff.ts';
+import { INVALID, NOT_READY } from '../messages.ts';
+import { ADOPT, type Ownership } from '../ownership.ts';
+import { adoptById, adoptionAsked, adoptNamesake, wasLeftHalfBuilt } from './adopt.ts';
+import { blueprintOf, type Blueprint } from './blueprint.ts';
+import { accountFor, discardTwins, findOurs } from './recover.ts';
+import { resolveResource, type Resolution } from './resolve.ts';
+import type { Session } from './session.ts';
+
+export async function obtain(session: Session): Promise<Resource> {
+  const { run, collection } = session;
+  const asked = adoptionAsked(session);
+  if (asked && asked !== 'name' && !collection.idFromEnds) return adoptById(session, asked);
+
+  const resolution = await resolveResource(session, 'all');
+  if (resolution.waits.length > 0) {
+    // What an earlier create made is ours even if what it was made from has since gone.
+    const attempt = run.record?.attempt;
+    return (attempt && (await recover(session, attempt.project))) ?? waitFor(...resolution.waits);
+  }
+  const blueprint = await blueprintOf(session, resolution);
+  if (collection.idFromEnds)
+    return relate(session, collection.idFromEnds(blueprint.attributes), blueprint, resolution);
+
+  const carried = firstWithRoom(collection.marking?.atCreation ?? [], blueprint.attributes, run.mark);
+  const findOrCreate = async () =>
+    (await recover(session, blueprint.project, blueprint)) ??
+    (asked === 'name' || wasLeftHalfBuilt(session) ? await adoptNamesake(session, blueprint) : undefined) ??
+    create(session, blueprint, resolution, carried && { ...blueprint.attributes, ...carried });
+  // Without a mark, two objects that ask for one name at once could not tell their resources apart.
+  return carried
+    ? findOrCreate()
+    : run.claims.run([`${run.kind.kind} named ${resolution.spec.name}`], findOrCreate);
+}
+
+/** Records the resource that an earlier create made, if there is one. */
+export async function recover(session: Session, project: string, blueprint?: Blueprint) {
+  const { run, collection } = session;
+  const [found, ...twins] = await findOurs(session, project);
+  if (!found) return undefined;
+  const attempt = run.record?.attempt;
+  // With no attempt on record, it was made for an earlier object of this name, perhaps from another spec.
+  const conflicts = attempt ? [] : (blueprint?.conflicts(withoutMark(found)) ?? []);
+  if (conflicts.length > 0) {
+    refuse(
+      INVALID,
+      `${collection.noun} ${found.id} has this object's mark, but ${summarize(conflicts)}. ` +
+        `Delete it, or set the annotation ${ADOPT} to its ID to take it as it is.`,
+    );
+  }
+  await session.save({ id: found.id, mark: markOf(found) ?? run.mark, attempt: accountFor(attempt, 1) });
+  run.event('Found', `Found ${collection.noun} ${found.id}, which was made for this object`);
+  await discardTwins(session, found.id, twins);
+  return (await session.read(collection, found.id)) ?? found;
+}
+
+/** A relation is known by its ends, so the record can name it before it exists. */
+async function relate(session: Session, id: string, blueprint: Blueprint, resolution: Resolution) {
+  const { run, collection } = session;
+  return run.claims.run([`${run.kind.kind} ${id}`], async () => {
+    const existing = await session.read(collection, id, 0);
+    if (!existing) return send(session, blueprint.attributes, { id, pins: resolution.pins }, blueprint);
+    await session.save({ id, pins: resolution.pins, attempt: undefined });
+    return existing;
+  });
+}
+
+async function create(session: Session, blueprint: Blueprint, resolution: Resolution, marked?: Attributes) {
+  const { api, collection, run } = session;
+  await session.hold((await run.kind.definition.holds?.(resolution.spec, session)) ?? []);
+  const record = { mark: run.mark, pins: resolution.pins };
+  if (marked) return send(session, marked, record, blueprint);
+  const { name } = resolution.spec;
+  const namesakes = (await findExactly(api, collection, { name })).map(({ id }) => id);
+  return send(session, blueprint.attributes, record, blueprint, { name, namesakes });
+}
+
+/** The attempt is on record before the request leaves, so that no crash can lose what it makes. */
+async function send(
+  session: Session,
+  attributes: Attributes,
+  record: Partial<Ownership>,
+  { project }: Blueprint,
+  intent?: { name: string; namesakes: string[] },
+): Promise<Resource> {
+  const { api, cloud, collection, run } = session;
+  const unanswered = run.record?.attempt?.unanswered ?? 0;
+  const attempt = { ...intent, project, at: new Date(run.ctx.clock.now()).toISOString(), unanswered };
+  await session.save({ ...record, attempt: { ...attempt, unanswered: unanswered + 1 } });
+
+  let created;
+  try {
+    created = await createGathered(cloud, collection, attributes);
+    if (created === REFUSED_IN_BULK) {
+      created = (await findOurs(session, project))[0] ?? (await collection.create(api, attributes));
+    }
+  } catch (error) {
+    if (wasAnswered(error)) {
+      // After a plain refusal, a namesake that appears is not ours.
+      const madeNothing = unanswered === 0 && !isFault(error, 'unreachable');
+      await session.save({ attempt: madeNothing && intent ? undefined : attempt });
+    }
+    throw error;
+  }
+  const id = typeof created === 'string' ? created : created.id;
+  // The mirror hears first: if the record cannot be written, the next run starts from the truth.
+  const reply = typeof created === 'string' ? undefined : await session.after(id, created);
+  await session.save({ id, attempt: unanswered > 0 && !collection.idFromEnds ? attempt : undefined });
+  run.findings.created = true;
+  run.event('Created', `Created ${collection.noun} ${id}`);
+  announce(cloud, collection);
+  return reply ?? (await session.after(id, undefined)) ?? waitFor(NOT_READY);
+}
+
+/** Whether the service has finished with the request. A gateway that gave up on it cannot say. */
+function wasAnswered(error: unknown): boolean {
+  if (!(error instanceof CloudError)) return false;
+  return error.fault !== 'unreachable' || error.details.status === 500 || error.details.status === 503;
+}

@@ -1,0 +1,149 @@
+// Deleting needs only IDs and marks, never a spec that resolves, and never creates anything.
+import { done, waitFor, type Outcome } from '../../engine/outcome.ts';
+import { isDeleting, withoutFinalizers } from '../../kube/objects.ts';
+import type { Resource } from '../../openstack/collection.ts';
+import { CloudError, isFault, unlessMissing } from '../../openstack/errors.ts';
+import { markOf, withoutMark } from '../../openstack/marks.ts';
+import { announce } from '../../openstack/searches.ts';
+import { guardsOf, usersOf } from '../guards.ts';
+import { NOT_DELETED } from '../messages.ts';
+import { inheritedId, rivalFor } from './adopt.ts';
+import { blueprintOf } from './blueprint.ts';
+import { otherManagers } from './claims.ts';
+import { dismiss, ownCompanions } from './companions.ts';
+import { recover } from './create.ts';
+import { awaitsLateCreate } from './recover.ts';
+import { ABSENT, observe } from './report.ts';
+import { resolveResource } from './resolve.ts';
+import type { Run } from './run.ts';
+import type { Session } from './session.ts';
+import { update } from './update.ts';
+
+/** clusterctl sets this on the copy that it leaves behind. The resource lives on under the other. */
+const MOVED = 'clusterctl.cluster.x-k8s.io/delete-for-move';
+/** The garbage collector's finalizers wait for us, so we must not wait for them. */
+const COLLECTORS = ['foregroundDeletion', 'orphan'];
+const DELETION = { label: 'deletion', until: (resource: unknown) => resource === undefined };
+
+export async function finalize(run: Run, connect: () => Promise<Session>): Promise<Outcome> {
+  const { ctx, kind, record } = run;
+  if (ctx.self.metadata.annotations?.[MOVED] === undefined) {
+    const waits = await blockers(run);
+    if (waits.length > 0) {
+      // It is still in use, so its status must stay true. The wait stands whatever the cloud says.
+      if (record?.id)
+        await connect()
+          .then(lookAgain)
+          .catch(() => {});
+      waitFor(...waits);
+    }
+    const mayHaveResource = record?.id ?? record?.attempt ?? inheritedId({ object: ctx.self });
+    if (run.managed && mayHaveResource) await letGo(await connect());
+  }
+  await ctx.editSelf((object) => withoutFinalizers(object, kind.finalizer));
+  return done;
+}
+
+async function lookAgain(session: Session): Promise<void> {
+  const resource = await session.read(session.collection, session.run.record?.id ?? '');
+  if (resource) await observe(session, resource);
+}
+
+/** Whatever must go first: the users behind each guard, others' finalizers, and then the companions. */
+async function blockers(run: Run): Promise<string[]> {
+  const { ctx, kind, options } = run;
+  const companions = await ownCompanions(run);
+  const isChild = options.composition?.isChild(ctx.self) ?? false;
+  const waits = [];
+  for (const finalizer of ctx.self.metadata.finalizers ?? []) {
+    if (finalizer === kind.finalizer || COLLECTORS.includes(finalizer)) continue;
+    const user = guardsOf(options.kinds).get(finalizer);
+    if (user) {
+      const users = await usersOf(ctx, ctx.self, finalizer, user);
+      const [first, ...more] = users.filter(
+        ({ metadata }) => !companions.some((own) => own.metadata.uid === metadata.uid),
+      );
+      const others = more.length > 0 ? ' and others' : '';
+      if (first) waits.push(`Waiting for ${user.kind}/${first.metadata.name}${others} to stop using it`);
+    } else if (!isChild || finalizer.includes('moorage.dev/')) {
+      waits.push(`Waiting for finalizer ${finalizer} to be removed`);
+    }
+  }
+  return waits.length > 0 ? waits : dismiss(run, companions);
+}
+
+async function letGo(session: Session): Promise<void> {
+  const { run, collection } = session;
+  await recordInherited(session);
+  const id = run.record?.id;
+  const known = id === undefined ? undefined : await session.read(collection, id);
+  if (known && !(await dispose(session, known))) return;
+
+  // Each turn accounts for one create whose reply never came.
+  while (run.record?.attempt && !collection.idFromEnds) {
+    const found = await recover(session, run.record.attempt.project);
+    if (!found) break;
+    if (!(await dispose(session, found))) return;
+  }
+  run.findings.sight = ABSENT;
+  await run.kind.definition.touches?.(undefined, session);
+  if (awaitsLateCreate(session)) waitFor('Waiting to see whether a create that got no reply takes effect');
+  if (session.touchesPending) waitFor('Waiting for OpenStack to release what was attached');
+}
+
+/** An object that ORC left may be deleted before Moorage has recorded it. */
+async function recordInherited(session: Session): Promise<void> {
+  const { collection } = session;
+  const id = inheritedId(session);
+  if (id === undefined) return;
+  if (collection.idFromEnds) {
+    const resolution = await resolveResource(session, 'all');
+    if (!resolution.complete) return;
+    return session.save({ id: collection.idFromEnds((await blueprintOf(session, resolution)).attributes) });
+  }
+  if (!(await rivalFor(session, id, await session.read(collection, id)))) await session.save({ id });
+}
+
+/** True once the resource is gone, and false if it is to stay. While it is going, this ends the run. */
+async function dispose(session: Session, resource: Resource): Promise<boolean> {
+  const { run, collection } = session;
+  const label = `${collection.noun} ${resource.id}`;
+  const mark = markOf(resource);
+  const sharers = collection.idFromEnds ? await otherManagers(run, session.scope, resource.id) : [];
+  if ((mark && !run.marks.includes(mark)) || sharers.some((object) => !isDeleting(object))) {
+    run.event('Left', `Left ${label}, which is another object's`);
+    return false;
+  }
+  await observe(session, resource);
+  if (run.spec.managedOptions?.onDelete === 'detach') {
+    await unlessMissing(update(session, resource, {}, undefined));
+    run.event('Detached', `Detached ${label}`);
+    return false;
+  }
+  await remove(session, resource);
+  return true;
+}
+
+async function remove(session: Session, resource: Resource): Promise<void> {
+  const { api, cloud, collection, reader, run } = session;
+  const { definition } = run.kind;
+  await definition.beforeDelete?.(withoutMark(resource), session);
+  const asked = cloud.mirror(collection).isExpecting(resource.id, DELETION.label);
+  if (!asked && !collection.isDeleting?.(resource)) {
+    const result = await unlessMissing(collection.remove(api, resource)).catch(async (error: unknown) => {
+      if (!isFault(error, 'conflict') || !definition.blockers) throw error;
+      const inTheWay = await definition.blockers(withoutMark(resource), session).catch(() => []);
+      if (inTheWay.length === 0) throw error;
+      throw new CloudError('conflict', `${error.message} In the way: ${inTheWay.join(', ')}.`, error.details);
+    });
+    run.event('Deleted', `Deleted ${collection.noun} ${resource.id}`);
+    if (result !== 'going') {
+      cloud.absorb(collection, resource.id, undefined, reader);
+      return announce(cloud, collection);
+    }
+    cloud.expect(collection, resource.id, DELETION);
+  }
+  await definition.touches?.(withoutMark(resource), session);
+  run.findings.sight &&= { ...run.findings.sight, available: false };
+  waitFor(NOT_DELETED);
+}

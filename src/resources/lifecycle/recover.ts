@@ -1,0 +1,85 @@
+// Finding what an earlier create made, whether or not its reply arrived.
+import { sortBy } from '../../common/collections.ts';
+import { unlessMissing } from '../../openstack/errors.ts';
+import type { Resource } from '../../openstack/collection.ts';
+import { markOf } from '../../openstack/marks.ts';
+import { findExactly, findMarked } from '../../openstack/searches.ts';
+import type { Ownership } from '../ownership.ts';
+import { otherManagers } from './claims.ts';
+import type { Session } from './session.ts';
+
+type Attempt = NonNullable<Ownership['attempt']>;
+
+const LATE_POLLS = 20;
+
+/** The resources that are this object's by mark or by recorded intent, the one to keep first. */
+export async function findOurs(session: Session, project: string): Promise<Resource[]> {
+  const { cloud, collection, run } = session;
+  const attempt = run.record?.attempt;
+  const marked = await findMarked(cloud, collection, {
+    marks: run.marks,
+    project: attempt?.project ?? project,
+  });
+  const found = [...marked, ...(attempt ? await findIntended(session, attempt) : [])];
+  const rank = (resource: Resource & { created_at?: string }) =>
+    `${collection.isUsed?.(resource) ? 0 : 1} ${resource.created_at} ${resource.id}`;
+  return sortBy(found, rank).filter((resource) => !collection.isDeleting?.(resource));
+}
+
+/** Namesakes that have appeared since the intent was recorded, and that are nobody else's. */
+async function findIntended(
+  session: Session,
+  { name, namesakes = [], project }: Attempt,
+): Promise<Resource[]> {
+  const { api, collection, run, scope } = session;
+  const found = [];
+  for (const resource of name === undefined ? [] : await findExactly(api, collection, { name })) {
+    const inProject = (collection.projectOf?.(resource) ?? project) === project;
+    if (!inProject || markOf(resource) || namesakes.includes(resource.id)) continue;
+    if ((await otherManagers(run, scope, resource.id)).length === 0) found.push(resource);
+  }
+  return found;
+}
+
+/** The attempt once some of its creates are accounted for. Undefined when all are. */
+export function accountFor(attempt: Attempt | undefined, creates: number): Attempt | undefined {
+  return attempt && attempt.unanswered > creates
+    ? { ...attempt, unanswered: attempt.unanswered - creates }
+    : undefined;
+}
+
+/** Whether a create that got no reply could still take effect. If so, the object is run again to look. */
+export function awaitsLateCreate({ run }: Session): boolean {
+  const { ctx, options, record } = run;
+  if (!record?.attempt?.unanswered) return false;
+  if (ctx.clock.now() - Date.parse(record.attempt.at) > options.lateReplyMs) return false;
+  ctx.after(options.lateReplyMs / LATE_POLLS);
+  return true;
+}
+
+/** Deletes the twins that late creates have made, and keeps looking for as long as more could come. */
+export async function watchForTwins(session: Session, id: string): Promise<void> {
+  const attempt = session.run.record?.attempt;
+  if (!attempt) return;
+  const waiting = awaitsLateCreate(session);
+  const twins = (await findOurs(session, attempt.project)).filter((resource) => resource.id !== id);
+  await discardTwins(session, id, twins);
+  if (!waiting) await session.save({ attempt: undefined });
+}
+
+export async function discardTwins(session: Session, id: string, twins: Resource[]): Promise<void> {
+  const { api, collection, run } = session;
+  for (const twin of twins) {
+    const attempt = run.record?.attempt;
+    // Restoring a backup copies metadata, and a namesake may be anybody's: only our own create explains those.
+    const explained = Boolean(attempt?.unanswered) || (!collection.holdsData && markOf(twin) !== undefined);
+    if (collection.isUsed?.(twin) || !explained) {
+      const message = `${collection.noun} ${twin.id} has the same mark as ${id}, and was left alone`;
+      session.event({ type: 'Warning', reason: 'Twin', message });
+      continue;
+    }
+    await unlessMissing(collection.remove(api, twin));
+    run.event('TwinDeleted', `Deleted ${collection.noun} ${twin.id}, a twin of ${id}`);
+    await session.save({ attempt: accountFor(attempt, 1) });
+  }
+}

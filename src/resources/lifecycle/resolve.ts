@@ -1,0 +1,158 @@
+import { isTrue } from '../../engine/conditions.ts';
+import { refuse } from '../../engine/outcome.ts';
+import {
+  hasFinalizer,
+  isDeleting,
+  secrets,
+  withFinalizer,
+  type Kind,
+  type KubeObject,
+} from '../../kube/objects.ts';
+import type { Attributes } from '../../openstack/collection.ts';
+import { readMatches } from '../../openstack/searches.ts';
+import { guardFinalizer } from '../guards.ts';
+import { INVALID, waitingFor } from '../messages.ts';
+import { mapRefs, parseLookup, referencesIn, type Ref, type Reference, type RefMap } from '../refs.ts';
+import type { Run } from './run.ts';
+import type { Session } from './session.ts';
+
+/** Where one reference leads. It may have an ID and still have to be waited for. */
+interface Destination {
+  id?: string;
+  value?: Buffer;
+  wait?: string;
+}
+
+export interface Resolution {
+  /** A ref without an ID throws when it is used. */
+  spec: Attributes & { name: string };
+  /** What must happen before the spec can be acted on. */
+  waits: string[];
+  /** Whether every ref that was asked for has an ID, so that the spec can at least be compared. */
+  complete: boolean;
+  /** The IDs of the refs that can change. */
+  mutableIds: (string | undefined)[];
+  pins: Record<string, string> | undefined;
+}
+
+/** For a resource that exists, only the refs that can change matter. The rest are still guarded. */
+export function resolveResource(session: Session, which: 'all' | 'mutable'): Promise<Resolution> {
+  const { kind, spec } = session.run;
+  return resolve(session, kind.refs.resource, spec.resource, (use) => ({
+    ...use,
+    needed: which === 'all' || !use.immutable,
+  }));
+}
+
+export function resolveFilter(session: Session): Promise<Resolution> {
+  const { kind, spec } = session.run;
+  return resolve(session, kind.refs.filter, spec.import?.filter, (use) => ({
+    ...use,
+    guard: false,
+    needed: true,
+  }));
+}
+
+type Use = Reference & { needed: boolean };
+
+async function resolve(
+  session: Session,
+  map: RefMap | undefined,
+  value: Attributes = {},
+  adjust: (reference: Reference) => Use,
+): Promise<Resolution> {
+  const uses = referencesIn(map, value).map(adjust);
+  const found = await Promise.all(uses.map(async (use) => ({ use, ...(await follow(session, use)) })));
+  const needed = found.filter(({ use }) => use.needed);
+  const pins = found.flatMap(({ use, id }) =>
+    id && parseLookup(use.name) ? [[pinOf(use), id] as const] : [],
+  );
+  const inOrder = found.values();
+  const spec = mapRefs(map, value, (use) => toRef(use, inOrder.next().value ?? {})) as Attributes;
+  return {
+    spec: session.run.managed
+      ? { name: session.object.metadata.name, ...spec }
+      : (spec as Resolution['spec']),
+    waits: needed.flatMap(({ wait }) => wait ?? []),
+    complete: needed.every(({ id }) => id !== undefined),
+    mutableIds: found.filter(({ use }) => !use.immutable).map(({ id }) => id),
+    pins: pins.length > 0 ? Object.fromEntries(pins) : undefined,
+  };
+}
+
+function pinOf({ target, name }: Reference): string {
+  return `${target}/${name}`;
+}
+
+function toRef(use: Reference, { id, value }: Destination): Ref {
+  const unresolved = (): never => {
+    throw new Error(`${pinOf(use)} was used without being resolved`);
+  };
+  return {
+    name: use.name,
+    get id() {
+      return id ?? unresolved();
+    },
+    get value() {
+      return value ?? unresolved();
+    },
+  };
+}
+
+async function follow(session: Session, use: Use): Promise<Destination> {
+  const { run } = session;
+  const lookup = use.target === 'Secret' ? undefined : parseLookup(use.name);
+  if (lookup) {
+    const pinned = run.record?.pins?.[pinOf(use)];
+    return pinned !== undefined || !use.needed ? { id: pinned } : lookUp(session, use, lookup);
+  }
+  if (!use.needed && !use.guard) return {};
+  if (use.target === 'Secret') return readSecret(run, use);
+
+  const kind = run.kindNamed(use.target);
+  const target = await run.ctx.get(kind, use.name);
+  if (!target) return { wait: waitingFor(use.target, use.name, 'created') };
+  const id = target.status?.id;
+  const ready = id !== undefined && (use.needs === 'id' || isTrue(target, 'Available'));
+  if (!ready && !run.record?.id) return { id, wait: waitingFor(use.target, use.name, 'ready') };
+  const safe = await guard(run, kind, target, use.guard);
+  return { id, wait: ready && safe ? undefined : waitingFor(use.target, use.name, 'ready') };
+}
+
+async function readSecret(run: Run, use: Use): Promise<Destination> {
+  const secret = await run.ctx.secret(use.name);
+  if (!secret) return { wait: waitingFor('Secret', use.name, 'created') };
+  await guard(run, secrets, secret, use.guard);
+  const base64 = secret.data?.[use.key ?? ''];
+  if (base64 === undefined) return { wait: `Waiting for Secret/${use.name} to have the key ${use.key}` };
+  // The version stands in for the value in digests, from which a password could be guessed.
+  return { id: secret.metadata.resourceVersion, value: Buffer.from(base64, 'base64') };
+}
+
+async function lookUp(session: Session, use: Use, { by, text }: { by: 'id' | 'name'; text: string }) {
+  const { definition } = session.run.kindNamed(use.target);
+  const { collection } = definition;
+  if (text === '') refuse(INVALID, `the reference ${pinOf(use)} has nothing after its colon`);
+  const ids =
+    by === 'id' ? [text] : await readMatches(session.cloud, collection, { name: text }, session.reader);
+  if (ids.length > 1)
+    refuse(INVALID, `${pinOf(use)} matches more than one ${collection.noun}: ${ids.join(', ')}`);
+  const resource = ids[0] === undefined ? undefined : await session.read(collection, ids[0]);
+  if (!resource) return { wait: waitingFor(use.target, use.name, 'created') };
+  const ready = use.needs === 'id' || (definition.available?.(resource) ?? true);
+  return ready ? { id: resource.id } : { wait: waitingFor(use.target, use.name, 'ready') };
+}
+
+/** Keeps a target from going while this object names it. False if it is going and cannot be stopped. */
+export async function guard(
+  run: Run,
+  kind: Kind,
+  target: KubeObject,
+  how: Reference['guard'],
+): Promise<boolean> {
+  if (!how) return !isDeleting(target);
+  const finalizer = guardFinalizer(run.kind, how);
+  if (hasFinalizer(target, finalizer)) return true;
+  const guarded = await run.ctx.edit(kind, target, (current) => withFinalizer(current, finalizer));
+  return guarded !== undefined && hasFinalizer(guarded, finalizer);
+}

@@ -1,0 +1,103 @@
+import { canonicalJson, sameJson } from '../../common/json.ts';
+import type { Mutex } from '../../common/mutex.ts';
+import type { Statement } from '../../engine/conditions.ts';
+import type { Context } from '../../engine/controller.ts';
+import { withAnnotations, withFinalizer, type Kind, type Secret } from '../../kube/objects.ts';
+import type { Clouds } from '../../openstack/clouds.ts';
+import type { Attributes } from '../../openstack/collection.ts';
+import { markFor } from '../../openstack/marks.ts';
+import type { Difference } from '../definition.ts';
+import type { Envelope, ResourceObject } from '../envelope.ts';
+import { envelopeOf, type ResourceKind } from '../kind.ts';
+import { identityOf, OWNERSHIP, ownershipOf, type Ownership } from '../ownership.ts';
+
+/** What the layer above has to say about the objects that it composes. */
+export interface Composition {
+  reads: readonly Kind[];
+  isChild(object: ResourceObject): boolean;
+  /** A paused object is left exactly as it is. */
+  isPaused(ctx: Context<ResourceObject>): Promise<boolean>;
+  /** The Secret behind `clusterIdentityName`, if this object may use it. Otherwise it ends the run. */
+  identitySecret(ctx: Context<ResourceObject>, identityName: string): Promise<Secret>;
+}
+
+export interface LifecycleOptions {
+  kinds: readonly ResourceKind[];
+  clouds: Clouds;
+  ownerId: string;
+  defaultResyncMs: number;
+  /** How long a create that got no reply is thought able to bear fruit. */
+  lateReplyMs: number;
+  composition?: Composition;
+}
+
+/** What a run has learnt. What it has not learnt stays in status as it was. */
+export interface Findings {
+  /** Undefined while the resource has not been seen. */
+  sight?: { id: string | undefined; resource: Attributes | undefined; available: boolean };
+  drift?: Difference[];
+  appliedDigest?: string;
+  created?: boolean;
+  synced?: boolean;
+  conditions: Statement[];
+  status: Attributes;
+}
+
+/** One reconcile of one resource object. */
+export class Run {
+  readonly kind: ResourceKind;
+  readonly ctx: Context<ResourceObject>;
+  readonly options: LifecycleOptions;
+  /** Serializes the taking of what only one object may have. */
+  readonly claims: Mutex;
+  readonly spec: Envelope;
+  /** The mark that this installation gives this object. The record may still have a former installation's. */
+  readonly mark: string;
+  readonly findings: Findings = { conditions: [], status: {} };
+  record: Ownership | undefined;
+
+  constructor(kind: ResourceKind, ctx: Context<ResourceObject>, options: LifecycleOptions, claims: Mutex) {
+    this.kind = kind;
+    this.ctx = ctx;
+    this.options = options;
+    this.claims = claims;
+    this.spec = envelopeOf(kind, ctx.self);
+    this.mark = markFor(options.ownerId, identityOf(ctx.self));
+    this.record = ownershipOf(ctx.self);
+  }
+
+  get managed(): boolean {
+    return this.spec.managementPolicy !== 'unmanaged';
+  }
+
+  get marks(): string[] {
+    return [this.mark, this.record?.mark ?? this.mark];
+  }
+
+  kindNamed(name: string): ResourceKind {
+    const found = this.options.kinds.find(({ kind }) => kind === name);
+    if (!found) throw new Error(`there is no resource kind ${name}`);
+    return found;
+  }
+
+  /** Writes the record, and with it the finalizer, before anything is done that they must outlive. */
+  async save(changes: Partial<Ownership>): Promise<void> {
+    const before = this.record ?? {
+      format: 1,
+      object: identityOf(this.ctx.self),
+      revision: 0,
+      mark: this.mark,
+    };
+    const after = { ...before, ...changes };
+    const record = sameJson(after, this.record) ? after : { ...after, revision: before.revision + 1 };
+    await this.ctx.editSelf((object) =>
+      withFinalizer(withAnnotations(object, { [OWNERSHIP]: canonicalJson(record) }), this.kind.finalizer),
+    );
+    this.record = record;
+  }
+
+  event(reason: string, message: string): void {
+    this.ctx.event({ type: 'Normal', reason, message });
+    this.ctx.log.info({ reason }, message);
+  }
+}

@@ -1,0 +1,121 @@
+// The life of an object that is not being deleted: find or create, repair or report drift, observe.
+import { digest } from '../../common/json.ts';
+import { conditionOf } from '../../engine/conditions.ts';
+import { refuse, waitFor, waiting, type Outcome } from '../../engine/outcome.ts';
+import type { Resource } from '../../openstack/collection.ts';
+import { markOf, withoutMark } from '../../openstack/marks.ts';
+import { INVALID, NOT_READY, UNRECOVERABLE, VANISHED } from '../messages.ts';
+import { ADOPT } from '../ownership.ts';
+import { adoptionAsked, inheritedId, take } from './adopt.ts';
+import { ensureCompanions } from './companions.ts';
+import { obtain } from './create.ts';
+import { findImported } from './import.ts';
+import { watchForTwins } from './recover.ts';
+import { differencesOf, repair } from './repair.ts';
+import { ABSENT, observe } from './report.ts';
+import { resolveResource, type Resolution } from './resolve.ts';
+import { resyncPeriodOf, untilResync } from './resync.ts';
+import type { Session } from './session.ts';
+import { keepMarked } from './update.ts';
+
+export async function sync(session: Session): Promise<Outcome> {
+  const { run } = session;
+  const resyncing = untilResync(run) <= 0;
+  const maxAgeMs = resyncing ? (resyncPeriodOf(run) ?? 0) / 2 : undefined;
+  run.findings.synced = resyncing;
+  if (run.managed) return manage(session, resyncing, maxAgeMs);
+  return conclude(session, await findImported(session, maxAgeMs), []);
+}
+
+async function manage(session: Session, resyncing: boolean, maxAgeMs: number | undefined): Promise<Outcome> {
+  const { run, collection } = session;
+  const inherited = collection.idFromEnds ? undefined : inheritedId(session);
+  if (inherited) await take(session, inherited, await session.read(collection, inherited));
+
+  const id = run.record?.id;
+  const known = id === undefined ? undefined : await session.read(collection, id, maxAgeMs);
+  if (id !== undefined && !known) await forgetLost(session, resyncing);
+  if (!known && run.record) run.findings.sight = ABSENT;
+  const resource = known ?? (await obtain(session));
+  const mark = markOf(resource);
+  if (mark && !run.marks.includes(mark)) {
+    if (adoptionAsked(session) === resource.id) await take(session, resource.id, resource);
+    else {
+      refuse(
+        INVALID,
+        `${collection.noun} ${resource.id} now has the mark ${mark}, of another object or installation, so it ` +
+          `is left alone. To take it back, set the annotation ${ADOPT} to its ID.`,
+      );
+    }
+  }
+  // Status tells of the resource even if what follows fails.
+  await observe(session, resource);
+  const marked = (await keepMarked(session, resource)) ?? waitFor(NOT_READY);
+  await watchForTwins(session, resource.id);
+  return converge(session, marked, resyncing);
+}
+
+/** A repair is due when the spec, or what it refers to, has changed since it was last applied in full. */
+function pendingDigest(session: Session, resolution: Resolution): string | undefined {
+  const { run, object } = session;
+  const current = digest([run.record?.id, run.spec.resource, resolution.mutableIds], 16);
+  if (resolution.complete && wasSettledByOrc(session)) run.findings.appliedDigest = current;
+  return current === (run.findings.appliedDigest ?? object.status?.appliedDigest) ? undefined : current;
+}
+
+function wasSettledByOrc({ object }: Session): boolean {
+  const progressing = conditionOf(object, 'Progressing');
+  const settled =
+    progressing?.status === 'False' && progressing.observedGeneration === object.metadata.generation;
+  return settled && object.status?.id !== undefined && !object.status.ownership;
+}
+
+/** Lets go of a resource that has vanished, if something asks for a new one. Otherwise it ends the run. */
+async function forgetLost(session: Session, resyncing: boolean): Promise<void> {
+  const { run, object, collection } = session;
+  run.findings.sight = { ...ABSENT, id: object.status?.id };
+  await run.kind.definition.touches?.(undefined, session);
+  // A relation's ID is on record before it exists.
+  if (collection.idFromEnds && run.record?.attempt) return;
+  const resolution = await resolveResource(session, 'mutable');
+  const changed = resolution.complete && pendingDigest(session, resolution) !== undefined;
+  const asked = resyncing || changed || adoptionAsked(session) !== undefined;
+  if (run.spec.managedOptions?.onLoss === 'fail' || !asked) {
+    const wait = untilResync(run);
+    if (wait > 0) run.ctx.after(wait);
+    refuse(UNRECOVERABLE, VANISHED);
+  }
+  const message = `${collection.noun} ${run.record?.id} has been deleted from OpenStack, and will be made again`;
+  session.event({ type: 'Warning', reason: 'Lost', message });
+  // A name may have passed to a new resource, as it does when a whole stack is rebuilt.
+  await session.save({ id: undefined, pins: undefined, added: undefined });
+}
+
+async function converge(session: Session, resource: Resource, resyncing: boolean) {
+  const { run } = session;
+  const resolution = await resolveResource(session, 'mutable');
+  const pending = pendingDigest(session, resolution);
+  const waits = [];
+  let current = resource;
+  if ((pending || resyncing) && run.kind.definition.failure?.(withoutMark(resource)) === undefined) {
+    waits.push(...resolution.waits);
+    if (waits.length === 0) {
+      const repaired = await repair(session, resolution, resource);
+      current = repaired.resource ?? waitFor(NOT_READY);
+      waits.push(...repaired.waits);
+    }
+    if (waits.length === 0 && pending) Object.assign(run.findings, { appliedDigest: pending, synced: true });
+  }
+  // What is on its way to the spec has not drifted from it.
+  if (waits.length === 0) run.findings.drift = await differencesOf(session, resolution.spec, current);
+  return conclude(session, current, [...waits, ...(await ensureCompanions(run))]);
+}
+
+async function conclude(session: Session, resource: Resource, waits: string[]): Promise<Outcome> {
+  const { definition } = session.run.kind;
+  const { available } = await observe(session, resource);
+  await definition.touches?.(withoutMark(resource), session);
+  const failure = definition.failure?.(withoutMark(resource));
+  if (failure !== undefined) refuse(UNRECOVERABLE, failure);
+  return waiting(available ? waits : [NOT_READY, ...waits]);
+}

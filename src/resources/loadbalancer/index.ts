@@ -1,0 +1,3 @@
+import type { ResourceKind } from '../kind.ts';
+
+export const loadbalancerKinds: ResourceKind[] = [];

@@ -1,0 +1,4 @@
+import type { ResourceKind } from '../kind.ts';
+import { network } from './network.ts';
+
+export const networkKinds: ResourceKind[] = [network];

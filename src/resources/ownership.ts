@@ -1,0 +1,73 @@
+// What an object knows of its resource. It is kept in an annotation and in status, and each restores the other.
+import { z } from 'zod';
+import { int32 } from '../engine/schema.ts';
+import type { KubeObject } from '../kube/objects.ts';
+
+export const OWNERSHIP = 'moorage.dev/ownership';
+export const ADOPT = 'moorage.dev/adopt';
+
+const texts = z.array(z.string());
+
+export const ownership = z.object({
+  format: int32().min(1).max(1).describe('The version of this record.'),
+  object: z.string().describe('The object that it belongs to, as Kind/namespace/name.'),
+  revision: int32().describe('Counts changes, so that the newer of the two copies is known.'),
+  mark: z.string().describe('The mark that the resource carries, if it has room for one.'),
+  id: z.string().optional().describe('The ID of the resource.'),
+  project: z
+    .string()
+    .optional()
+    .describe('The project of the credentials under which the ID means something.'),
+  region: z.string().optional().describe('The region of those credentials.'),
+  adopted: z.string().optional().describe('The value of the adopt annotation that has been acted on.'),
+  attempt: z
+    .object({
+      at: z.string().describe('When the last create was sent.'),
+      unanswered: int32().describe('How many creates may yet bear fruit.'),
+      project: z.string().describe('The project that the resource was asked for in.'),
+      name: z.string().optional().describe('The name asked for, where there is no room for a mark.'),
+      namesakes: texts.optional().describe('The IDs that had that name beforehand.'),
+    })
+    .optional()
+    .describe('A create whose result is not yet known for certain.'),
+  pins: z.record(z.string(), z.string()).optional().describe('The IDs that id: and name: references led to.'),
+  holds: texts.optional().describe('The ports and volumes that this object has taken.'),
+  added: z
+    .record(z.string(), texts)
+    .optional()
+    .describe('The list items that this object added, where it keeps those of others.'),
+});
+
+export type Ownership = z.infer<typeof ownership>;
+
+type Owning = KubeObject & { status?: { ownership?: Ownership } };
+
+export function identityOf({ kind, metadata }: KubeObject): string {
+  return `${kind}/${metadata.namespace}/${metadata.name}`;
+}
+
+/** The object's own record. One that was copied from another object is not. */
+export function ownershipOf(object: Owning): Ownership | undefined {
+  return [annotated(object), object.status?.ownership]
+    .filter((record) => record?.object === identityOf(object))
+    .reduce(
+      (newer, record) => ((record?.revision ?? 0) > (newer?.revision ?? 0) ? record : newer),
+      undefined,
+    );
+}
+
+/** Whether Moorage has ever written to this object, or to the one that it was copied from. */
+export function hasAnyRecord(object: Owning): boolean {
+  return object.metadata.annotations?.[OWNERSHIP] !== undefined || object.status?.ownership !== undefined;
+}
+
+function annotated(object: KubeObject): Ownership | undefined {
+  const json = object.metadata.annotations?.[OWNERSHIP];
+  if (json === undefined) return undefined;
+  try {
+    return ownership.parse(JSON.parse(json));
+  } catch {
+    // Anybody can edit an annotation. Status, or else the mark in the cloud, restores it.
+    return undefined;
+  }
+}

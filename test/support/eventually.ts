@@ -1,0 +1,17 @@
+import { setTimeout } from 'node:timers/promises';
+
+/** Real clouds are slow. */
+export const PATIENCE_MS = process.env.OS_CLOUD ? 120_000 : 30_000;
+
+/** Tries until `check` stops throwing, and returns its result. Past the deadline, its last error is thrown. */
+export async function eventually(check, { timeout = PATIENCE_MS, interval = 50 } = {}) {
+  const deadline = performance.now() + timeout;
+  for (let delay = interval; ; delay = Math.min(delay * 1.2, Math.max(interval, 300))) {
+    try {
+      return await check();
+    } catch (error) {
+      if (performance.now() > deadline) throw error;
+    }
+    await setTimeout(delay);
+  }
+}

@@ -1,0 +1,220 @@
+// What an end-to-end test gets: a namespace, a cloud, an operator, and short ways to use them.
+import { randomBytes } from 'node:crypto';
+import { test as base, expect, inject } from 'vitest';
+import { conditionOf } from '../../src/engine/conditions.ts';
+import { createKubeClient } from '../../src/kube/client.ts';
+import { loadKubeConfig } from '../../src/kube/config.ts';
+import { events } from '../../src/kube/events.ts';
+import { apiVersionOf, namespaces, secrets } from '../../src/kube/objects.ts';
+import {
+  applyObject,
+  createObject,
+  deleteObject,
+  getObject,
+  listObjects,
+  pathOf,
+} from '../../src/kube/verbs.ts';
+import { parseCredentials } from '../../src/openstack/connection/credentials.ts';
+import { resourceKinds } from '../../src/resources/index.ts';
+import { loopbackConnector, startCloud } from './cloud.ts';
+import { eventually } from './eventually.ts';
+import { TestOperator } from './operator.ts';
+
+/** A kind may be given by name if it is a resource kind. */
+const kindOf = (kind) => (typeof kind === 'string' ? resourceKinds.find((each) => each.kind === kind) : kind);
+
+export class World {
+  /** Also the owner ID, and a word that no other test's resources have in their names. */
+  namespace = `t${randomBytes(5).toString('hex')}`;
+  /** The kinds that this test has written, which are cleared away in this order before the resource kinds. */
+  #written = new Set();
+
+  /** With `simulator` options it runs on a simulator, whatever OS_CLOUD says. */
+  static async create({ simulator = undefined, operator = {}, kubeconfig = inject('kubeconfig') } = {}) {
+    const world = new World();
+    const { namespace } = world;
+    world.kubeconfig = kubeconfig;
+    world.client = createKubeClient(await loadKubeConfig({ KUBECONFIG: kubeconfig }));
+    world.cloud = await startCloud(simulator);
+    world.simulator = world.cloud.simulator;
+    const connect = loopbackConnector('moorage-test');
+    /** For acting behind the operator's back. */
+    world.api = connect(parseCredentials(world.cloud.member));
+    world.adminApi = connect(parseCredentials(world.cloud.admin));
+    world.member = { secretName: 'member', cloudName: world.cloud.member.cloudName };
+    world.admin = { secretName: 'admin', cloudName: world.cloud.admin.cloudName };
+
+    await createObject(world.client, namespaces, {
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      metadata: { name: namespace },
+    });
+    for (const who of ['member', 'admin']) {
+      const { cloudsYaml, cacert } = world.cloud[who];
+      await world.secret(who, { 'clouds.yaml': cloudsYaml, cacert });
+    }
+    world.operator = new TestOperator(kubeconfig, {
+      ownerId: namespace,
+      namespaces: [namespace],
+      ...operator,
+    });
+    await world.operator.start();
+    return world;
+  }
+
+  /** Server-side apply: a field that a later call leaves out is removed. */
+  apply(kind, name, fields, metadata = {}) {
+    const known = kindOf(kind);
+    if (known !== secrets && known.namespaced && !resourceKinds.includes(known)) this.#written.add(known);
+    return applyObject(this.client, known, {
+      apiVersion: apiVersionOf(known),
+      kind: known.kind,
+      metadata: { name, namespace: known.namespaced ? this.namespace : undefined, ...metadata },
+      ...fields,
+    });
+  }
+
+  secret(name, stringData) {
+    return this.apply(secrets, name, { stringData });
+  }
+
+  /** A managed object. `more` is the rest of its spec, and its `metadata`. */
+  manage(kind, name, resource = {}, { metadata = {}, ...more } = {}) {
+    return this.apply(
+      kind,
+      name,
+      { spec: { cloudCredentialsRef: this.member, resource, ...more } },
+      metadata,
+    );
+  }
+
+  import(kind, name, how, more = {}) {
+    const spec = { cloudCredentialsRef: this.member, managementPolicy: 'unmanaged', import: how, ...more };
+    return this.apply(kind, name, { spec });
+  }
+
+  /** A JSON merge patch, of the object or of its `status` subresource. */
+  patch(kind, name, body, subresource = '') {
+    const path =
+      pathOf(kindOf(kind), { namespace: this.namespace, name }) + (subresource && `/${subresource}`);
+    return this.client.request({ method: 'PATCH', path, contentType: 'application/merge-patch+json', body });
+  }
+
+  get(kind, name) {
+    return getObject(this.client, kindOf(kind), { namespace: this.namespace, name });
+  }
+
+  async list(kind) {
+    return (await listObjects(this.client, kindOf(kind), { namespace: this.namespace })).items;
+  }
+
+  /** Waits until `check`, given the object, stops throwing. Returns the object. */
+  until(kind, name, check, options) {
+    return eventually(async () => {
+      const object = await this.get(kind, name);
+      try {
+        await check(object);
+      } catch (error) {
+        error.message += `\n${kindOf(kind).kind}/${name} has the status ${JSON.stringify(object?.status)}`;
+        throw error;
+      }
+      return object;
+    }, options);
+  }
+
+  /** Waits until a resource object is available and its current spec is applied. */
+  settled(kind, name) {
+    return this.until(kind, name, (object) => {
+      const { generation: observedGeneration } = object.metadata;
+      expect(conditionOf(object, 'Progressing')).toMatchObject({ reason: 'Success', observedGeneration });
+    });
+  }
+
+  /** Waits until the Progressing message is this text, or matches this pattern. */
+  says(kind, name, message) {
+    return this.until(kind, name, (object) => {
+      const said = conditionOf(object, 'Progressing').message;
+      if (typeof message === 'string') expect(said).toBe(message);
+      else expect(said).toMatch(message);
+    });
+  }
+
+  /** Asks for deletion, without waiting. */
+  async delete(kind, name) {
+    await deleteObject(this.client, kindOf(kind), await this.get(kind, name));
+  }
+
+  gone(kind, name) {
+    return this.until(kind, name, (object) => expect(object?.metadata).toBeUndefined());
+  }
+
+  async remove(kind, name) {
+    await this.delete(kind, name);
+    await this.gone(kind, name);
+  }
+
+  async events(name) {
+    return (await this.list(events)).filter(({ involvedObject }) => involvedObject.name === name);
+  }
+
+  /** Deletes every object at once, as deleting the namespace would, and waits until all are gone. */
+  async clear() {
+    const kinds = [...this.#written, ...resourceKinds];
+    await eventually(async () => {
+      const left = (
+        await Promise.all(
+          kinds.map(async (kind) => (await this.list(kind)).map((object) => ({ kind, object }))),
+        )
+      ).flat();
+      const living = left.filter(({ object }) => !object.metadata.deletionTimestamp);
+      await Promise.all(living.map(({ kind, object }) => deleteObject(this.client, kind, object)));
+      expect(
+        left.map(({ object }) => [
+          object.kind,
+          object.metadata.name,
+          object.status?.conditions?.at(-1)?.message,
+        ]),
+      ).toEqual([]);
+    });
+  }
+
+  /** Runs once the objects are gone, to remove what the test made behind the operator's back. Last first. */
+  afterwards(cleanUp) {
+    this.#cleanUps.unshift(cleanUp);
+  }
+
+  #cleanUps = [];
+
+  /** Every test ends by showing that deletion ends, and on a simulator that it leaks nothing. */
+  async close() {
+    try {
+      this.operator.onCall = this.operator.onKubeCall = undefined;
+      if (!this.operator.running) await this.operator.start();
+      await this.clear();
+      for (const cleanUp of this.#cleanUps) await cleanUp();
+      if (this.simulator)
+        await eventually(() => expect(Object.values(this.simulator.inventory()).flat()).toEqual([]), {
+          timeout: 2000,
+        });
+    } finally {
+      await this.operator.stop();
+      this.api.close();
+      this.adminApi.close();
+      await this.simulator?.close();
+      await this.client.close();
+    }
+  }
+}
+
+/** `world` is the usual one. `createWorld(options)` makes one with other options. Both are closed afterwards. */
+export const test = base.extend({
+  createWorld: async ({ task: _ }, use) => {
+    const worlds = [];
+    await use(async (options) => {
+      worlds.unshift(await World.create(options));
+      return worlds[0];
+    });
+    for (const world of worlds) await world.close();
+  },
+  world: async ({ createWorld }, use) => use(await createWorld()),
+});
