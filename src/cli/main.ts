@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+// Each command's module only declares it, and imports its code when it runs: the operator must not pay for the others.
+import { Command } from 'commander';
+import { messageOf } from '../common/log.ts';
+import { VERSION } from '../operator/version.ts';
+import { crdsCommand } from './crds.ts';
+
+const program = new Command('moorage')
+  .description('Runs OpenStack declaratively, from Kubernetes objects.')
+  .version(VERSION)
+  .enablePositionalOptions();
+
+program.addCommand(crdsCommand());
+
+// A reader such as `head` may close the pipe before we are done.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  program.error(`error: ${messageOf(error)}`);
+}
