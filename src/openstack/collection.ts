@@ -40,6 +40,8 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   idFromEnds?(attributes: Attributes): string;
   /** Absent where resources belong to no project. */
   projectOf?(resource: W): string | undefined;
+  /** Where to search for the mark of what has these attributes, if not in a project: its domain or its user. */
+  homeOf?(attributes: Attributes): string;
   isDeleting?(resource: W): boolean;
   /** Whether something depends on it. A twin in use is never deleted. */
   isUsed?(resource: W): boolean;

@@ -20,7 +20,9 @@ export async function blueprintOf(session: Session, { spec }: Resolution): Promi
   const byName = typeof attributes.name === 'string' ? { name: attributes.name } : undefined;
   return {
     attributes,
-    project: typeof attributes.project_id === 'string' ? attributes.project_id : session.scope.projectId,
+    project:
+      session.collection.homeOf?.(attributes) ??
+      (typeof attributes.project_id === 'string' ? attributes.project_id : session.scope.projectId),
     namesake: definition.namesake ? definition.namesake(spec) : byName,
     conflicts: (resource) => definition.conflicts?.(spec, resource) ?? plainConflicts(fixed, { ...resource }),
   };

@@ -1,0 +1,49 @@
+// What Keystone's kinds have in common.
+import { z } from 'zod';
+import { immutable, text } from '../../engine/schema.ts';
+import type { Attributes } from '../../openstack/collection.ts';
+import type { KeystoneResource } from '../../openstack/services/keystone.ts';
+import { seen } from '../fields.ts';
+import { ref, type Ref } from '../refs.ts';
+
+/** Not always a UUID: `default` is a domain's, and a directory's users have longer ones. */
+export const keystoneId = text(1, 64);
+
+export const shortName = text(1, 64)
+  .optional()
+  .describe("The name in Keystone. It defaults to the object's.");
+export const enabled = z.boolean().optional().describe('Whether it can be used. It can by default.');
+export const domainRef = immutable(ref('Domain'))
+  .optional()
+  .describe(
+    "The domain to create it in. It defaults to the credentials' domain scope, or else to `default`.",
+  );
+
+export const filterShortName = text(1, 64).optional().describe('Matches this name exactly.');
+export const filterDomainRef = ref('Domain').optional().describe('Matches what is in this domain.');
+
+interface Named {
+  name?: string;
+  domainRef?: Ref;
+}
+
+export function wantedInDomain(filter: Named): Attributes {
+  return { name: filter.name, domain_id: filter.domainRef?.id };
+}
+
+/** The same name in another domain is somebody else's. */
+export function namesakeInDomain(spec: Named): Attributes {
+  return { name: spec.name, domain_id: spec.domainRef?.id ?? 'default' };
+}
+
+export const seenEnabled = seen.flag('Whether it can be used.');
+
+export const statusInDomain = {
+  name: seen.text('The name, which is unique in its domain.'),
+  description: seen.text('The description.'),
+  domainID: seen.text('The domain that it is in.'),
+};
+
+export function observedInDomain(found: KeystoneResource) {
+  return { name: found.name, description: found.description, domainID: found.domain_id };
+}
