@@ -1,10 +1,25 @@
+import { cinder } from './cinder/index.ts';
+import { createStore as createVolumes } from './cinder/store.ts';
 import type { ServiceType } from './core/http.ts';
 import type { Service, World } from './core/service.ts';
+import { glance } from './glance/index.ts';
+import { createStore as createImages } from './glance/store.ts';
+import { manila } from './manila/index.ts';
 import { neutron } from './neutron/index.ts';
 import { createStore as createNetworking } from './neutron/store.ts';
+import { nova } from './nova/index.ts';
+import { createStore as createCompute } from './nova/store.ts';
 
 /** The services of one region, wired to one another. */
 export function createRegion(world: World): Partial<Record<ServiceType, Service>> {
   const networking = createNetworking(world);
-  return { network: neutron(networking) };
+  const images = createImages(world);
+  const volumes = createVolumes(world, images);
+  return {
+    network: neutron(networking),
+    image: glance(images),
+    volume: cinder(volumes),
+    compute: nova(createCompute(world, networking, volumes, images)),
+    share: manila(world),
+  };
 }

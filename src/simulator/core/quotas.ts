@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fail } from './http.ts';
 import { integer } from './input.ts';
 
 export const unlimited = -1;
@@ -32,10 +33,19 @@ export class Quotas {
     return limit !== unlimited && total() > limit;
   }
 
-  set(projectId: string, changes: Record<string, unknown>) {
+  /** Refuses a limit below what is `used`, unless it is forced. */
+  set(projectId: string, changes: Record<string, unknown>, used: Record<string, number> = {}) {
     const limits = { ...this.#projects.get(projectId) };
-    for (const [resource, limit] of Object.entries(changes))
-      if (typeof limit === 'number') limits[resource] = limit;
+    for (const [resource, limit] of Object.entries(changes)) {
+      if (typeof limit !== 'number') continue;
+      if (!changes.force && limit !== unlimited && limit < (used[resource] ?? 0)) {
+        fail(
+          400,
+          `Quota limit ${limit} for ${resource} must be greater than or equal to already used and reserved ${used[resource]}.`,
+        );
+      }
+      limits[resource] = limit;
+    }
     this.#projects.set(projectId, limits);
   }
 

@@ -77,3 +77,7 @@ export const selfLinks = (base: string, version: string, path: string) => [
   { rel: 'self', href: `${base}/${version}/${path}` },
   { rel: 'bookmark', href: `${base}/${path}` },
 ];
+
+export const zoneList = (zones: string[], extra = {}) => ({
+  availabilityZoneInfo: zones.map((zoneName) => ({ zoneName, zoneState: { available: true }, ...extra })),
+});

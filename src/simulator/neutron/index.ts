@@ -54,17 +54,7 @@ function quotaRoutes({ quotas }: Store, usage: (projectId: string) => Record<str
     'GET /v2.0/quotas/*/details': details,
     'PUT /v2.0/quotas/*': (call, id) => {
       if (!call.caller.admin) disallowed('update_quota');
-      const limits = unwrap(call.body, 'quota', quotas.schema);
-      const used = usage(id);
-      for (const [resource, limit] of Object.entries(limits)) {
-        if (!limits.force && typeof limit === 'number' && limit >= 0 && limit < (used[resource] ?? 0)) {
-          fail(
-            400,
-            `Quota limit ${limit} for ${resource} must be greater than or equal to already used and reserved ${used[resource]}`,
-          );
-        }
-      }
-      quotas.set(id, limits);
+      quotas.set(id, unwrap(call.body, 'quota', quotas.schema), usage(id));
       return ok({ quota: quotas.of(id) });
     },
     'DELETE /v2.0/quotas/*': (call, id) => {
