@@ -29,6 +29,8 @@ export interface Request {
 export interface Scope {
   /** Empty under a domain or system scope. */
   projectId: string;
+  /** Only under a domain scope. */
+  domainId?: string;
   userId: string;
   /** The region named by the credentials, or else the one that the catalog gives. */
   region: string;

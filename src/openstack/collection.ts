@@ -1,4 +1,4 @@
-import type { Api, Microversion, Query, Request, Service } from './api.ts';
+import type { Api, Microversion, Query, Request, Scope, Service } from './api.ts';
 import { unlessMissing } from './errors.ts';
 import type { Carried, Slot } from './marks.ts';
 import type { Source } from './source.ts';
@@ -40,8 +40,10 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   idFromEnds?(attributes: Attributes): string;
   /** Absent where resources belong to no project. */
   projectOf?(resource: W): string | undefined;
-  /** Where to search for the mark of what has these attributes, if not in a project: its domain or its user. */
-  homeOf?(attributes: Attributes): string;
+  /** Where a domain or a user stands in for the project: the one that these attributes would create it in. */
+  homeOf?(attributes: Attributes, scope: Scope): string;
+  /** Whether the service refuses a second resource of one name. */
+  uniqueNames?: boolean;
   isDeleting?(resource: W): boolean;
   /** Whether something depends on it. A twin in use is never deleted. */
   isUsed?(resource: W): boolean;

@@ -66,6 +66,8 @@ export interface Env {
   readonly keepsForeign: boolean;
   /** The keys of this object's holds. */
   readonly held: readonly string[];
+  /** The names of the Secrets that the write-only attributes were last sent from. */
+  readonly sentSecrets: readonly string[];
 
   /** Reads through the mirror, and subscribes. Marks are not hidden. */
   read<V>(source: Source<V>, key: string): Promise<V | undefined>;
@@ -126,6 +128,12 @@ export interface Definition<
   desired?(spec: SpecOf<S>): Attributes;
   /** What an attribute goes back to when `desired` leaves it undefined. These are not sent at creation. */
   resets?: Attributes;
+  /** What the cloud never shows. It is sent at creation and when a Secret changes, and is never compared. */
+  writeOnly?: {
+    attributes(spec: SpecOf<S>): Attributes;
+    /** The Secret that ORC last sent, by the status that it left. */
+    inherited?(status: z.output<O>): string | undefined;
+  };
   /** Lists are compared as sets, but for these. */
   ordered?: readonly string[];
   parts?: Part<SpecOf<S>, W>[];
@@ -141,6 +149,8 @@ export interface Definition<
   busy?(resource: W): boolean;
   /** `status.id`, where it is not the collection's key. */
   statusId?(resource: W): string | undefined;
+  /** The collection's key by the status that ORC left, where it had no `status.id`. */
+  keyIn?(status: z.output<O>): string | undefined;
   /** How a resource differs from what `create` would make. By default, the plain attributes are compared. */
   conflicts?(spec: SpecOf<S>, resource: W): Difference[];
   /** What a namesake has, where a kind has no name. Undefined means that nothing is one. */

@@ -94,7 +94,7 @@ export function specSchema(
       .object({
         ...(importId && { id: importId.optional().describe('The ID of the resource. It must exist.') }),
         filter: filter
-          .meta({ minProperties: 1 })
+          .meta({ minProperties: filter.meta()?.minProperties ?? 1 })
           .optional()
           .describe('Must match exactly one resource. While it matches none, the object waits.'),
       })

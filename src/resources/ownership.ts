@@ -31,6 +31,10 @@ export const ownership = z.object({
     .optional()
     .describe('A create whose result is not yet known for certain.'),
   pins: z.record(z.string(), z.string()).optional().describe('The IDs that id: and name: references led to.'),
+  secrets: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('The resourceVersion that each Secret had when its password was sent.'),
   holds: texts.optional().describe('The ports and volumes that this object has taken.'),
   added: z
     .record(z.string(), texts)

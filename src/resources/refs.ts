@@ -17,10 +17,14 @@ export interface RefRule {
 /** What a `ref` field has become when a kind sees it. */
 export interface Ref {
   readonly id: string;
+  /** The ID if it happens to be known, for where the ref need not have been resolved. */
+  readonly knownId: string | undefined;
   /** As the user wrote it. */
   readonly name: string;
   /** For a Secret, the bytes under its key. */
   readonly value: Buffer;
+  /** The target's `status.resource`, where the ref names an object. */
+  readonly observed?: Record<string, unknown>;
 }
 
 type RefName = string & z.$brand<'Ref'>;

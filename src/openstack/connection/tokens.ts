@@ -98,7 +98,13 @@ async function signIn(line: Line, credentials: Credentials): Promise<Token> {
   const expiresAt = line.clock.elapsed() + lifetime;
   return {
     id,
-    scope: { projectId, userId, region: catalog.region, roles },
+    scope: {
+      projectId,
+      domainId: textOf(fieldsOf(token.domain).id) || undefined,
+      userId,
+      region: catalog.region,
+      roles,
+    },
     catalog,
     renewAt: expiresAt - Math.min(RENEW_BEFORE_MS, lifetime / 4),
     expiresAt,

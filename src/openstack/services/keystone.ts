@@ -1,6 +1,6 @@
 // Keystone's collections. It has no filter by ID, so each resource is looked at by itself.
 import { rest, toQuery, type Resource, type RestCollection } from '../collection.ts';
-import { afterDescription, insteadOfDescription, inTags } from '../marks.ts';
+import { afterDescription, insteadOfDescription, inTags, type Slot } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
 
 export interface KeystoneResource extends Resource {
@@ -28,44 +28,49 @@ const MAX_TAGS = 80;
 const MAX_ROLE_DESCRIPTION = 255;
 
 /** `filters` are the attributes that it can list by. A description is never one, since it may end in a mark. */
-function keystone<W extends KeystoneResource>(
-  noun: string,
-  filters: readonly string[],
-  maxDescription = Infinity,
-): RestCollection<W> {
+function keystone<W extends KeystoneResource>(noun: string, filters: readonly string[]): RestCollection<W> {
   const many = `${noun}s`;
   const base = rest<W>({ noun, service: 'identity', path: [many], one: noun, many, updateMethod: 'PATCH' });
-  const suffix = afterDescription(maxDescription);
+  const suffix = afterDescription();
   return {
     ...base,
     find: (api, wanted) => base.list(api, { ...toQuery(wanted, filters), ...tagQuery(wanted) }),
-    // A domain's roles, and the users and groups of a domain with its own backend, are listed only by domain.
-    homeOf: ({ domain_id }) => (typeof domain_id === 'string' ? domain_id : ''),
+    marking: { atCreation: [suffix], afterwards: () => [suffix], search: (api) => base.list(api) },
+  };
+}
+
+/** What has a name that is unique in its domain. Its mark counts only there, as others' do in their project. */
+function inDomain<W extends KeystoneResource>(
+  noun: string,
+  slots: readonly Slot[] = [afterDescription()],
+): RestCollection<W> {
+  const base = keystone<W>(noun, ['name', 'domain_id']);
+  return {
+    ...base,
+    uniqueNames: true,
+    homeOf: ({ domain_id }, scope) =>
+      typeof domain_id === 'string' ? domain_id : (scope.domainId ?? 'default'),
+    projectOf: (resource) => resource.domain_id ?? '',
     marking: {
-      atCreation: [suffix, insteadOfDescription],
-      afterwards: () => [suffix],
+      atCreation: [...slots, insteadOfDescription],
+      afterwards: () => slots,
       search: (api, _, domain) => base.list(api, { domain_id: domain || undefined }),
     },
   };
 }
 
-const IN_DOMAIN = ['name', 'domain_id'];
-
-export const domains = keystone('domain', ['name', 'enabled']);
-export const users = keystone<User>('user', IN_DOMAIN);
-export const groups = keystone('group', IN_DOMAIN);
-export const roles = keystone('role', IN_DOMAIN, MAX_ROLE_DESCRIPTION);
+export const domains: RestCollection<KeystoneResource> = {
+  ...keystone('domain', ['name', 'enabled']),
+  uniqueNames: true,
+};
+export const projects = inDomain('project', [inTags(MAX_TAGS), afterDescription()]);
+export const users = inDomain<User>('user');
+export const groups = inDomain('group');
 export const services = keystone<CatalogService>('service', ['name', 'type']);
 export const endpoints = keystone<CatalogEndpoint>('endpoint', ['service_id', 'interface']);
 
-const inTagsOrDescription = [inTags(MAX_TAGS), afterDescription()];
-
-export const projects: RestCollection<KeystoneResource> = {
-  ...keystone('project', IN_DOMAIN),
-  marking: {
-    atCreation: inTagsOrDescription,
-    afterwards: () => inTagsOrDescription,
-    // Not by tag: a project whose tags are full has its mark in its description.
-    search: (api, _, domain) => projects.list(api, { domain_id: domain || undefined }),
-  },
+export const roles: RestCollection<KeystoneResource> = {
+  ...inDomain('role', [afterDescription(MAX_ROLE_DESCRIPTION)]),
+  // A role without a domain is global.
+  homeOf: ({ domain_id }) => (typeof domain_id === 'string' ? domain_id : ''),
 };

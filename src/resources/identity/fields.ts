@@ -22,18 +22,8 @@ export const domainRef = immutable(ref('Domain'))
 export const filterShortName = text(1, 64).optional().describe('Matches this name exactly.');
 export const filterDomainRef = ref('Domain').optional().describe('Matches what is in this domain.');
 
-interface Named {
-  name?: string;
-  domainRef?: Ref;
-}
-
-export function wantedInDomain(filter: Named): Attributes {
+export function wantedInDomain(filter: { name?: string; domainRef?: Ref }): Attributes {
   return { name: filter.name, domain_id: filter.domainRef?.id };
-}
-
-/** The same name in another domain is somebody else's. */
-export function namesakeInDomain(spec: Named): Attributes {
-  return { name: spec.name, domain_id: spec.domainRef?.id ?? 'default' };
 }
 
 export const seenEnabled = seen.flag('Whether it can be used.');

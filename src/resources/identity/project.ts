@@ -9,7 +9,6 @@ import {
   filterDomainRef,
   filterShortName,
   keystoneId,
-  namesakeInDomain,
   observedInDomain,
   seenEnabled,
   shortName,
@@ -40,7 +39,6 @@ export const project = defineResource({
     tags: spec.tags,
   }),
   resets: { description: '', enabled: true, tags: [] },
-  namesake: namesakeInDomain,
 
   filter: z.object({ name: filterShortName, domainRef: filterDomainRef, ...tagFilters(tags) }),
   wanted: (filter) => ({ ...wantedInDomain(filter), ...wantedTags(filter) }),

@@ -8,11 +8,13 @@ import { INVALID, NO_SUCH_ID, UNRECOVERABLE } from '../messages.ts';
 import { ADOPT, hasAnyRecord } from '../ownership.ts';
 import type { Blueprint } from './blueprint.ts';
 import { otherManagers } from './claims.ts';
+import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 
 /** The ID that ORC left in status, on an object that Moorage has not yet recorded. */
-export function inheritedId({ object }: Pick<Session, 'object'>): string | undefined {
-  return hasAnyRecord(object) ? undefined : object.status?.id;
+export function inheritedId({ ctx: { self }, kind }: Run): string | undefined {
+  if (hasAnyRecord(self)) return undefined;
+  return self.status?.id ?? kind.definition.keyIn?.(self.status?.resource ?? {});
 }
 
 /** What the adopt annotation asks for, unless that has been done. */
@@ -32,12 +34,17 @@ export async function rivalFor(session: Session, id: string, resource: Resource 
   // Another installation's mark is no obstacle: this is how a resource is moved from one to the other.
   const mark = resource && markOf(resource);
   const isSiblings = mark && mark !== run.mark && partsOf(mark).owner === partsOf(run.mark).owner;
-  return isSiblings ? `another object, whose mark is ${mark}` : undefined;
+  // Nor is a mark that detaching could not have taken off.
+  return isSiblings && (await session.collection.marking?.afterwards(session.api))?.length
+    ? `another object, whose mark is ${mark}`
+    : undefined;
 }
 
 /** Records an ID as this object's, unless it is another's. */
-export async function take(session: Session, id: string, resource: Resource | undefined): Promise<void> {
+export async function take(session: Session, asked: string, resource: Resource | undefined): Promise<void> {
   const { run, collection } = session;
+  // A collection's key may say more than the ID that users know.
+  const id = resource?.id ?? asked;
   await run.claims.run([`${run.kind.kind} ${id}`], async () => {
     const rival = await rivalFor(session, id, resource);
     if (rival) refuse(INVALID, `${collection.noun} ${id} is already managed by ${rival}`);

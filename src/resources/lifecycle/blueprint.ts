@@ -16,12 +16,13 @@ export interface Blueprint {
 export async function blueprintOf(session: Session, { spec }: Resolution): Promise<Blueprint> {
   const { definition } = session.run.kind;
   const fixed = (await definition.create?.(spec, session)) ?? {};
-  const attributes = { ...fixed, ...definition.desired?.(spec) };
-  const byName = typeof attributes.name === 'string' ? { name: attributes.name } : undefined;
+  const attributes = { ...fixed, ...definition.desired?.(spec), ...definition.writeOnly?.attributes(spec) };
+  const { name, domain_id }: Attributes = attributes;
+  const byName = typeof name === 'string' ? { name, domain_id } : undefined;
   return {
     attributes,
     project:
-      session.collection.homeOf?.(attributes) ??
+      session.collection.homeOf?.(attributes, session.scope) ??
       (typeof attributes.project_id === 'string' ? attributes.project_id : session.scope.projectId),
     namesake: definition.namesake ? definition.namesake(spec) : byName,
     conflicts: (resource) => definition.conflicts?.(spec, resource) ?? plainConflicts(fixed, { ...resource }),

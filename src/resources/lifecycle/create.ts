@@ -12,6 +12,7 @@ import { adoptById, adoptionAsked, adoptNamesake, wasLeftHalfBuilt } from './ado
 import { blueprintOf, type Blueprint } from './blueprint.ts';
 import { accountFor, discardTwins, findOurs } from './recover.ts';
 import { resolveResource, type Resolution } from './resolve.ts';
+import { secretVersions } from './secrets.ts';
 import type { Session } from './session.ts';
 
 export async function obtain(session: Session): Promise<Resource> {
@@ -75,7 +76,7 @@ async function relate(session: Session, id: string, blueprint: Blueprint, resolu
 async function create(session: Session, blueprint: Blueprint, resolution: Resolution, marked?: Attributes) {
   const { api, collection, run } = session;
   await session.hold((await run.kind.definition.holds?.(resolution.spec, session)) ?? []);
-  const record = { mark: run.mark, pins: resolution.pins };
+  const record = { mark: run.mark, pins: resolution.pins, secrets: secretVersions(session, resolution) };
   if (marked) return send(session, marked, record, blueprint);
   const { name } = resolution.spec;
   const namesakes = (await findExactly(api, collection, { name })).map(({ id }) => id);
@@ -87,10 +88,11 @@ async function send(
   session: Session,
   attributes: Attributes,
   record: Partial<Ownership>,
-  { project }: Blueprint,
+  blueprint: Blueprint,
   intent?: { name: string; namesakes: string[] },
 ): Promise<Resource> {
   const { api, cloud, collection, run } = session;
+  const { project } = blueprint;
   const unanswered = run.record?.attempt?.unanswered ?? 0;
   const attempt = { ...intent, project, at: new Date(run.ctx.clock.now()).toISOString(), unanswered };
   await session.save({ ...record, attempt: { ...attempt, unanswered: unanswered + 1 } });
@@ -107,7 +109,7 @@ async function send(
       const madeNothing = unanswered === 0 && !isFault(error, 'unreachable');
       await session.save({ attempt: madeNothing && intent ? undefined : attempt });
     }
-    throw error;
+    throw await explained(session, blueprint, error);
   }
   const id = typeof created === 'string' ? created : created.id;
   // The mirror hears first: if the record cannot be written, the next run starts from the truth.
@@ -117,6 +119,18 @@ async function send(
   run.event('Created', `Created ${collection.noun} ${id}`);
   announce(cloud, collection);
   return reply ?? (await session.after(id, undefined)) ?? waitFor(NOT_READY);
+}
+
+/** Where names are unique, a conflict says whose resource is in the way, and what to do about it. */
+async function explained({ api, collection }: Session, { namesake, project }: Blueprint, error: unknown) {
+  if (!collection.uniqueNames || !namesake || !isFault(error, 'conflict')) return error;
+  const namesakes = await findExactly(api, collection, namesake).catch(() => []);
+  const rival = namesakes.find((resource) => (collection.projectOf?.(resource) ?? project) === project);
+  if (!rival) return error;
+  const message =
+    `${collection.noun} ${rival.id} already has the name "${rival.name}", and was not made for this object. ` +
+    `Choose another name, import it, or set the annotation ${ADOPT} to its ID to take it over.`;
+  return new CloudError('conflict', message, error.details);
 }
 
 /** Whether the service has finished with the request. A gateway that gave up on it cannot say. */

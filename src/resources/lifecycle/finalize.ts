@@ -23,7 +23,6 @@ import { update } from './update.ts';
 const MOVED = 'clusterctl.cluster.x-k8s.io/delete-for-move';
 /** The garbage collector's finalizers wait for us, so we must not wait for them. */
 const COLLECTORS = ['foregroundDeletion', 'orphan'];
-const DELETION = { label: 'deletion', until: (resource: unknown) => resource === undefined };
 
 export async function finalize(run: Run, connect: () => Promise<Session>): Promise<Outcome> {
   const { ctx, kind, record } = run;
@@ -37,7 +36,7 @@ export async function finalize(run: Run, connect: () => Promise<Session>): Promi
           .catch(() => {});
       waitFor(...waits);
     }
-    const mayHaveResource = record?.id ?? record?.attempt ?? inheritedId({ object: ctx.self });
+    const mayHaveResource = record?.id ?? record?.attempt ?? inheritedId(run);
     if (run.managed && mayHaveResource) await letGo(await connect());
   }
   await ctx.editSelf((object) => withoutFinalizers(object, kind.finalizer));
@@ -93,15 +92,17 @@ async function letGo(session: Session): Promise<void> {
 
 /** An object that ORC left may be deleted before Moorage has recorded it. */
 async function recordInherited(session: Session): Promise<void> {
-  const { collection } = session;
-  const id = inheritedId(session);
+  const { collection, run } = session;
+  const id = inheritedId(run);
   if (id === undefined) return;
   if (collection.idFromEnds) {
+    if (run.kind.definition.keyIn) return session.save({ id });
     const resolution = await resolveResource(session, 'all');
     if (!resolution.complete) return;
     return session.save({ id: collection.idFromEnds((await blueprintOf(session, resolution)).attributes) });
   }
-  if (!(await rivalFor(session, id, await session.read(collection, id)))) await session.save({ id });
+  const resource = await session.read(collection, id);
+  if (resource && !(await rivalFor(session, resource.id, resource))) await session.save({ id: resource.id });
 }
 
 /** True once the resource is gone, and false if it is to stay. While it is going, this ends the run. */
@@ -124,11 +125,13 @@ async function dispose(session: Session, resource: Resource): Promise<boolean> {
   return true;
 }
 
-async function remove(session: Session, resource: Resource): Promise<void> {
+async function remove(session: Session, resource: Resource & { status?: unknown }): Promise<void> {
   const { api, cloud, collection, reader, run } = session;
   const { definition } = run.kind;
   await definition.beforeDelete?.(withoutMark(resource), session);
-  const asked = cloud.mirror(collection).isExpecting(resource.id, DELETION.label);
+  // One that comes to rest in another state, such as an error or a recycle bin, is asked again at once.
+  const deletion = { label: `deletion from ${String(resource.status)}`, until: (now?: Resource) => !now };
+  const asked = cloud.mirror(collection).isExpecting(resource.id, deletion.label);
   if (!asked && !collection.isDeleting?.(resource)) {
     const result = await unlessMissing(collection.remove(api, resource)).catch(async (error: unknown) => {
       if (!isFault(error, 'conflict') || !definition.blockers) throw error;
@@ -141,7 +144,7 @@ async function remove(session: Session, resource: Resource): Promise<void> {
       cloud.absorb(collection, resource.id, undefined, reader);
       return announce(cloud, collection);
     }
-    cloud.expect(collection, resource.id, DELETION);
+    cloud.expect(collection, resource.id, deletion);
   }
   await definition.touches?.(withoutMark(resource), session);
   run.findings.sight &&= { ...run.findings.sight, available: false };

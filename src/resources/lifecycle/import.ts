@@ -2,7 +2,7 @@ import { refuse, waitFor } from '../../engine/outcome.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { readMatches } from '../../openstack/searches.ts';
 import { AMBIGUOUS_IMPORT, INVALID, NO_SUCH_ID, NOT_CREATED, UNRECOVERABLE, VANISHED } from '../messages.ts';
-import { hasAnyRecord } from '../ownership.ts';
+import { inheritedId } from './adopt.ts';
 import { ABSENT } from './report.ts';
 import { resolveFilter } from './resolve.ts';
 import type { Session } from './session.ts';
@@ -10,15 +10,17 @@ import type { Session } from './session.ts';
 /** The resource of an unmanaged object. A filter chooses it once, and its ID from then on. */
 export async function findImported(session: Session, maxAgeMs: number | undefined): Promise<Resource> {
   const { run, object } = session;
-  const known = hasAnyRecord(object) ? run.record?.id : object.status?.id;
-  const id = run.spec.import?.id ?? known ?? (await match(session));
+  const known = run.record?.id ?? inheritedId(run);
+  const asked = run.spec.import?.id;
+  // The recorded key may say more than the ID that was asked for.
+  const id = (asked === object.status?.id ? known : undefined) ?? asked ?? known ?? (await match(session));
   const resource = await session.read(session.collection, id, maxAgeMs);
   if (!resource) {
     run.findings.sight = { ...ABSENT, id: id === known ? object.status?.id : undefined };
     refuse(UNRECOVERABLE, id === known ? VANISHED : NO_SUCH_ID);
   }
-  if (id !== run.record?.id) {
-    await session.save({ id });
+  if (resource.id !== run.record?.id) {
+    await session.save({ id: resource.id });
     if (id !== known) run.event('Imported', `Imported ${session.collection.noun} ${id}`);
   }
   return resource;

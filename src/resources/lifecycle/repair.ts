@@ -5,6 +5,7 @@ import type { Change, Difference } from '../definition.ts';
 import { diff, itemsOf } from '../diff.ts';
 import { NOT_READY } from '../messages.ts';
 import type { Resolution } from './resolve.ts';
+import { sendSecrets } from './secrets.ts';
 import type { Session } from './session.ts';
 import { update } from './update.ts';
 
@@ -38,11 +39,12 @@ export async function differencesOf(session: Session, spec: Spec, resource: Reso
 /** Makes a resource as specified, as far as can be done now. With nothing to wait for, it is done. */
 export async function repair(
   session: Session,
-  { spec, pins }: Resolution,
+  resolution: Resolution,
   resource: Resource,
 ): Promise<{ resource: Resource | undefined; waits: string[] }> {
   const { run, collection } = session;
   const { definition } = run.kind;
+  const { spec, pins } = resolution;
   const justCreated = run.findings.created;
   if (definition.busy?.(resource)) return { resource, waits: [NOT_READY] };
 
@@ -53,7 +55,7 @@ export async function repair(
   await session.save({ pins, added });
 
   const waits: string[] = [];
-  let called = false;
+  let called = await sendSecrets(session, resolution, resource);
   try {
     for (const change of current ? await partChanges(session, spec, current) : []) {
       const waiting = await waitsOf(change);

@@ -50,7 +50,7 @@ export async function report(run: Run, outcome: Outcome): Promise<void> {
   const drift = findings.drift
     ?.slice(0, MAX_DRIFT)
     .map(({ field, desired, actual }) => ({ field, desired: show(desired), actual: show(actual) }));
-  const available = sight?.available ?? (before.id === undefined ? false : 'Unknown');
+  const available = sight?.available ?? ((before.id ?? before.resource) === undefined ? false : 'Unknown');
   const statements = [...findings.conditions, ...conditionsOf(outcome, available)];
 
   await ctx.writeStatus({

@@ -20,6 +20,7 @@ import type { Session } from './session.ts';
 interface Destination {
   id?: string;
   value?: Buffer;
+  observed?: Attributes;
   wait?: string;
 }
 
@@ -33,6 +34,8 @@ export interface Resolution {
   /** The IDs of the refs that can change. */
   mutableIds: (string | undefined)[];
   pins: Record<string, string> | undefined;
+  /** The Secrets that are needed. One that has been sent and then deleted has no value. */
+  secrets: { name: string; version: string; value?: Buffer }[];
 }
 
 /** For a resource that exists, only the refs that can change matter. The rest are still guarded. */
@@ -41,6 +44,7 @@ export function resolveResource(session: Session, which: 'all' | 'mutable'): Pro
   return resolve(session, kind.refs.resource, spec.resource, (use) => ({
     ...use,
     needed: which === 'all' || !use.immutable,
+    sent: which === 'all' ? undefined : session.run.record?.secrets?.[use.name],
   }));
 }
 
@@ -53,7 +57,7 @@ export function resolveFilter(session: Session): Promise<Resolution> {
   }));
 }
 
-type Use = Reference & { needed: boolean };
+type Use = Reference & { needed: boolean; sent?: string };
 
 async function resolve(
   session: Session,
@@ -77,6 +81,9 @@ async function resolve(
     complete: needed.every(({ id }) => id !== undefined),
     mutableIds: found.filter(({ use }) => !use.immutable).map(({ id }) => id),
     pins: pins.length > 0 ? Object.fromEntries(pins) : undefined,
+    secrets: needed.flatMap(({ use: { target, name }, id: version, value: bytes }) =>
+      target === 'Secret' && version !== undefined ? [{ name, version, value: bytes }] : [],
+    ),
   };
 }
 
@@ -84,12 +91,14 @@ function pinOf({ target, name }: Reference): string {
   return `${target}/${name}`;
 }
 
-function toRef(use: Reference, { id, value }: Destination): Ref {
+function toRef(use: Reference, { id, value, observed }: Destination): Ref {
   const unresolved = (): never => {
     throw new Error(`${pinOf(use)} was used without being resolved`);
   };
   return {
     name: use.name,
+    knownId: id,
+    observed,
     get id() {
       return id ?? unresolved();
     },
@@ -104,7 +113,8 @@ async function follow(session: Session, use: Use): Promise<Destination> {
   const lookup = use.target === 'Secret' ? undefined : parseLookup(use.name);
   if (lookup) {
     const pinned = run.record?.pins?.[pinOf(use)];
-    return pinned !== undefined || !use.needed ? { id: pinned } : lookUp(session, use, lookup);
+    if (pinned === undefined && use.needed) return lookUp(session, use, lookup);
+    return { id: pinned ?? (lookup.by === 'id' ? lookup.text : undefined) };
   }
   if (!use.needed && !use.guard) return {};
   if (use.target === 'Secret') return readSecret(run, use);
@@ -116,12 +126,17 @@ async function follow(session: Session, use: Use): Promise<Destination> {
   const ready = id !== undefined && (use.needs === 'id' || isTrue(target, 'Available'));
   if (!ready && !run.record?.id) return { id, wait: waitingFor(use.target, use.name, 'ready') };
   const safe = await guard(run, kind, target, use.guard);
-  return { id, wait: ready && safe ? undefined : waitingFor(use.target, use.name, 'ready') };
+  return {
+    id,
+    observed: target.status?.resource,
+    wait: ready && safe ? undefined : waitingFor(use.target, use.name, 'ready'),
+  };
 }
 
 async function readSecret(run: Run, use: Use): Promise<Destination> {
   const secret = await run.ctx.secret(use.name);
-  if (!secret) return { wait: waitingFor('Secret', use.name, 'created') };
+  if (!secret)
+    return use.sent !== undefined ? { id: use.sent } : { wait: waitingFor('Secret', use.name, 'created') };
   await guard(run, secrets, secret, use.guard);
   const base64 = secret.data?.[use.key ?? ''];
   if (base64 === undefined) return { wait: `Waiting for Secret/${use.name} to have the key ${use.key}` };

@@ -43,6 +43,10 @@ export class Session implements Env {
     return this.run.record?.holds ?? [];
   }
 
+  get sentSecrets(): readonly string[] {
+    return Object.keys(this.run.record?.secrets ?? {});
+  }
+
   /** Saves the record with the project and region in which its IDs hold. */
   save(changes: Partial<Ownership>): Promise<void> {
     return this.run.save({ ...changes, project: this.scope.projectId, region: this.scope.region });

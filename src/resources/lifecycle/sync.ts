@@ -15,6 +15,7 @@ import { differencesOf, repair } from './repair.ts';
 import { ABSENT, observe } from './report.ts';
 import { resolveResource, type Resolution } from './resolve.ts';
 import { resyncPeriodOf, untilResync } from './resync.ts';
+import { assumeSecretsSent, rememberSecrets } from './secrets.ts';
 import type { Session } from './session.ts';
 import { keepMarked } from './update.ts';
 
@@ -29,7 +30,7 @@ export async function sync(session: Session): Promise<Outcome> {
 
 async function manage(session: Session, resyncing: boolean, maxAgeMs: number | undefined): Promise<Outcome> {
   const { run, collection } = session;
-  const inherited = collection.idFromEnds ? undefined : inheritedId(session);
+  const inherited = collection.idFromEnds ? undefined : inheritedId(run);
   if (inherited) await take(session, inherited, await session.read(collection, inherited));
 
   const id = run.record?.id;
@@ -93,6 +94,7 @@ async function forgetLost(session: Session, resyncing: boolean): Promise<void> {
 
 async function converge(session: Session, resource: Resource, resyncing: boolean) {
   const { run } = session;
+  await assumeSecretsSent(session);
   const resolution = await resolveResource(session, 'mutable');
   const pending = pendingDigest(session, resolution);
   const waits = [];
@@ -106,6 +108,7 @@ async function converge(session: Session, resource: Resource, resyncing: boolean
     }
     if (waits.length === 0 && pending) Object.assign(run.findings, { appliedDigest: pending, synced: true });
   }
+  rememberSecrets(session, resolution, current);
   // What is on its way to the spec has not drifted from it.
   if (waits.length === 0) run.findings.drift = await differencesOf(session, resolution.spec, current);
   return conclude(session, current, [...waits, ...(await ensureCompanions(run))]);

@@ -1,3 +1,4 @@
 import type { ResourceKind } from '../kind.ts';
+import { shareNetwork } from './share-network.ts';
 
-export const shareKinds: ResourceKind[] = [];
+export const shareKinds: ResourceKind[] = [shareNetwork];

@@ -12,6 +12,7 @@ import {
   effectiveRoles,
   listBody,
   named,
+  type AccessRule,
   type ApplicationCredential,
   type Store,
 } from './store.ts';
@@ -38,6 +39,18 @@ export const credentialView = (credential: ApplicationCredential) => ({
   id: credential.id,
   ...omit(credential, ['secret']),
 });
+
+/** A user's credentials share their equal rules, which outlive them. */
+function accessRule({ accessRules }: Store, userId: string, asked: Omit<AccessRule, 'id'>): AccessRule {
+  const known = accessRules
+    .all()
+    .find(
+      (rule) =>
+        rule.userId === userId &&
+        (['service', 'method', 'path'] as const).every((key) => rule[key] === asked[key]),
+    );
+  return { id: (known ?? accessRules.save({ id: newHexId(), userId, ...asked })).id, ...asked };
+}
 
 function refuseRestricted({ caller }: Call) {
   if (caller.restricted) {
@@ -88,7 +101,7 @@ function create(store: Store, call: Call, userId: string) {
     roles: roles.length > 0 ? roles : held,
     secret: input.secret || randomBytes(64).toString('base64url'),
     ...(input.access_rules?.length && {
-      access_rules: input.access_rules.map((rule) => ({ id: newHexId(), ...rule })),
+      access_rules: input.access_rules.map((rule) => accessRule(store, userId, rule)),
     }),
   });
 }
@@ -120,6 +133,31 @@ export function credentialRoutes(store: Store): Routes {
     },
     [`GET ${path}/*`]: (call, userId, id) =>
       ok({ application_credential: view(call, find(call, 'get', userId, id)) }),
+    'GET /v3/users/*/access_rules': (call, userId) => {
+      authorize(call, 'list_access_rules', userId === call.caller.userId);
+      const rules = store.accessRules.all().filter((rule) => rule.userId === userId);
+      return ok(
+        listBody(
+          call,
+          'access_rules',
+          rules.map(({ userId: _, ...rule }) => withLink(call, 'access_rules', rule)),
+        ),
+      );
+    },
+    'DELETE /v3/users/*/access_rules/*': (call, userId, id) => {
+      authorize(call, 'delete_access_rule', userId === call.caller.userId);
+      const rule = store.accessRules.get(id, (row) => row.userId === userId);
+      if (
+        store.credentials.all().some(({ access_rules = [] }) => access_rules.some((used) => used.id === id))
+      ) {
+        fail(
+          403,
+          'You are not authorized to perform the requested action: May not delete access rule in use.',
+        );
+      }
+      store.accessRules.delete(rule);
+      return noContent;
+    },
     [`DELETE ${path}/*`]: (call, userId, id) => {
       refuseRestricted(call);
       store.credentials.delete(find(call, 'delete', userId, id));

@@ -184,11 +184,12 @@ function kinds(store: Store): Record<string, Kind> {
 
 /** Deletes a row and whatever refers to it. */
 function remove(store: Store, table: Table<Entity>, row: Entity) {
-  const { grants, memberships, credentials } = store;
+  const { grants, memberships, credentials, accessRules } = store;
   const names = (...ids: string[]) => ids.includes(row.id);
   table.delete(row);
   grants.delete(...grants.all().filter((grant) => names(grant.actorId, grant.scopeId, grant.roleId)));
   memberships.delete(...memberships.all().filter((member) => names(member.userId, member.groupId)));
+  accessRules.delete(...accessRules.all().filter((rule) => names(rule.userId)));
   credentials.delete(
     ...credentials.all().filter((credential) => names(credential.user_id, credential.project_id)),
   );

@@ -29,7 +29,14 @@ export interface ApplicationCredential extends Entity {
   expires_at: string | null;
   unrestricted: boolean | null;
   roles: Entity[];
-  access_rules?: { id: string; service: string; method: string; path: string }[];
+  access_rules?: AccessRule[];
+}
+
+export interface AccessRule {
+  id: string;
+  service: string;
+  method: string;
+  path: string;
 }
 
 export interface Token {
@@ -58,6 +65,7 @@ export function createStore(world: World) {
     services: entities('service'),
     endpoints: entities('endpoint'),
     credentials: entities<ApplicationCredential>('Application Credential'),
+    accessRules: new Table<AccessRule & { userId: string }>(missing('Access Rule')),
     grants: new Table<Grant>(missing('role assignment'), { actor: (grant) => grant.actorId }),
     memberships: new Table<{ id: string; userId: string; groupId: string }>(missing('membership'), {
       user: (membership) => membership.userId,
