@@ -97,7 +97,7 @@ export function createCloud({ url, pace = 'instant', profile, now = Date.now }: 
     return handler({ ...request, base, caller, version });
   }
 
-  function refusal(service: Service, error: unknown): Reply {
+  function refusal(service: Service, request: CloudRequest, error: unknown): Reply {
     const fault = error instanceof Invalid ? new Fault(400, service.explain(error)) : error;
     if (!(fault instanceof Fault)) throw error;
     if (fault.status === 401) {
@@ -107,8 +107,7 @@ export function createCloud({ url, pace = 'instant', profile, now = Date.now }: 
         body: keystoneError(fault),
       };
     }
-    const body = service.errorBody(fault);
-    return { status: fault.status, body };
+    return { status: fault.status, body: service.errorBody(fault, request) };
   }
 
   return {
@@ -137,7 +136,7 @@ export function createCloud({ url, pace = 'instant', profile, now = Date.now }: 
         ...(/compute|volume|share/.test(mount.type) && { 'x-compute-request-id': requestId }),
       };
       const reply = await dispatch(mount, request, headers).catch((error: unknown) =>
-        refusal(mount.service, error),
+        refusal(mount.service, request, error),
       );
       // A copy, so that a reply that is held back still shows the moment at which it was made.
       return { ...reply, headers: { ...headers, ...reply.headers }, body: structuredClone(reply.body) };

@@ -10,6 +10,9 @@ import { createStore as createNetworking } from './neutron/store.ts';
 import { nova } from './nova/index.ts';
 import { createStore as createCompute } from './nova/store.ts';
 
+import { octavia } from './octavia/index.ts';
+import { createStore as createBalancing } from './octavia/store.ts';
+
 /** The services of one region, wired to one another. */
 export function createRegion(world: World): Partial<Record<ServiceType, Service>> {
   const networking = createNetworking(world);
@@ -21,5 +24,6 @@ export function createRegion(world: World): Partial<Record<ServiceType, Service>
     volume: cinder(volumes),
     compute: nova(createCompute(world, networking, volumes, images)),
     share: manila(world),
+    loadbalancer: world.profile.octavia === 'none' ? undefined : octavia(createBalancing(world, networking)),
   };
 }

@@ -1,5 +1,5 @@
 import type { Profile } from '../profiles.ts';
-import type { Fault, Routes } from './http.ts';
+import type { CloudRequest, Fault, Routes } from './http.ts';
 import type { Invalid } from './input.ts';
 import type { Timeline } from './timeline.ts';
 
@@ -31,6 +31,6 @@ export interface Service {
   /** Maps the other spellings of a path, such as one with a project ID, to the one in `routes`. */
   canonical?(path: string, projectId: string): string;
   explain(invalid: Invalid): string;
-  errorBody(fault: Fault): unknown;
+  errorBody(fault: Fault, request: CloudRequest): unknown;
   inventory(): Inventory;
 }

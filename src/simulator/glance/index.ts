@@ -1,7 +1,16 @@
 import { createHash } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
-import { fail, noContent, ok, owns, type Call, type Routes } from '../core/http.ts';
+import {
+  fail,
+  noContent,
+  ok,
+  owns,
+  type Call,
+  type CloudRequest,
+  type Fault,
+  type Routes,
+} from '../core/http.ts';
 import { parse } from '../core/input.ts';
 import type { Service } from '../core/service.ts';
 import { dataRoutes } from './data.ts';
@@ -67,6 +76,16 @@ const versions = ({ base }: Call) => ({
   })),
 });
 
+/** Glance's errors are pages for a browser, which it puts into JSON only when that is asked for. */
+function errorBody({ status, message }: Fault, { headers }: CloudRequest) {
+  const title = STATUS_CODES[status];
+  const code = `${status} ${title}`;
+  if (headers.accept?.includes('application/json'))
+    return { message: `${message}<br /><br />\n\n\n`, code, title };
+  const escaped = message.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return `<html>\n <head>\n  <title>${code}</title>\n </head>\n <body>\n  <h1>${code}</h1>\n  ${escaped}<br /><br />\n\n\n\n </body>\n</html>`;
+}
+
 export function glance(store: Store): Service {
   seed(store);
   return {
@@ -77,11 +96,7 @@ export function glance(store: Store): Service {
     routes: { ...imageRoutes(store), ...dataRoutes(store), ...memberRoutes(store) },
     explain: ({ attribute, message }) =>
       `Provided object does not match schema 'image': ${attribute}: ${message}`,
-    errorBody: ({ status, message }) => ({
-      message: `${message}<br /><br />\n\n\n`,
-      code: `${status} ${STATUS_CODES[status]}`,
-      title: STATUS_CODES[status],
-    }),
+    errorBody,
     inventory: () => ({ images: store.images.all().map(imageView) }),
   };
 }

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { ipAddress } from '../core/addresses.ts';
+import { accepted, fail, isTrue, type Call } from '../core/http.ts';
+import { flag, integer, text, unwrap, uuid } from '../core/input.ts';
+import { add, findOwn, kind, named, provision, publicView, requireMutable } from './kind.ts';
+import type { Member, Pool, Store } from './store.ts';
+
+const port = integer(1, 65_535);
+const changes = z
+  .strictObject({
+    ...named,
+    weight: integer(0, 256),
+    backup: flag,
+    monitor_address: ipAddress.nullable(),
+    monitor_port: port.nullable(),
+  })
+  .partial();
+
+export const nestedMember = changes.extend({
+  address: ipAddress,
+  protocol_port: port,
+  subnet_id: uuid.optional(),
+  project_id: text.optional(),
+});
+type Creation = z.infer<typeof nestedMember> & { pool_id?: string };
+
+export const membersOf = (store: Store, pool: Pool) =>
+  store.members.by('root', pool.root).filter((member) => member.pool_id === pool.id);
+
+const sameEndpoint = (a: Pick<Member, 'address' | 'protocol_port'>) => (b: typeof a) =>
+  a.address === b.address && a.protocol_port === b.protocol_port;
+
+export const members = (store: Store) =>
+  kind<Member, Creation, z.infer<typeof changes>>({
+    singular: 'member',
+    quota: 'member',
+    table: store.members,
+    creation: nestedMember,
+    changes,
+    rootOf: ({ pool_id = '' }) => store.pools.get(pool_id).root,
+
+    create({ pool_id = '', subnet_id = null, ...input }, base) {
+      if (subnet_id && !store.networking.subnets.find(subnet_id)) fail(400, `Subnet ${subnet_id} not found.`);
+      if (membersOf(store, store.pools.get(pool_id)).some(sameEndpoint(input))) {
+        fail(
+          409,
+          `Another member on this pool is already using ip ${input.address} on protocol_port ${input.protocol_port}`,
+        );
+      }
+      const defaults = {
+        weight: 1,
+        backup: false,
+        monitor_address: null,
+        monitor_port: null,
+        vnic_type: 'normal',
+      };
+      return {
+        ...base,
+        ...defaults,
+        ...input,
+        pool_id,
+        subnet_id,
+        project_id: base.project_id,
+        operating_status: 'NO_MONITOR',
+      };
+    },
+
+    view: publicView,
+  });
+
+/** Makes a pool's members those given, matching them by address and port. */
+export function replaceMembers(store: Store, call: Call, poolId: string) {
+  const wanted = unwrap(call.body, 'members', z.array(nestedMember));
+  const pool = findOwn(store.pools, call.caller, poolId);
+  requireMutable(store, pool.root);
+  const old = membersOf(store, pool);
+  const surplus = isTrue(call.query.get('additive_only'))
+    ? []
+    : old.filter((member) => !wanted.some(sameEndpoint(member)));
+  provision(store, pool.root, () => store.members.delete(...surplus));
+  for (const member of surplus) member.provisioning_status = 'PENDING_DELETE';
+  for (const input of wanted) {
+    const existing = old.find(sameEndpoint(input));
+    if (existing) Object.assign(existing, input, { provisioning_status: 'PENDING_UPDATE' });
+    else add(store, members(store), { ...input, pool_id: poolId }, call.caller);
+  }
+  return accepted();
+}
