@@ -18,6 +18,8 @@ export interface Request {
   path: readonly string[];
   query?: Query;
   microversion?: Microversion;
+  /** Neutron refuses the request unless the resource is still at this revision. */
+  ifRevision?: number;
   /** Sent as JSON. */
   body?: unknown;
   /** Sent as it is, under a deadline on progress rather than on the whole. */

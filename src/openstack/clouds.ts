@@ -56,6 +56,11 @@ export class Cloud {
     for (const mirror of this.everywhere(source)) mirror.expect(key, expectation, renew);
   }
 
+  /** Makes whoever mirrors a key look again, after a call of ours that changed it in passing. */
+  poke<V>(source: Source<V>, key: string): void {
+    for (const mirror of this.everywhere(source)) mirror.poke(key);
+  }
+
   /** The reader hears of our next change in a collection, under any credentials. */
   awaitActivity(collection: object, reader: Reader): void {
     this.#clouds.activity.subscribe(collection, reader);

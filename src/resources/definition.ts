@@ -161,7 +161,7 @@ export interface Definition<
    * Calls `Env.touch` for whatever else shows this resource's state, on every run. Once the resource is gone it
    * is undefined, and the object stays until nothing is being looked for.
    */
-  touches?(resource: W | undefined, env: Env): Promise<unknown>;
+  touches?(resource: W | undefined, env: Env): Promise<unknown> | void;
   /** Runs before the resource is deleted or detached. It may `waitFor` something. */
   beforeDelete?(resource: W, env: Env): Promise<void>;
   /** Names what is in the way, when the cloud refuses a deletion without saying. */

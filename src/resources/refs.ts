@@ -10,6 +10,8 @@ export interface RefRule {
   guard: boolean | string;
   /** What must be true of the target before it is used. */
   needs: 'available' | 'id';
+  /** Whether only `parts` use it, so that creation need not wait for it. Such refs may form a circle. */
+  late?: boolean;
   /** For a Secret, the key that is read. */
   key?: string;
 }
@@ -35,9 +37,9 @@ export type Resolved<T> = T extends RefName ? Ref : T extends object ? { [K in k
 const KEYWORD = 'x-moorage-ref';
 
 /** The name of an object in the same namespace, or `id:<id>` or `name:<name>` for a resource without one. */
-export function ref(target: string, { guard = true, needs = 'available' }: Partial<RefRule> = {}) {
+export function ref(target: string, { guard = true, needs = 'available', late }: Partial<RefRule> = {}) {
   return text(1, 260)
-    .meta({ [KEYWORD]: { target, guard, needs } })
+    .meta({ [KEYWORD]: { target, guard, needs, late } })
     .brand<'Ref'>();
 }
 

@@ -53,14 +53,23 @@ export function openSession(
     });
   }
 
-  async function request<Result>({ path, query, microversion, ...rest }: Request): Promise<Result> {
+  async function request<Result>({
+    path,
+    query,
+    microversion,
+    ifRevision,
+    ...rest
+  }: Request): Promise<Result> {
     const { service, method, upload } = rest;
     // The source may fail while the upload waits its turn. Reading it then brings the error up again.
     upload?.on('error', () => {});
     try {
       const target = `${path.map(escapeSegment).join('/')}${queryString(query)}`;
       const { base, root } = await endpointOf(service);
-      const headers = microversion && negotiate(service, microversion, await versionsOf(service));
+      const headers = {
+        ...(microversion && negotiate(service, microversion, await versionsOf(service))),
+        ...(ifRevision !== undefined && { 'if-match': `revision_number=${ifRevision}` }),
+      };
       const url = new URL(`${root}/${target}`);
       const reply = await withToken({ ...rest, resource: path[0] ?? '', endpoint: base, url, headers });
       // Some actions answer with a line of text, but a read that brings no JSON did not reach the service.

@@ -43,7 +43,7 @@ export function resolveResource(session: Session, which: 'all' | 'mutable'): Pro
   const { kind, spec } = session.run;
   return resolve(session, kind.refs.resource, spec.resource, (use) => ({
     ...use,
-    needed: which === 'all' || !use.immutable,
+    needed: which === 'all' ? !use.late : !use.immutable,
     sent: which === 'all' ? undefined : session.run.record?.secrets?.[use.name],
   }));
 }
