@@ -33,14 +33,25 @@ export function neutron<W extends NeutronResource>(names: {
   /** What a look at many asks for, where the whole is costly. A look at one is cut to the same. */
   fields?: readonly string[];
   bulk?: boolean;
+  /** The alias of the extension that brings the collection, where some clouds lack it. */
+  extension?: string;
+  /** Puts a resource in the one form in which it is compared and shown. */
+  tidy?: (resource: W) => W;
 }): RestCollection<W> {
-  const { fields } = names;
+  const { noun, fields, extension, tidy = (resource: W) => resource } = names;
   const base = rest<W>({ ...names, service: 'network', path: [names.path] });
-  const list = (api: Api, query?: Query) => base.list(api, { ...query, fields });
+  const list = async (api: Api, query?: Query) =>
+    (await base.list(await capable(api), { ...query, fields })).map(tidy);
   const cut = <T extends W | string | undefined>(resource: T): T => {
-    if (!fields || typeof resource !== 'object') return resource;
-    return Object.fromEntries(Object.entries(resource).filter(([key]) => fields.includes(key))) as T;
+    if (typeof resource !== 'object') return resource;
+    const kept = Object.entries(resource).filter(([key]) => fields?.includes(key) ?? true);
+    return tidy(Object.fromEntries(kept) as W) as T;
   };
+
+  async function capable(api: Api): Promise<Api> {
+    if (extension === undefined || (await api.hasExtension(extension))) return api;
+    throw new CloudError('unsupported', `this cloud's Neutron has no ${noun}s (the ${extension} extension)`);
+  }
 
   async function setTags(api: Api, id: string, tags: readonly unknown[]): Promise<void> {
     if (!(await api.hasExtension(TAGS))) {
@@ -52,7 +63,7 @@ export function neutron<W extends NeutronResource>(names: {
   return {
     ...base,
     list,
-    get: async (api, id) => cut(await base.get(api, id)),
+    get: async (api, id) => cut(await base.get(await capable(api), id)),
     gather: async (api, ids) => byId(await listByEach(ids, (id) => list(api, { id }))),
     revision: (resource) => resource.revision_number,
     projectOf: (resource) => resource.project_id,

@@ -1,4 +1,5 @@
 // What Neutron's kinds have in common.
+import { z } from 'zod';
 import { immutable, setOf, text } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import type { NeutronResource } from '../../openstack/services/neutron.ts';
@@ -10,6 +11,8 @@ export const projectRef = immutable(ref('Project'))
   .describe(
     "The project to create it in, which only an admin may choose. It defaults to the credentials' project.",
   );
+
+export const ipVersion = z.literal([4, 6]).meta({ type: 'integer', format: 'int32' });
 
 export const availabilityZoneHints = immutable(setOf(text(1, 255)).max(64))
   .optional()

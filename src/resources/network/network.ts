@@ -1,8 +1,11 @@
 import { z } from 'zod';
 import { immutable, int32, text } from '../../engine/schema.ts';
 import { networks } from '../../openstack/services/networks.ts';
+import { ports } from '../../openstack/services/ports.ts';
+import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { description, name, seen, sorted, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
+import { portsInTheWay } from './blockers.ts';
 import {
   availabilityZoneHints,
   neutronFilter,
@@ -109,4 +112,6 @@ export const network = defineResource({
     },
   }),
   available: (found) => found.status === 'ACTIVE',
+  blockers: ({ id }, { api }) => portsInTheWay(api, { network_id: id }),
+  unblockedBy: [ports, routers, routerInterfaces],
 });

@@ -1,0 +1,76 @@
+import { unique } from '../../common/collections.ts';
+import type { Api } from '../api.ts';
+import { byId, type Collection, type Resource, type RestCollection } from '../collection.ts';
+import { listByEach, neutron, type NeutronResource } from './neutron.ts';
+import { ports, type Port } from './ports.ts';
+
+export interface Router extends NeutronResource {
+  status: string;
+  admin_state_up: boolean;
+  external_gateway_info: { network_id: string; external_fixed_ips?: Port['fixed_ips'] } | null;
+  routes?: { destination: string; nexthop: string }[];
+  availability_zone_hints?: string[];
+  distributed?: boolean;
+}
+
+export const routers: RestCollection<Router> = {
+  ...neutron<Router>({
+    noun: 'router',
+    path: 'routers',
+    one: 'router',
+    many: 'routers',
+    extension: 'router',
+  }),
+  unrest: (router) => (router && router.status !== 'ACTIVE' ? 'changing' : undefined),
+  isUsed: (router) => Boolean(router.routes?.length),
+};
+
+/** A router's presence on a subnet. Its key is `<router ID>/<subnet ID>`. */
+export interface RouterInterface extends Resource {
+  router_id: string;
+  subnet_id: string;
+  port_id: string;
+  status: string;
+}
+
+/** Whether a port joins its router to a subnet, on a plain, a distributed or a highly available router. */
+export function isInterface({ device_owner }: Port): boolean {
+  return /^network:(router_interface(_distributed)?|ha_router_replicated_interface)$/.test(device_owner);
+}
+
+function keyOf({ router_id, subnet_id }: { router_id?: unknown; subnet_id?: unknown }): string {
+  return [router_id, subnet_id].join('/');
+}
+
+/** One port may serve several IPv6 subnets. */
+function interfacesOf({ id, device_id, fixed_ips, status }: Port): RouterInterface[] {
+  return fixed_ips.map(({ subnet_id }) => {
+    const ends = { router_id: device_id, subnet_id };
+    return { id: keyOf(ends), ...ends, port_id: id, status };
+  });
+}
+
+async function gather(api: Api, keys: string[]): Promise<Map<string, RouterInterface | undefined>> {
+  const routerIds = unique(keys.flatMap((key) => key.split('/', 1)));
+  const attached = await listByEach(routerIds, (device_id) => ports.list(api, { device_id }));
+  const found = byId(attached.filter(isInterface).flatMap(interfacesOf));
+  return new Map(keys.map((key) => [key, found.get(key)]));
+}
+
+export const routerInterfaces: Collection<RouterInterface> = {
+  noun: 'router interface',
+  idFromEnds: keyOf,
+  gather,
+  get: async (api, key) => (await gather(api, [key])).get(key),
+  unrest: (found) => (found && found.status !== 'ACTIVE' ? 'changing' : undefined),
+  find: () => Promise.resolve([]),
+  async create(api, { router_id, subnet_id }) {
+    await routers.call(api, 'PUT', [String(router_id), 'add_router_interface'], { subnet_id });
+    return keyOf({ router_id, subnet_id });
+  },
+  update: (_, current) => Promise.resolve(current),
+  async remove(api, { router_id, subnet_id }) {
+    await routers.call(api, 'PUT', [router_id, 'remove_router_interface'], { subnet_id });
+    return 'gone';
+  },
+};

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { waitFor } from '../../engine/outcome.ts';
+import { immutable } from '../../engine/schema.ts';
+import {
+  associations,
+  endsOf,
+  expectOnPort,
+  floatingIps,
+  noteOffPort,
+} from '../../openstack/services/floating-ips.ts';
+import { ports } from '../../openstack/services/ports.ts';
+import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
+import { ipAddress } from '../fields.ts';
+import { defineResource } from '../kind.ts';
+import { waitingFor } from '../messages.ts';
+import { ownershipOf } from '../ownership.ts';
+import { ref } from '../refs.ts';
+
+export const floatingIpAssociation = defineResource({
+  kind: 'FloatingIPAssociation',
+  group: 'openstack.moorage.dev',
+  description:
+    'Lends a floating IP to a port, once no other port has it. Deleting this only takes it off again.',
+  columns: [
+    { name: 'FloatingIP', jsonPath: '.spec.floatingIPRef', description: 'The address that is lent.' },
+    { name: 'Port', jsonPath: '.spec.portRef', description: 'The port that it is lent to.' },
+  ],
+  collection: associations,
+  flat: { credentialsFrom: 'portRef' },
+
+  spec: z.object({
+    floatingIPRef: immutable(ref('FloatingIP')).describe(
+      'The floating IP. One without an object is `id:<id>` or `name:<address>`.',
+    ),
+    portRef: immutable(ref('Port')).describe('The port. Its credentials serve unless others are given.'),
+    fixedIP: ipAddress.optional().describe("Which of the port's addresses it leads to, if it has several."),
+  }),
+  async create({ floatingIPRef: { id, name }, portRef }, { cloud, reader }) {
+    const ip =
+      (await cloud.mirror(floatingIps).read(id, reader, 0)) ??
+      waitFor(waitingFor('FloatingIP', name, 'created'));
+    if (ip.port_id && ip.port_id !== portRef.id) {
+      waitFor(`Waiting for floating ip ${ip.floating_ip_address} to be released by port ${ip.port_id}`);
+    }
+    return { floatingip_id: id, port_id: portRef.id, revision_number: ip.revision_number };
+  },
+  desired: (spec) => ({ fixed_ip_address: spec.fixedIP }),
+
+  filter: z.object({}),
+  wanted: () => ({}),
+  status: z.object({}),
+  observed: () => ({}),
+  statusId: (found) => found.floatingip_id,
+
+  touches(found, { cloud, object }) {
+    const key = ownershipOf(object)?.id;
+    if (found) expectOnPort(cloud, found.floatingip_id, found.port_id, found.fixed_ip_address);
+    else if (key) {
+      const { floatingip_id, port_id } = endsOf(key);
+      cloud.poke(floatingIps, floatingip_id);
+      noteOffPort(cloud, floatingip_id, port_id);
+    }
+  },
+  unblockedBy: [routerInterfaces, routers, floatingIps, associations, ports],
+});

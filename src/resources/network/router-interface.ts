@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { immutable } from '../../engine/schema.ts';
+import { isWithin } from '../../openstack/ip.ts';
+import { associations, floatingIps } from '../../openstack/services/floating-ips.ts';
+import { ports } from '../../openstack/services/ports.ts';
+import { routerInterfaces } from '../../openstack/services/routers.ts';
+import { subnets } from '../../openstack/services/subnets.ts';
+import { defineResource } from '../kind.ts';
+import { ref } from '../refs.ts';
+import { firstFew } from './blockers.ts';
+
+export const routerInterface = defineResource({
+  kind: 'RouterInterface',
+  description: "Joins a router to a subnet, at the subnet's gateway address. Its ID is that of its port.",
+  collection: routerInterfaces,
+  flat: { credentialsFrom: 'routerRef' },
+
+  spec: z.object({
+    type: immutable(z.enum(['Subnet'])).describe('What the router is joined to.'),
+    routerRef: immutable(ref('Router')).describe(
+      'The router. Its credentials serve unless others are given.',
+    ),
+    subnetRef: immutable(ref('Subnet')).optional().describe('The subnet, where the type is Subnet.'),
+  }),
+  specRules: [
+    [
+      "self.type == 'Subnet' ? has(self.subnetRef) : !has(self.subnetRef)",
+      "subnetRef is required when type is 'Subnet' and not permitted otherwise",
+    ],
+  ],
+  create: (spec) => ({ router_id: spec.routerRef.id, subnet_id: spec.subnetRef?.id }),
+
+  filter: z.object({}),
+  wanted: () => ({}),
+  status: z.object({}),
+  observed: () => ({}),
+  statusId: (found) => found.port_id,
+  available: (found) => found.status === 'ACTIVE',
+
+  async blockers({ router_id, subnet_id }, env) {
+    const cidr = (await env.read(subnets, subnet_id))?.cidr ?? '';
+    const routed = await floatingIps.list(env.api, { router_id });
+    const here = routed.filter((ip) => ip.fixed_ip_address && isWithin(ip.fixed_ip_address, cidr));
+    return firstFew(here.map((ip) => `floating ip ${ip.floating_ip_address} (on port ${ip.port_id})`));
+  },
+  unblockedBy: [floatingIps, associations, ports],
+});

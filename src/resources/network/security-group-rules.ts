@@ -1,0 +1,187 @@
+// A group's rules. Neutron cannot change a rule, so they are only added and removed.
+import { z } from 'zod';
+import { digest } from '../../common/json.ts';
+import { int32, rule, text } from '../../engine/schema.ts';
+import type { Api } from '../../openstack/api.ts';
+import { isFault, unlessMissing } from '../../openstack/errors.ts';
+import {
+  isIcmp,
+  mayOverlap,
+  PROTOCOLS,
+  securityGroupRules,
+  trafficKey,
+  type SecurityGroup,
+  type SecurityGroupRule,
+  type Traffic,
+} from '../../openstack/services/security-groups.ts';
+import type { Change, Env, Hold } from '../definition.ts';
+import { cidr, description } from '../fields.ts';
+import { ref, type Resolved } from '../refs.ts';
+
+const port = int32().min(0).max(65535).optional();
+const PROTOCOL = new RegExp(`^(any|${Object.keys(PROTOCOLS).join('|')}|1?[0-9]?[0-9]|2[0-4][0-9]|25[0-5])$`);
+
+const fields = z
+  .object({
+    description,
+    direction: z.enum(['ingress', 'egress']).optional().describe('In or out. The default is ingress.'),
+    ethertype: z.enum(['IPv4', 'IPv6']).describe('The IP version, which must suit `remoteIPPrefix`.'),
+    protocol: text(1, 16)
+      .regex(PROTOCOL)
+      .optional()
+      .describe('A name such as `tcp`, a number from 0 to 255 in quotes, or `any`, which is the default.'),
+    portRange: z
+      .object({
+        min: port.describe('The first port, or the ICMP type.'),
+        max: port.describe('The last port, or the ICMP code.'),
+      })
+      .optional()
+      .describe('The ports, by default all. One end alone is that one port. An end that is 0 sets no limit.'),
+    remoteIPPrefix: cidr.optional().describe('The other end is in this range. By default it is anywhere.'),
+    remoteGroupRef: ref('SecurityGroup', { guard: false, needs: 'id', late: true })
+      .optional()
+      .describe('The other end is a port in this group, which may be this group itself.'),
+  })
+  .meta({ minProperties: 1 });
+
+const whenOneOf = (protocols: string, end: string) =>
+  `!has(self.protocol) || !(self.protocol in [${protocols}]) || !has(self.portRange) || !has(self.portRange.${end})`;
+
+const CHECKS = [
+  [
+    `${whenOneOf("'tcp', 'udp', 'dccp', 'sctp', 'udplite'", 'max')} || !has(self.portRange.min) || self.portRange.min <= self.portRange.max`,
+    'portRangeMax should be equal or greater than portRange.min',
+  ],
+  ...['min', 'max'].map(
+    (end) =>
+      [
+        `${whenOneOf("'icmp', 'icmpv6', 'ipv6-icmp'", end)} || self.portRange.${end} <= 255`,
+        `When protocol is ICMP or ICMPv6 portRange.${end} should be between 0 and 255`,
+      ] as const,
+  ),
+  [
+    '!has(self.remoteIPPrefix) || !has(self.remoteGroupRef)',
+    'at most one of remoteIPPrefix and remoteGroupRef may be set',
+  ],
+] as const;
+
+export const ruleSchema = CHECKS.reduce((ruled, [cel, message]) => rule(ruled, cel, message), fields);
+
+type RuleSpec = Resolved<z.output<typeof ruleSchema>>;
+type Rule = Traffic & Pick<SecurityGroupRule, 'description'>;
+
+function portsOf({ portRange: { min, max } = {}, ...spec }: RuleSpec): Partial<Traffic> {
+  if (!min && !max) return {};
+  if (isIcmp(spec)) return { port_range_min: min, port_range_max: max || undefined };
+  return { port_range_min: (min ?? max) || 1, port_range_max: max === 0 ? 65535 : (max ?? min) };
+}
+
+function ruleOf(spec: RuleSpec): Rule {
+  return {
+    description: spec.description,
+    direction: spec.direction ?? 'ingress',
+    ethertype: spec.ethertype,
+    // Only recent releases know the word.
+    protocol: spec.protocol === 'any' ? undefined : spec.protocol,
+    ...portsOf(spec),
+    remote_ip_prefix: spec.remoteIPPrefix,
+    remote_group_id: spec.remoteGroupRef?.id,
+  };
+}
+
+/** Until the rules are first applied, those that Neutron gave a new group count as ours, and so are removed. */
+export const DEFAULT_RULES: Hold = { key: 'default-rules', label: 'the default rules', shared: true };
+
+const holdOf = (traffic: Traffic) => `rule:${digest(trafficKey(traffic), 12)}`;
+
+export function ruleChanges(
+  { rules = [] }: { rules?: RuleSpec[] },
+  group: SecurityGroup,
+  env: Env,
+): Change[] {
+  // Neutron refuses two rules for the same traffic. The first of them stands for both.
+  const wanted = new Map(
+    rules
+      .toReversed()
+      .map(ruleOf)
+      .map((each) => [trafficKey(each), each]),
+  );
+  const present = new Map(group.security_group_rules.map((each) => [trafficKey(each), each]));
+  const isOurs = (had: Traffic) =>
+    !env.keepsForeign || env.held.includes(DEFAULT_RULES.key) || env.held.includes(holdOf(had));
+  const isRight = (had: SecurityGroupRule) => {
+    const asked = wanted.get(trafficKey(had));
+    return asked !== undefined && (asked.description ?? had.description) === had.description;
+  };
+  const right = new Set(group.security_group_rules.filter(isRight).map(trafficKey));
+  const missing = [...wanted].flatMap(([key, each]) => (right.has(key) ? [] : [each])).toReversed();
+  const surplus = group.security_group_rules.filter(
+    (had) => !isRight(had) && (wanted.has(trafficKey(had)) || isOurs(had)),
+  );
+  const holds = env.keepsForeign ? [...wanted.values()].map(holdOf) : [];
+  return [
+    {
+      differences: [
+        ...missing.map((each) => ({ field: 'rules', desired: inWords(each), actual: undefined })),
+        ...surplus.map((each) => ({ field: 'rules', desired: undefined, actual: inWords(each) })),
+      ],
+      async apply() {
+        await env.recordHolds([...env.held, ...holds]);
+        await exchange(env.api, group, surplus, missing, (each) => present.has(trafficKey(each)));
+        await env.recordHolds(holds);
+      },
+    },
+  ];
+}
+
+/** What is allowed both before and after keeps flowing: a rule stays until those that take over from it exist. */
+async function exchange(
+  api: Api,
+  { id, project_id }: SecurityGroup,
+  surplus: SecurityGroupRule[],
+  missing: Rule[],
+  hasTwin: (rule: Rule) => boolean,
+): Promise<void> {
+  const left = new Set(surplus);
+  async function remove(test: (had: SecurityGroupRule) => boolean) {
+    // In turn, since each call locks the group.
+    for (const had of surplus.filter(test)) {
+      if (left.delete(had)) await unlessMissing(securityGroupRules.remove(api, had));
+    }
+  }
+  async function add(rules: Rule[]) {
+    const security_group_rules = rules.map((each) => ({ ...each, security_group_id: id, project_id }));
+    if (rules.length > 0) await securityGroupRules.call(api, 'POST', [], { security_group_rules });
+  }
+
+  await remove((had) => !missing.some((each) => mayOverlap(each, had)));
+  const fresh = missing.filter((each) => !hasTwin(each));
+  const reworded = missing.filter(hasTwin);
+  const isReworded = (had: Traffic) => reworded.some((each) => trafficKey(each) === trafficKey(had));
+  await add(fresh).catch(async (error: unknown) => {
+    const replaced = [...left].filter((had) => !isReworded(had));
+    // With no room for both, the old must go first, provided that this can make room.
+    if (!isFault(error, 'quota') || replaced.length < fresh.length) throw error;
+    await remove((had) => replaced.includes(had));
+    await add(fresh);
+  });
+  // Only a new description cannot be had without a gap, because Neutron takes it for a duplicate.
+  await remove(isReworded);
+  await add(reworded);
+  await remove(() => true);
+}
+
+function inWords(each: Rule): string {
+  const { port_range_min: min, port_range_max: max } = each;
+  return [
+    each.direction,
+    each.ethertype,
+    each.protocol ?? 'any',
+    [min, max === min ? null : max].filter((end) => end != null).join('-'),
+    each.direction === 'ingress' ? 'from' : 'to',
+    each.remote_ip_prefix ?? each.remote_group_id ?? each.remote_address_group_id ?? 'anywhere',
+    each.description && `(${each.description})`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { int32 } from '../../engine/schema.ts';
+import { unlessMissing } from '../../openstack/errors.ts';
+import { markOf } from '../../openstack/marks.ts';
+import { announce } from '../../openstack/searches.ts';
+import { listByEach } from '../../openstack/services/neutron.ts';
+import { ports } from '../../openstack/services/ports.ts';
+import { changeSubports, trunks, type Subport, type Trunk } from '../../openstack/services/trunks.ts';
+import type { Change, Env } from '../definition.ts';
+import { ref, type Resolved } from '../refs.ts';
+
+export const subportSchema = z.object({
+  portRef: ref('Port', { guard: 'subport' }).describe('The port.'),
+  segmentationType: z
+    .enum(['inherit', 'vlan'])
+    .describe("With `inherit`, the type and the ID are those of the port's network."),
+  segmentationID: int32().min(1).max(4094).describe("The VLAN that carries the port's traffic."),
+});
+
+type Spec = { subports?: Resolved<z.output<typeof subportSchema>>[] };
+
+/** The holds on the subports that the spec named, and on those of others that are being deleted. */
+const NAMED = 'subport:';
+const DOOMED = 'doomed:';
+
+export function subportsOf({ subports = [] }: Spec): Subport[] {
+  return subports.map((each) => ({
+    port_id: each.portRef.id,
+    segmentation_type: each.segmentationType,
+    segmentation_id: each.segmentationID,
+  }));
+}
+
+function fulfils(had: Subport, asked: Subport): boolean {
+  const sameSegment = had.segmentation_id === asked.segmentation_id || asked.segmentation_type === 'inherit';
+  return had.port_id === asked.port_id && sameSegment;
+}
+
+export function subportChanges(spec: Spec, trunk: Trunk, env: Env): Change[] {
+  const wanted = subportsOf(spec);
+  const holds = wanted.map(({ port_id }) => NAMED + port_id);
+  const ours = [...env.held, ...holds];
+  const missing = wanted.filter((asked) => !trunk.sub_ports.some((had) => fulfils(had, asked)));
+  const surplus = trunk.sub_ports
+    .filter((had) => !wanted.some((asked) => fulfils(had, asked)))
+    .filter((had) => !env.keepsForeign || ours.includes(NAMED + had.port_id));
+  const differences = [
+    ...missing.map((each) => ({ field: 'sub_ports', desired: each, actual: undefined })),
+    ...surplus.map((each) => ({ field: 'sub_ports', desired: undefined, actual: each })),
+  ];
+  return [
+    {
+      differences,
+      async apply() {
+        await env.recordHolds(ours);
+        if (differences.length > 0) await changeSubports(env.api, trunk, surplus, missing);
+        await env.recordHolds(holds);
+      },
+    },
+  ];
+}
+
+/** Takes others' subports off a trunk, and deletes their ports. A port that has an object is left to that. */
+export async function deleteForeignSubports({ id }: Trunk, env: Env): Promise<void> {
+  const { api, cloud, reader } = env;
+  // Others add them at any time, and what the mirror has may be a period old.
+  const trunk = await cloud.refresh(trunks, id, reader);
+  const foreign = trunk?.sub_ports.filter(({ port_id }) => !env.held.includes(NAMED + port_id)) ?? [];
+  // Once a port is off the trunk, only the record leads to it.
+  await env.recordHolds([...env.held, ...foreign.map(({ port_id }) => DOOMED + port_id)]);
+  if (trunk && foreign.length > 0) await changeSubports(api, trunk, foreign, []);
+
+  const doomed = env.held.flatMap((key) => (key.startsWith(DOOMED) ? key.slice(DOOMED.length) : []));
+  for (const port of await listByEach(doomed, (some) => ports.list(api, { id: some }))) {
+    if (markOf(port)) continue;
+    await unlessMissing(ports.remove(api, port));
+    env.event({
+      type: 'Normal',
+      reason: 'Deleted',
+      message: `Deleted port ${port.id}, a subport of the trunk`,
+    });
+    announce(cloud, ports);
+  }
+}
