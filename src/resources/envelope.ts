@@ -49,9 +49,7 @@ export const resyncPeriod = rule(
   z.string(),
   "self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')",
   'must be a duration such as 30s, 10m or 1h30m',
-)
-  .meta({ maxLength: 1024 })
-  .describe('How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.');
+).describe('How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.');
 
 const POLICY_RULES = [
   [
@@ -98,7 +96,7 @@ export function specSchema(
           .optional()
           .describe('Must match exactly one resource. While it matches none, the object waits.'),
       })
-      .meta({ minProperties: 1, maxProperties: 1 })
+      .meta({ minProperties: 1, ...(importId && { maxProperties: 1 }) })
       .optional()
       .describe('The existing resource to observe. Only for an unmanaged object.'),
     resyncPeriod: resyncPeriod.optional(),

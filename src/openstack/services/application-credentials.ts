@@ -30,7 +30,8 @@ function ofUser(user: string) {
   return rest<Reply>({ noun, service: 'identity', path: ['users', user, many], one, many });
 }
 
-function keyed(user: string, { secret: _, user_id = user, ...reply }: Reply): ApplicationCredential {
+function keyed(user: string, whole: Reply): ApplicationCredential {
+  const { secret: _secret, user_id = user, ...reply } = whole;
   return {
     ...reply,
     id: `${user_id}/${reply.id}`,

@@ -1,13 +1,13 @@
 // What Keystone's kinds have in common.
 import { z } from 'zod';
-import { immutable, text } from '../../engine/schema.ts';
+import { immutable, rule, text } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import type { KeystoneResource } from '../../openstack/services/keystone.ts';
 import { seen } from '../fields.ts';
 import { ref, type Ref } from '../refs.ts';
 
 /** Not always a UUID: `default` is a domain's, and a directory's users have longer ones. */
-export const keystoneId = text(1, 64);
+export const keystoneId = rule(text(0, 64), "self != ''", 'may not be empty');
 
 export const shortName = text(1, 64)
   .optional()

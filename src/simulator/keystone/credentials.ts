@@ -140,7 +140,7 @@ export function credentialRoutes(store: Store): Routes {
         listBody(
           call,
           'access_rules',
-          rules.map(({ userId: _, ...rule }) => withLink(call, 'access_rules', rule)),
+          rules.map((rule) => withLink(call, 'access_rules', { id: rule.id, ...omit(rule, ['userId']) })),
         ),
       );
     },

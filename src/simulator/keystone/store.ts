@@ -32,12 +32,7 @@ export interface ApplicationCredential extends Entity {
   access_rules?: AccessRule[];
 }
 
-export interface AccessRule {
-  id: string;
-  service: string;
-  method: string;
-  path: string;
-}
+export type AccessRule = Record<'id' | 'service' | 'method' | 'path', string>;
 
 export interface Token {
   userId: string;
