@@ -1,3 +1,6 @@
+import { composition } from '../clusterapi/family/composition.ts';
+import { WATCH_FILTER } from '../clusterapi/family/labels.ts';
+import { providerControllers } from '../clusterapi/index.ts';
 import type { Clock } from '../common/clock.ts';
 import type { Log } from '../common/log.ts';
 import type { Controller } from '../engine/controller.ts';
@@ -18,6 +21,9 @@ export interface ControllerOptions extends Pick<EngineOptions, 'around' | 'retry
   observePeriodMs: number;
   defaultResyncMs: number;
   maxIdleClouds?: number;
+  /** Takes only the objects whose watch-filter label has this value. */
+  watchFilter?: string;
+  syncPeriodMs?: number;
   /** Tests shorten these two. */
   lateReplyMs?: number;
   patienceMs?: number;
@@ -31,14 +37,31 @@ export interface Controllers {
 
 /** Longer than the deadlines of the proxies and web servers that stand in front of OpenStack's APIs. */
 const LATE_REPLY_MS = 3 * 60_000;
+const SYNC_PERIOD_MS = 10 * 60_000;
 
 /** Every controller. Making them starts nothing, so this also serves to ask what they read and write. */
 export function allControllers(
-  options: Pick<ControllerOptions, 'ownerId' | 'defaultResyncMs' | 'lateReplyMs'>,
+  options: Pick<
+    ControllerOptions,
+    'ownerId' | 'defaultResyncMs' | 'lateReplyMs' | 'watchFilter' | 'syncPeriodMs'
+  >,
   clouds: Clouds,
 ): Controller[] {
-  const { ownerId, defaultResyncMs, lateReplyMs = LATE_REPLY_MS } = options;
-  return resourceControllers({ clouds, ownerId, defaultResyncMs, lateReplyMs });
+  const { ownerId, defaultResyncMs, lateReplyMs = LATE_REPLY_MS, syncPeriodMs = SYNC_PERIOD_MS } = options;
+  return [
+    ...resourceControllers({ clouds, ownerId, defaultResyncMs, lateReplyMs, composition }),
+    ...providerControllers({ clouds, syncPeriodMs }),
+  ].map((controller) => filtered(controller, options.watchFilter));
+}
+
+/** Guards are looked after by every installation alike, since a Secret has no such label. */
+function filtered(controller: Controller, watchFilter: string | undefined): Controller {
+  if (!watchFilter || !controller.writesStatus) return controller;
+  return {
+    ...controller,
+    selects: (object) =>
+      object.metadata.labels?.[WATCH_FILTER] === watchFilter && (controller.selects?.(object) ?? true),
+  };
 }
 
 export function startControllers(options: ControllerOptions): Controllers {

@@ -30,7 +30,8 @@ export class World {
   #written = new Set();
 
   /** With `simulator` options it runs on a simulator, whatever OS_CLOUD says. */
-  static async create({ simulator = undefined, operator = {}, kubeconfig = inject('kubeconfig') } = {}) {
+  static async create(options) {
+    const { simulator, operator, kubeconfig = inject('kubeconfig') } = options ?? {};
     const world = new World();
     const { namespace } = world;
     world.kubeconfig = kubeconfig;
@@ -208,13 +209,12 @@ export class World {
 
 /** `world` is the usual one. `createWorld(options)` makes one with other options. Both are closed afterwards. */
 export const test = base.extend({
-  createWorld: async ({ task: _ }, use) => {
-    const worlds = [];
+  createWorld: async ({ onTestFinished }, use) => {
     await use(async (options) => {
-      worlds.unshift(await World.create(options));
-      return worlds[0];
+      const world = await World.create(options);
+      onTestFinished(() => world.close(), 300_000);
+      return world;
     });
-    for (const world of worlds) await world.close();
   },
   world: async ({ createWorld }, use) => use(await createWorld()),
 });

@@ -1,3 +1,4 @@
 import type { ResourceKind } from '../kind.ts';
+import { server } from './server.ts';
 
-export const computeKinds: ResourceKind[] = [];
+export const computeKinds: ResourceKind[] = [server];

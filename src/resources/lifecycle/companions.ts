@@ -4,6 +4,9 @@ import type { ResourceObject } from '../envelope.ts';
 import { waitingFor } from '../messages.ts';
 import type { Run } from './run.ts';
 
+/** An installation that takes only objects with this label must take their companions too. */
+const WATCH_FILTER = 'cluster.x-k8s.io/watch-filter';
+
 async function companionsOf(run: Run) {
   const { companions } = run.kind.definition;
   if (!companions || !run.managed) return [];
@@ -28,6 +31,9 @@ export async function ensureCompanions(run: Run): Promise<string[]> {
     if (!object) {
       const metadata = {
         name,
+        labels: ctx.self.metadata.labels?.[WATCH_FILTER]
+          ? { [WATCH_FILTER]: ctx.self.metadata.labels[WATCH_FILTER] }
+          : undefined,
         namespace: ctx.self.metadata.namespace,
         ownerReferences: [controlledBy(ctx.self)],
       };

@@ -33,14 +33,18 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
       ...write(named([kind.definition.companions?.kind]), 'create', 'patch', 'delete'),
     ],
     writesStatus: true,
-    selects: (object) => !isDeleting(object) || hasFinalizer(object, kind.finalizer),
+    selects: (object) =>
+      !isDeleting(object) || hasFinalizer(object, kind.finalizer) || composition?.isChild(object) === true,
     lane: ({ spec }) => JSON.stringify([kind.kind, spec.cloudCredentialsRef]),
 
     async reconcile(ctx) {
       if (await composition?.isPaused(ctx)) return done;
       const run = new Run(kind, ctx, options, claims);
-      const outcome = await attempt(run);
-      if (isDeleting(ctx.self) && outcome.state === 'done') return outcome;
+      // A child that its parent still needs goes on working, whoever asked for its deletion.
+      const kept = (await composition?.isKeptByParent(ctx)) && run.record?.id !== undefined;
+      const deleting = isDeleting(ctx.self) && !kept;
+      const outcome = await attempt(run, deleting);
+      if (deleting && outcome.state === 'done') return outcome;
       await report(run, outcome);
       if (outcome.state === 'done') ctx.after(untilResync(run));
       return outcome;
@@ -48,8 +52,7 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
   });
 }
 
-async function attempt(run: Run): Promise<Outcome> {
-  const deleting = isDeleting(run.ctx.self);
+async function attempt(run: Run, deleting: boolean): Promise<Outcome> {
   let session: Session | undefined;
   const open = async () => {
     session = await connect(run);

@@ -1,6 +1,6 @@
 // Deleting needs only IDs and marks, never a spec that resolves, and never creates anything.
 import { done, waitFor, type Outcome } from '../../engine/outcome.ts';
-import { isDeleting, withoutFinalizers } from '../../kube/objects.ts';
+import { hasFinalizer, isDeleting, withoutFinalizers } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { CloudError, isFault, unlessMissing } from '../../openstack/errors.ts';
 import { markOf, withoutMark } from '../../openstack/marks.ts';
@@ -26,6 +26,7 @@ const COLLECTORS = ['foregroundDeletion', 'orphan'];
 
 export async function finalize(run: Run, connect: () => Promise<Session>): Promise<Outcome> {
   const { ctx, kind, record } = run;
+  if (!hasFinalizer(ctx.self, kind.finalizer)) return done;
   if (ctx.self.metadata.annotations?.[MOVED] === undefined) {
     const waits = await blockers(run);
     if (waits.length > 0) {

@@ -69,7 +69,7 @@ export async function report(run: Run, outcome: Outcome): Promise<void> {
     ctx.event({ type: 'Warning', reason: 'Drift', message: summarize(findings.drift) });
   }
   if (outcome.state === 'failed')
-    ctx.event({ type: 'Warning', reason: outcome.reason, message: outcome.message });
+    run.tell({ type: 'Warning', reason: outcome.reason, message: outcome.message });
 }
 
 function conditionsOf(outcome: Outcome, available: boolean | 'Unknown'): Statement[] {

@@ -2,6 +2,7 @@ import { canonicalJson, sameJson } from '../../common/json.ts';
 import type { Mutex } from '../../common/mutex.ts';
 import type { Statement } from '../../engine/conditions.ts';
 import type { Context } from '../../engine/controller.ts';
+import type { Happening } from '../../kube/events.ts';
 import { withAnnotations, withFinalizer, type Kind, type Secret } from '../../kube/objects.ts';
 import type { Clouds } from '../../openstack/clouds.ts';
 import type { Attributes } from '../../openstack/collection.ts';
@@ -17,6 +18,9 @@ export interface Composition {
   isChild(object: ResourceObject): boolean;
   /** A paused object is left exactly as it is. */
   isPaused(ctx: Context<ResourceObject>): Promise<boolean>;
+  /** Whether a child's deletion has been asked for, and its parent has yet to allow it. */
+  isKeptByParent(ctx: Context<ResourceObject>): Promise<boolean>;
+  repeatEvent(ctx: Context<ResourceObject>, happening: Happening): void;
   /** The Secret behind `clusterIdentityName`, if this object may use it. Otherwise it ends the run. */
   identitySecret(ctx: Context<ResourceObject>, identityName: string): Promise<Secret>;
 }
@@ -97,7 +101,12 @@ export class Run {
   }
 
   event(reason: string, message: string): void {
-    this.ctx.event({ type: 'Normal', reason, message });
+    this.tell({ type: 'Normal', reason, message });
     this.ctx.log.info({ reason }, message);
+  }
+
+  tell(happening: Happening): void {
+    this.ctx.event(happening);
+    this.options.composition?.repeatEvent(this.ctx, happening);
   }
 }

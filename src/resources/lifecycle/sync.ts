@@ -2,6 +2,7 @@
 import { digest } from '../../common/json.ts';
 import { conditionOf } from '../../engine/conditions.ts';
 import { refuse, waitFor, waiting, type Outcome } from '../../engine/outcome.ts';
+import { isDeleting } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { markOf, withoutMark } from '../../openstack/marks.ts';
 import { INVALID, NOT_READY, UNRECOVERABLE, VANISHED } from '../messages.ts';
@@ -81,7 +82,7 @@ async function forgetLost(session: Session, resyncing: boolean): Promise<void> {
   const resolution = await resolveResource(session, 'mutable');
   const changed = resolution.complete && pendingDigest(session, resolution) !== undefined;
   const asked = resyncing || changed || adoptionAsked(session) !== undefined;
-  if (run.spec.managedOptions?.onLoss === 'fail' || !asked) {
+  if (run.spec.managedOptions?.onLoss === 'fail' || !asked || isDeleting(object)) {
     const wait = untilResync(run);
     if (wait > 0) run.ctx.after(wait);
     refuse(UNRECOVERABLE, VANISHED);

@@ -8,8 +8,10 @@ import { router } from './router.ts';
 import { securityGroup } from './security-group.ts';
 import { subnet } from './subnet.ts';
 import { trunk } from './trunk.ts';
+import { port } from './port.ts';
 
 export const networkKinds: ResourceKind[] = [
+  port,
   network,
   subnet,
   router,

@@ -1,3 +1,4 @@
 import type { ResourceKind } from '../kind.ts';
+import { volume } from './volume.ts';
 
-export const volumeKinds: ResourceKind[] = [];
+export const volumeKinds: ResourceKind[] = [volume];

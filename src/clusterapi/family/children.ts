@@ -1,0 +1,215 @@
+// How a parent writes, finds and removes the objects that it is composed of.
+import { digest, isList, isRecord } from '../../common/json.ts';
+import type { Context, Index, Verb } from '../../engine/controller.ts';
+import { refuse, waitFor } from '../../engine/outcome.ts';
+import { hasStatus } from '../../kube/client.ts';
+import {
+  apiVersionOf,
+  controlledBy,
+  isDeleting,
+  secrets,
+  withAnnotations,
+  withFinalizer,
+  withMetadata,
+  withoutFinalizers,
+  type Kind,
+  type KubeObject,
+} from '../../kube/objects.ts';
+import { guardsOf, usersOf } from '../../resources/guards.ts';
+import { resourceKinds } from '../../resources/index.ts';
+import { INVALID, waitingFor } from '../../resources/messages.ts';
+import { ADOPT, OWNERSHIP } from '../../resources/ownership.ts';
+import { causeOf } from './causes.ts';
+import {
+  CHILD_OF,
+  CLUSTER_NAME,
+  DESIRED,
+  EVENTS_TO,
+  PARENT_FINALIZER,
+  parentOf,
+  WATCH_FILTER,
+} from './labels.ts';
+
+type Specced = KubeObject & { spec?: unknown };
+
+/** One object that a parent needs. */
+export interface Child<T extends Specced = Specced> {
+  kind: Kind<T>;
+  name: string;
+  spec: T['spec'];
+  /** An ID, or `name`: the resource to take over, in place of making one. It counts only when the child is created. */
+  adopt?: string;
+  /** Whether an object of this name that is not yet a child is ours all the same, as one that CAPO made may be. */
+  inherits?(existing: T): boolean;
+}
+
+export interface Family {
+  /** The Cluster that pauses the children. */
+  clusterName: string | undefined;
+  /** Where the children's Events are repeated, in the API version that the Events should name. */
+  eventsTo: KubeObject;
+}
+
+/** What a parent must declare that it writes, for children of these kinds. */
+export function childWrites<K extends Kind>(kinds: readonly K[]): { kind: K; verbs: Verb[] }[] {
+  return kinds.map((kind) => ({ kind, verbs: ['create', 'patch', 'delete'] }));
+}
+
+/** Readable, valid, and unlike any other parent's or any user's. It is part of the mark, so it must never change. */
+export function childName(parent: KubeObject, role: string): string {
+  const readable = `${parent.metadata.name.slice(0, 150)}-${role.slice(0, 80)}`
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-');
+  return `${readable.replace(/-$/, '')}-${digest([parent.kind, parent.metadata.name, role], 5)}`;
+}
+
+const byParent: Index<KubeObject> = {
+  keysOf(object) {
+    const parent = parentOf(object);
+    return parent ? [`${object.metadata.namespace} ${parent.kind} ${parent.name}`] : [];
+  },
+};
+
+/** This parent's children of one kind. One that only other controllers' finalizers keep counts as gone. */
+export async function childrenOf<T extends KubeObject>(ctx: Context, kind: Kind<T>): Promise<T[]> {
+  const { kind: own, metadata } = ctx.self;
+  const found = await ctx.find(kind, byParent, `${metadata.namespace} ${own} ${metadata.name}`);
+  const isOurs = (finalizer: string) => /moorage\.dev\/|k-orc\.cloud\/|^openstack.*x-k8s\.io/.test(finalizer);
+  return found.filter((child) => !isDeleting(child) || child.metadata.finalizers?.some(isOurs));
+}
+
+/** Creates a child or brings it to its spec, and returns it. It writes nothing when nothing differs. */
+export async function applyChild<T extends Specced>(
+  ctx: Context,
+  family: Family,
+  child: Child<T>,
+): Promise<T> {
+  const { kind, name, spec, adopt } = child;
+  const existing = await ctx.get(kind, name);
+  const label = `${kind.kind}/${name}`;
+  try {
+    if (!existing) {
+      const metadata = {
+        name,
+        namespace: ctx.self.metadata.namespace,
+        annotations: adopt ? { [ADOPT]: adopt } : undefined,
+      };
+      const fresh: Specced = { apiVersion: apiVersionOf(kind), kind: kind.kind, metadata };
+      return await ctx.create(kind, asChild(ctx.self, family, fresh as T, spec));
+    }
+    const parent = parentOf(existing);
+    if (
+      !(parent?.kind === ctx.self.kind && parent.name === ctx.self.metadata.name) &&
+      !child.inherits?.(existing)
+    ) {
+      refuse(
+        INVALID,
+        `${label} already exists and is not part of this ${ctx.self.kind}: delete or rename it`,
+      );
+    }
+    if (isDeleting(existing) && !isWorthKeeping(existing)) {
+      await release(ctx, kind, existing);
+      waitFor(waitingFor(kind.kind, name, 'deleted'));
+    }
+    const edited = await ctx.edit(kind, existing, (current) => asChild(ctx.self, family, current, spec));
+    return edited ?? waitFor(waitingFor(kind.kind, name, 'created'));
+  } catch (error) {
+    return hasStatus(error, 422) ? refuse(INVALID, `${label}: ${error.message}`) : Promise.reject(error);
+  }
+}
+
+/** Somebody asked to delete a child that is still needed. If it has anything to lose it goes on working. */
+function isWorthKeeping({ metadata, kind }: KubeObject): boolean {
+  const isResource = resourceKinds.some((each) => each.kind === kind);
+  return (
+    (metadata.finalizers?.includes(PARENT_FINALIZER) ?? false) &&
+    (!isResource || /"id":/.test(metadata.annotations?.[OWNERSHIP] ?? ''))
+  );
+}
+
+function asChild<T extends Specced>(
+  parent: KubeObject,
+  { clusterName, eventsTo }: Family,
+  object: T,
+  spec: unknown,
+): T {
+  const { labels, annotations, ownerReferences = [] } = object.metadata;
+  const desired = digest(spec, 16);
+  const upToDate = annotations?.[DESIRED] === desired && contains(object.spec, spec);
+  const filter = parent.metadata.labels?.[WATCH_FILTER];
+  const isParent = (owner: { kind: string; name: string }) =>
+    owner.kind === parent.kind && owner.name === parent.metadata.name;
+  const labelled = withMetadata(object, {
+    labels: {
+      ...labels,
+      [CHILD_OF]: parent.kind,
+      ...(clusterName && { [CLUSTER_NAME]: clusterName }),
+      ...(filter !== undefined && { [WATCH_FILTER]: filter }),
+    },
+    ownerReferences: [controlledBy(parent), ...ownerReferences.filter((owner) => !isParent(owner))],
+  });
+  const { apiVersion, kind, metadata } = eventsTo;
+  const annotated = withAnnotations(labelled, {
+    [DESIRED]: desired,
+    [EVENTS_TO]: JSON.stringify({ apiVersion, kind, name: metadata.name, uid: metadata.uid }),
+  });
+  return { ...withFinalizer(annotated, PARENT_FINALIZER), spec: upToDate ? object.spec : spec };
+}
+
+/** Whether a stored value is the wanted one, but for the defaults that the API server added. */
+function contains(stored: unknown, wanted: unknown): boolean {
+  if (isList(wanted)) {
+    return (
+      isList(stored) &&
+      stored.length === wanted.length &&
+      wanted.every((item, n) => contains(stored[n], item))
+    );
+  }
+  if (!isRecord(wanted)) return wanted === undefined || stored === wanted;
+  return isRecord(stored) && Object.entries(wanted).every(([key, value]) => contains(stored[key], value));
+}
+
+function release<T extends KubeObject>(ctx: Context, kind: Kind<T>, child: T): Promise<unknown> {
+  return ctx.edit(kind, child, (current) => withoutFinalizers(current, PARENT_FINALIZER));
+}
+
+/**
+ * Deletes this parent's children of these kinds, but for those to keep, and returns a wait for each that has yet
+ * to go. Among themselves their guards keep the order. Where none does, call it once for each stage.
+ */
+export async function pruneChildren(
+  ctx: Context,
+  kinds: readonly Kind[],
+  keep: readonly Pick<Child, 'kind' | 'name'>[] = [],
+): Promise<string[]> {
+  const isKept = ({ kind, metadata }: KubeObject) =>
+    keep.some((kept) => kept.kind.kind === kind && kept.name === metadata.name);
+  const prune = async (kind: Kind, child: KubeObject) => {
+    // In this order, a crash between the two leaves a child that is still held.
+    if (!isDeleting(child)) await ctx.delete(kind, child);
+    await release(ctx, kind, child);
+    const cause = isDeleting(child) ? causeOf([child]) : undefined;
+    return waitingFor(kind.kind, child.metadata.name, 'deleted') + (cause?.failed ? `: ${cause.detail}` : '');
+  };
+  const each = kinds.map(async (kind) => {
+    const unwanted = (await childrenOf(ctx, kind)).filter((child) => !isKept(child));
+    return Promise.all(unwanted.map((child) => prune(kind, child)));
+  });
+  return (await Promise.all(each)).flat();
+}
+
+/**
+ * The waits for the guards that departed children left on a Secret. Tools delete the Secret right after its
+ * cluster, and may stop the operator next. The controller must declare that it reads every resource kind.
+ */
+export async function guardsLeftOn(ctx: Context, secretName: string): Promise<string[]> {
+  const secret = await ctx.get(secrets, secretName);
+  const waits = [];
+  for (const finalizer of secret?.metadata.finalizers ?? []) {
+    const user = guardsOf(resourceKinds).get(finalizer);
+    if (secret && user && (await usersOf(ctx, secret, finalizer, user)).length === 0) {
+      waits.push(`Waiting for Secret/${secretName} to be released`);
+    }
+  }
+  return waits;
+}

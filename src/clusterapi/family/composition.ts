@@ -1,0 +1,73 @@
+// What the resource kinds need to know about being somebody's child.
+import type { Context } from '../../engine/controller.ts';
+import { refuse } from '../../engine/outcome.ts';
+import type { Happening } from '../../kube/events.ts';
+import { hasFinalizer, isDeleting, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
+import type { Composition } from '../../resources/lifecycle/run.ts';
+import { INVALID } from '../../resources/messages.ts';
+import { clusters } from '../api/core.ts';
+import { identityKinds, identitySecret } from './identity.ts';
+import { EVENTS_TO, isBeingMoved, isChild, PARENT_FINALIZER, parentOf } from './labels.ts';
+import { isPaused, parentKinds } from './pause.ts';
+
+/** Whether somebody has asked for a child's deletion that its parent has yet to allow. An orphan lets itself go. */
+export async function isKeptByParent(ctx: Context): Promise<boolean> {
+  if (!isDeleting(ctx.self) || !hasFinalizer(ctx.self, PARENT_FINALIZER)) return false;
+  const named = parentOf(ctx.self);
+  const kind = parentKinds.find((each) => each.kind === named?.kind);
+  const parent = kind && named && (await ctx.get(kind, named.name));
+  // A parent that has dropped its own finalizers will not come back for its children.
+  const isPresent = parent && (!isDeleting(parent) || parent.metadata.finalizers?.some(isParents));
+  if (isPresent && !isBeingMoved(ctx.self)) return true;
+  await ctx.editSelf((child) => withoutFinalizers(child, PARENT_FINALIZER));
+  return false;
+}
+
+function isParents(finalizer: string): boolean {
+  return finalizer.includes('infrastructure.cluster.x-k8s.io');
+}
+
+/** CAPO's reasons, in the letter case that its recorder gives them, such as `Successfulcreateserver`. */
+function repeatEvent(ctx: Context, { type, reason, message }: Happening): void {
+  const { kind, metadata } = ctx.self;
+  const verb = { Created: 'Successfulcreate', Deleted: 'Successfuldelete' }[reason];
+  const failed = isDeleting(ctx.self) ? 'Faileddelete' : 'Failedcreate';
+  const isFailure = type === 'Warning' && /Error$|^Invalid/.test(reason);
+  const about = eventsTarget(metadata.annotations?.[EVENTS_TO]);
+  if (!about || !(verb ?? isFailure)) return;
+  const happening = {
+    type,
+    reason: (verb ?? failed) + kind.toLowerCase(),
+    message: `${kind}/${metadata.name}: ${message}`,
+  };
+  ctx.event(happening, { ...about, metadata: { ...about.metadata, namespace: metadata.namespace } });
+}
+
+function eventsTarget(json: string | undefined): KubeObject | undefined {
+  try {
+    const { apiVersion, kind, name, uid } = JSON.parse(json ?? '') as Record<string, unknown>;
+    return {
+      apiVersion: String(apiVersion),
+      kind: String(kind),
+      metadata: { name: String(name), uid: String(uid) },
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a controller must declare that it reads, to use `isPaused` and `isKeptByParent`. */
+export const familyKinds = [clusters, ...parentKinds];
+
+export const composition: Composition = {
+  reads: [...familyKinds, ...identityKinds],
+  isChild,
+  isPaused,
+  isKeptByParent,
+  repeatEvent,
+  identitySecret(ctx, name) {
+    if (!isChild(ctx.self))
+      refuse(INVALID, 'clusterIdentityName serves only the parts of a cluster or a machine');
+    return identitySecret(ctx, name);
+  },
+};

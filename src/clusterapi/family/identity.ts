@@ -1,0 +1,65 @@
+import type { Context } from '../../engine/controller.ts';
+import { refuse, waitFor } from '../../engine/outcome.ts';
+import { namespaces, secrets, type Kind, type Secret } from '../../kube/objects.ts';
+import type { Cloud, Clouds } from '../../openstack/clouds.ts';
+import { credentialsIn } from '../../resources/credentials.ts';
+import type { CredentialsRef } from '../../resources/envelope.ts';
+import { INVALID, waitingFor } from '../../resources/messages.ts';
+import { openStackClusterIdentities, type IdentityRef, type LabelSelector } from '../api/kinds.ts';
+
+/** What a controller must declare that it reads, to use an `identityRef`. */
+export const identityKinds: readonly Kind[] = [secrets, openStackClusterIdentities, namespaces];
+
+/** An `identityRef` as a child spells it. */
+export function credentialsRefOf({ type, name, cloudName, region }: IdentityRef): CredentialsRef {
+  const source = type === 'ClusterIdentity' ? { clusterIdentityName: name } : { secretName: name };
+  return { ...source, cloudName, region: region || undefined };
+}
+
+/** For a parent's own reads, such as resolving filters. Parents change nothing in the cloud. */
+export async function openCloud(ctx: Context, clouds: Clouds, identity: IdentityRef): Promise<Cloud> {
+  const secret =
+    identity.type === 'ClusterIdentity'
+      ? await identitySecret(ctx, identity.name)
+      : ((await ctx.secret(identity.name)) ?? waitFor(waitingFor('Secret', identity.name, 'created')));
+  return clouds.open(credentialsIn(secret, credentialsRefOf(identity)), ctx.reader);
+}
+
+/** The identity's Secret, if the object's namespace may use it. The Secret is never copied. */
+export async function identitySecret(ctx: Context, name: string): Promise<Secret> {
+  const { kind } = openStackClusterIdentities;
+  const { spec } =
+    (await ctx.get(openStackClusterIdentities, name)) ?? waitFor(waitingFor(kind, name, 'created'));
+  if (!spec) refuse(INVALID, `${kind}/${name} has no spec`);
+  const { namespace = '' } = ctx.self.metadata;
+  if (spec.namespaceSelector) {
+    const labels = (await ctx.get(namespaces, namespace))?.metadata.labels;
+    if (!labels || !selects(spec.namespaceSelector, labels)) {
+      refuse(INVALID, `${kind}/${name} does not allow the namespace ${namespace}`);
+    }
+  }
+  const secret = await ctx.secret(spec.secretRef.name, spec.secretRef.namespace);
+  return secret ?? waitFor(`Waiting for the Secret of ${kind}/${name} to be created`);
+}
+
+/** An operator that Kubernetes does not know selects nothing. */
+export function selects(
+  { matchLabels = {}, matchExpressions = [] }: LabelSelector,
+  labels: Record<string, string>,
+) {
+  const valueOf = (key: string) => (Object.hasOwn(labels, key) ? labels[key] : undefined);
+  return (
+    Object.entries(matchLabels).every(([key, value]) => valueOf(key) === value) &&
+    matchExpressions.every(({ key, operator, values = [] }) => {
+      const value = valueOf(key);
+      const among = value !== undefined && values.includes(value);
+      const results = {
+        In: among,
+        NotIn: !among,
+        Exists: value !== undefined,
+        DoesNotExist: value === undefined,
+      };
+      return Object.entries(results).some(([known, holds]) => known === operator && holds);
+    })
+  );
+}

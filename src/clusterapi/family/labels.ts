@@ -1,0 +1,29 @@
+import { controllerOf, type KubeObject } from '../../kube/objects.ts';
+
+/** On every child. Its value is the kind of its parent. */
+export const CHILD_OF = 'moorage.dev/child-of';
+/** While a child has this, it deletes nothing in the cloud, whoever asked for its deletion. */
+export const PARENT_FINALIZER = 'moorage.dev/parent';
+/** On a child: a digest of the spec that its parent last wrote. */
+export const DESIRED = 'moorage.dev/desired';
+/** On a child: the cluster or machine on which its Events are repeated, as JSON. */
+export const EVENTS_TO = 'moorage.dev/events-to';
+
+export const CLUSTER_NAME = 'cluster.x-k8s.io/cluster-name';
+export const WATCH_FILTER = 'cluster.x-k8s.io/watch-filter';
+export const PAUSED = 'cluster.x-k8s.io/paused';
+export const DELETE_FOR_MOVE = 'clusterctl.cluster.x-k8s.io/delete-for-move';
+
+export function isChild(object: KubeObject): boolean {
+  return object.metadata.labels?.[CHILD_OF] !== undefined;
+}
+
+/** By kind and name, because a restored backup keeps those and not the UID. */
+export function parentOf(object: KubeObject): { kind: string; name: string } | undefined {
+  const owner = controllerOf(object);
+  return owner && owner.kind === object.metadata.labels?.[CHILD_OF] ? owner : undefined;
+}
+
+export function isBeingMoved(object: KubeObject): boolean {
+  return object.metadata.annotations?.[DELETE_FOR_MOVE] !== undefined;
+}

@@ -1,0 +1,182 @@
+import { isList } from '../../common/json.ts';
+import type { Api, Query } from '../api.ts';
+import { hasAny, rest, type Resource, type RestCollection } from '../collection.ts';
+import { unlessMissing } from '../errors.ts';
+import { afterDescription, inMetadata } from '../marks.ts';
+import { tagQuery } from '../searches.ts';
+import type { Look } from '../source.ts';
+import { broadList } from './listing.ts';
+import { setMetadata } from './metadata.ts';
+import { NOVA, novaWith } from './nova.ts';
+
+export interface Server extends Resource {
+  status: string;
+  tenant_id: string;
+  hostId: string;
+  /** Empty text for a server that boots from a volume. */
+  image: { id: string } | '';
+  key_name?: string | null;
+  config_drive?: string;
+  created: string;
+  updated: string;
+  fault?: { message: string };
+  /** Only a read of one server has these, and only since 2.71. The collection fills them in for the rest. */
+  server_groups?: string[];
+  'OS-EXT-AZ:availability_zone'?: string;
+  'OS-EXT-STS:task_state'?: string | null;
+  'os-extended-volumes:volumes_attached'?: { id: string }[];
+}
+
+/** The default quota. */
+const MAX_METADATA = 128;
+const RECENT_MS = 5 * 60_000;
+const SLOTS = [inMetadata(MAX_METADATA), afterDescription(255)];
+
+const base = rest<Server>({
+  noun: 'server',
+  service: 'compute',
+  path: ['servers'],
+  listPath: 'detail',
+  one: 'server',
+  many: 'servers',
+  microversion: NOVA,
+  deletion: 'going',
+});
+
+/** What we read. The rest changes for no reason that we show, and for an admin it includes the user data. */
+function cut(server: Server): Server {
+  const { id, name, description, tags, metadata, status, tenant_id, hostId, image, fault } = server;
+  const { key_name, config_drive, created, updated, server_groups } = server;
+  return {
+    ...{ id, name, description, tags, metadata, status, tenant_id, hostId },
+    ...{ key_name, config_drive, created, updated, server_groups },
+    image: image ? { id: image.id } : '',
+    fault: fault && { message: fault.message },
+    'OS-EXT-AZ:availability_zone': server['OS-EXT-AZ:availability_zone'],
+    'OS-EXT-STS:task_state': server['OS-EXT-STS:task_state'],
+    'os-extended-volumes:volumes_attached': volumesOf(server).map((volume) => ({ id: volume })),
+  };
+}
+
+export function volumesOf(server: Server): string[] {
+  return server['os-extended-volumes:volumes_attached']?.map(({ id }) => id) ?? [];
+}
+
+export function isBusy(server: Server): boolean {
+  return server.status === 'BUILD' || Boolean(server['OS-EXT-STS:task_state']);
+}
+
+const list = async (api: Api, query?: Query) => (await base.list(api, query)).map(cut);
+
+async function withGroups(api: Api, found: Server[]): Promise<Server[]> {
+  if (found.every((server) => server.server_groups)) return found;
+  const request = { service: 'compute', path: ['os-server-groups'], microversion: NOVA } as const;
+  const groups = await api.list<{ id: string; members: string[] }>(request, 'server_groups');
+  const groupOf = new Map(groups.flatMap(({ id, members }) => members.map((member) => [member, [id]])));
+  return found.map((server) => ({
+    ...server,
+    server_groups: server.server_groups ?? groupOf.get(server.id) ?? [],
+  }));
+}
+
+const listIfCheaper = broadList<Server>();
+
+/** What is in transition changed lately, so a list of recent changes has it. Whatever that misses gets a GET. */
+function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Server[] | undefined> {
+  const known = ids.map((id) => look.known(id));
+  const isRestart = known.filter((server) => !server).length > 50;
+  if (look.sweep || isRestart) return listIfCheaper(api, ids.length, () => list(api));
+  const earliest = Math.min(...known.map((server) => (server ? Date.parse(server.updated) : 0)));
+  return list(api, { 'changes-since': new Date(Math.max(earliest, look.now - RECENT_MS)).toISOString() });
+}
+
+export const servers: RestCollection<Server> = {
+  ...base,
+  list,
+  holdsData: true,
+  unrest: (server) => (server && isBusy(server) ? 'changing' : undefined),
+  projectOf: (server) => server.tenant_id,
+  isDeleting: (server) => /deleting$/.test(server['OS-EXT-STS:task_state'] ?? ''),
+
+  async get(api, id) {
+    const server = await base.get(api, id);
+    return server && server.status !== 'DELETED' ? (await withGroups(api, [cut(server)]))[0] : undefined;
+  },
+
+  async gather(api, ids, look) {
+    const wanted = new Set(ids);
+    const listed = (await listFor(api, ids, look))?.filter(({ id }) => wanted.has(id)) ?? [];
+    const living = listed
+      .filter(({ status }) => status !== 'DELETED')
+      .map((server) => ({ ...server, server_groups: look.known(server.id)?.server_groups }));
+    return new Map<string, Server | undefined>([
+      ...listed.map(({ id }) => [id, undefined] as const),
+      ...(await withGroups(api, living)).map((server) => [server.id, server] as const),
+    ]);
+  },
+
+  find(api, wanted) {
+    // Nova takes a name as a regular expression, in the dialect of its database.
+    const name = typeof wanted.name === 'string' ? `^${wanted.name.replace(/[^\w -]/gu, '.+')}$` : undefined;
+    return list(api, { name, ...tagQuery(wanted) });
+  },
+
+  async create(api, { 'os:scheduler_hints': hints, tags, ...attributes }) {
+    // On an older cloud the tags follow as an update.
+    const server = { ...attributes, tags: (await api.hasMicroversion('compute', '2.52')) ? tags : undefined };
+    const devices = attributes.block_device_mapping_v2;
+    const tagged = isList(devices) && devices.some((device) => (device as { tag?: string }).tag);
+    const reply = await api.request<{ server: { id: string } }>({
+      service: 'compute',
+      method: 'POST',
+      path: ['servers'],
+      microversion: tagged ? novaWith('2.42', 'tags on block devices') : NOVA,
+      body: { server, 'os:scheduler_hints': hints },
+    });
+    return reply.server.id;
+  },
+
+  async update(api, current, { tags, metadata, ...changes }) {
+    if (hasAny(changes)) await base.update(api, current, changes);
+    await setMetadata(api, base, current, metadata);
+    if (tags) {
+      const path = ['servers', current.id, 'tags'];
+      const microversion = novaWith('2.26', 'tags on servers');
+      await api.request({ service: 'compute', method: 'PUT', path, microversion, body: { tags } });
+    }
+    return undefined;
+  },
+
+  async remove(api, server) {
+    if (server.status !== 'SOFT_DELETED') return base.remove(api, server);
+    // In the recycle bin it would keep its ports, volumes and quota until the cloud got round to it.
+    await base.call(api, 'POST', [server.id, 'action'], { forceDelete: null });
+    return 'going';
+  },
+
+  // A tenant cannot filter by metadata, and names can change, so the whole project is read.
+  marking: { atCreation: SLOTS, afterwards: () => SLOTS, search: (api) => list(api) },
+};
+
+export async function attachPort(api: Api, server: Server, port_id: string): Promise<void> {
+  await base.call(api, 'POST', [server.id, 'os-interface'], { interfaceAttachment: { port_id } });
+}
+
+export async function detachPort(api: Api, server: Server, portId: string): Promise<void> {
+  await unlessMissing(base.call(api, 'DELETE', [server.id, 'os-interface', portId]));
+}
+
+export async function attachVolume(
+  api: Api,
+  server: Server,
+  volumeId: string,
+  device?: string,
+): Promise<void> {
+  await base.call(api, 'POST', [server.id, 'os-volume_attachments'], {
+    volumeAttachment: { volumeId, device },
+  });
+}
+
+export async function detachVolume(api: Api, server: Server, volumeId: string): Promise<void> {
+  await unlessMissing(base.call(api, 'DELETE', [server.id, 'os-volume_attachments', volumeId]));
+}

@@ -1,0 +1,88 @@
+// The ports and volumes that a server has taken, and what they should come to show.
+import { devicePorts, ports } from '../../openstack/services/ports.ts';
+import { servers, volumesOf, type Server } from '../../openstack/services/servers.ts';
+import { isAttachedTo, volumes } from '../../openstack/services/volumes.ts';
+import type { Env, Hold } from '../definition.ts';
+import type { Ref } from '../refs.ts';
+import type { ServerSpec } from './server-spec.ts';
+
+export const portKey = (id: string): string => `port:${id}`;
+export const volumeKey = (id: string): string => `volume:${id}`;
+
+function heldIds(env: Env, prefix: 'port:' | 'volume:'): string[] {
+  return env.held.filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
+}
+
+export function portRefs(spec: ServerSpec): Ref[] {
+  return spec.ports.flatMap(({ portRef }) => portRef ?? []);
+}
+
+export function bootVolumeRefs({ bootVolume, blockDevices = [] }: ServerSpec): Ref[] {
+  return [bootVolume, ...blockDevices].flatMap((device) => device?.volumeRef ?? []);
+}
+
+export async function portHold(env: Env, { id, name }: Ref, serverId?: string): Promise<Hold> {
+  const device = (await env.read(ports, id))?.device_id;
+  const takenBy = device && device !== serverId ? `the OpenStack device ${device}` : undefined;
+  return { key: portKey(id), label: `Port/${name}`, takenBy };
+}
+
+export async function volumeHold(env: Env, { id, name }: Ref, serverId?: string): Promise<Hold> {
+  const volume = await env.read(volumes, id);
+  const other = volume?.attachments.find((attachment) => attachment.server_id !== serverId);
+  const takenBy = other && `the OpenStack server ${other.server_id}`;
+  return { key: volumeKey(id), label: `Volume/${name}`, shared: volume?.multiattach, takenBy };
+}
+
+export function holdsForBoot(spec: ServerSpec, env: Env): Promise<Hold[]> {
+  const allVolumes = [...bootVolumeRefs(spec), ...(spec.volumes ?? []).map(({ volumeRef }) => volumeRef)];
+  return Promise.all([
+    ...portRefs(spec).map((port) => portHold(env, port)),
+    ...allVolumes.map((volume) => volumeHold(env, volume)),
+  ]);
+}
+
+/** Empty while it builds: Nova is still plugging them in, and they are looked at through their own objects. */
+export async function attachedPorts(server: Server, env: Env) {
+  return server.status === 'BUILD' ? [] : ((await env.read(devicePorts, server.id)) ?? []);
+}
+
+/** Once the server is gone it cannot be asked what it had, so that goes on record first. */
+export async function rememberAttachments(server: Server, env: Env): Promise<void> {
+  if (servers.isDeleting?.(server)) return;
+  const attached = (await attachedPorts(server, env)).map(({ id }) => portKey(id));
+  await env.recordHolds([...env.held, ...attached, ...volumesOf(server).map(volumeKey)]);
+}
+
+/** Says what the server's state means for each thing that it holds. Nothing here depends on how it got there. */
+export async function touchHeld(server: Server | undefined, env: Env): Promise<unknown> {
+  const id = server?.id ?? env.object.status?.id;
+  const leaving = !server || servers.isDeleting?.(server) === true;
+  const label = `server ${id} ${server && leaving ? 'deleting' : server?.status}`;
+  const letsGo = leaving || server.status === 'ERROR';
+  const isUp = server?.status === 'ACTIVE';
+  if (!letsGo && !isUp && server.status !== 'BUILD') return;
+
+  // A running server's holds include what it has yet to attach or has just detached. Those have their own watch.
+  const plugged = isUp && !letsGo ? (await attachedPorts(server, env)).map((port) => port.id) : undefined;
+  const portIds = heldIds(env, 'port:').filter((port) => plugged?.includes(port) ?? true);
+  const volumeIds = heldIds(env, 'volume:').filter((volume) => letsGo || volumesOf(server).includes(volume));
+  return Promise.all([
+    ...portIds.map((portId) =>
+      env.touch(ports, portId, {
+        label,
+        until: (port) =>
+          !port ||
+          (letsGo
+            ? port.device_id !== id
+            : port.device_id === id && (!isUp || port.status === 'ACTIVE' || !port.admin_state_up)),
+      }),
+    ),
+    ...volumeIds.map((volumeId) =>
+      env.touch(volumes, volumeId, {
+        label,
+        until: (volume) => !volume || (letsGo ? !isAttachedTo(volume, id) : isAttachedTo(volume, id)),
+      }),
+    ),
+  ]);
+}

@@ -1,0 +1,224 @@
+import { z } from 'zod';
+import { immutable, listBy, rule, setOf, text } from '../../engine/schema.ts';
+import { ports } from '../../openstack/services/ports.ts';
+import { servers } from '../../openstack/services/servers.ts';
+import { description, ipAddress, name, seen, sorted, tags } from '../fields.ts';
+import { defineResource } from '../kind.ts';
+import { ref } from '../refs.ts';
+import { canonicalIp } from '../../common/ip.ts';
+import {
+  neutronFilter,
+  neutronObserved,
+  neutronResets,
+  neutronStatus,
+  neutronWanted,
+  projectRef,
+} from './fields.ts';
+
+const address = rule(
+  z.object({
+    subnetRef: ref('Subnet').optional().describe('The subnet. Without it, the one that holds `ip`.'),
+    ip: ipAddress.optional().describe('The address. Without it, Neutron chooses one in the subnet.'),
+  }),
+  'has(self.subnetRef) || has(self.ip)',
+  'subnetRef or ip must be specified',
+);
+
+const host = rule(
+  z
+    .object({
+      id: text(0, 36).optional().describe('The host.'),
+      serverRef: ref('Server', { guard: false }).optional().describe('A server whose `hostID` is used.'),
+    })
+    .meta({ minProperties: 1, maxProperties: 1 }),
+  '(has(self.id) && size(self.id) > 0) != (has(self.serverRef) && size(self.serverRef) > 0)',
+  'exactly one of id or serverRef must be set',
+);
+
+const fields = z.object({
+  name,
+  description,
+  tags,
+  networkRef: immutable(ref('Network')).describe('The network.'),
+  addresses: immutable(z.array(address).max(128))
+    .optional()
+    .describe('Its addresses. By default it has none.'),
+  defaultAddresses: immutable(z.boolean())
+    .optional()
+    .describe('Lets Neutron choose addresses where none are given.'),
+  securityGroupRefs: setOf(ref('SecurityGroup'))
+    .max(64)
+    .optional()
+    .describe('Its groups. By default it has none.'),
+  defaultSecurityGroups: z
+    .boolean()
+    .optional()
+    .describe("Leaves it in the project's default group where none are given."),
+  portSecurity: rule(
+    z.enum(['Enabled', 'Disabled', 'Inherit']),
+    "!(oldSelf != 'Inherit' && self == 'Inherit')",
+    'portSecurity cannot be changed to Inherit',
+  )
+    .default('Inherit')
+    .describe("Whether security groups and anti-spoofing apply. Inherit takes the network's setting."),
+  allowedAddressPairs: z
+    .array(
+      z.object({
+        ip: ipAddress.describe('An address or a CIDR.'),
+        mac: text(1, 17).optional().describe("It defaults to the port's own."),
+      }),
+    )
+    .max(128)
+    .optional()
+    .describe('Other addresses that the port may send from.'),
+  adminStateUp: z.boolean().default(true).describe('Whether the port forwards packets.'),
+  macAddress: text(0, 32)
+    .optional()
+    .describe('The MAC address to create it with. By default Neutron chooses.'),
+  vnicType: text(0, 64).optional().describe('How it is plugged in, such as normal, direct or macvtap.'),
+  hostID: immutable(host).optional().describe('The host to bind it to. For admins.'),
+  bindingProfile: immutable(
+    z.object({
+      capabilities: z.array(text(1, 255)).max(16).optional().describe('Such as switchdev.'),
+      trusted: z
+        .boolean()
+        .optional()
+        .describe('Whether the virtual function is trusted, on a cloud without `trustedVIF`.'),
+    }),
+  )
+    .optional()
+    .describe('What to tell the host that binds it. For admins.'),
+  trustedVIF: z.boolean().optional().describe('Whether an SR-IOV virtual function is trusted. For admins.'),
+  propagateUplinkStatus: immutable(z.boolean())
+    .optional()
+    .describe("Whether a virtual function follows its uplink's state."),
+  valueSpecs: immutable(
+    listBy(
+      ['key'],
+      z.object({ key: text(1, 255).describe('The attribute.'), value: text(0, 255).describe('Its value.') }),
+    ).max(128),
+  )
+    .optional()
+    .describe("More attributes for the create request, for a vendor's extensions."),
+  projectRef,
+});
+
+const spec = ['securityGroupRefs', 'allowedAddressPairs'].reduce(
+  (ruled, field) =>
+    rule(
+      ruled,
+      `has(self.portSecurity) && self.portSecurity == 'Disabled' ? !has(self.${field}) : true`,
+      `${field} must be empty when portSecurity is set to Disabled`,
+    ),
+  fields,
+);
+
+export const port = defineResource({
+  kind: 'Port',
+  description: 'A Neutron port.',
+  collection: ports,
+  columns: [
+    { name: 'Addresses', jsonPath: '.status.resource.fixedIPs[*].ip', description: 'Its addresses.' },
+    {
+      name: 'Device',
+      jsonPath: '.status.resource.deviceID',
+      priority: 1,
+      description: 'What it is plugged into.',
+    },
+  ],
+
+  spec,
+  create: async ({ addresses = [], hostID, ...rest }, env) => ({
+    ...Object.fromEntries(rest.valueSpecs?.map(({ key, value }) => [key, value]) ?? []),
+    network_id: rest.networkRef.id,
+    project_id: rest.projectRef?.id,
+    fixed_ips:
+      addresses.length === 0 && rest.defaultAddresses
+        ? undefined
+        : addresses.map(({ subnetRef, ip }) => ({ subnet_id: subnetRef?.id, ip_address: ip })),
+    mac_address: rest.macAddress?.toLowerCase() || undefined,
+    propagate_uplink_status: rest.propagateUplinkStatus,
+    'binding:profile': rest.bindingProfile,
+    'binding:host_id': hostID?.serverRef
+      ? (await env.read(servers, hostID.serverRef.id))?.hostId
+      : hostID?.id,
+  }),
+  desired: ({ securityGroupRefs = [], portSecurity, ...rest }) => ({
+    name: rest.name,
+    description: rest.description,
+    tags: rest.tags,
+    admin_state_up: rest.adminStateUp,
+    security_groups:
+      securityGroupRefs.length === 0 && rest.defaultSecurityGroups && portSecurity !== 'Disabled'
+        ? undefined
+        : securityGroupRefs.map(({ id }) => id),
+    port_security_enabled: portSecurity === 'Inherit' ? undefined : portSecurity === 'Enabled',
+    allowed_address_pairs: rest.allowedAddressPairs?.map(({ ip, mac }) => ({
+      ip_address: ip.includes('/') ? ip : canonicalIp(ip),
+      mac_address: mac?.toLowerCase(),
+    })),
+    'binding:vnic_type': rest.vnicType || undefined,
+    trusted: rest.trustedVIF,
+  }),
+  resets: { ...neutronResets, allowed_address_pairs: [] },
+
+  filter: z.object({
+    networkRef: ref('Network').optional().describe('Matches a port on this network.'),
+    adminStateUp: z.boolean().optional().describe('Matches a port that is enabled, or one that is not.'),
+    macAddress: text(0, 32).optional().describe('Matches this MAC address.'),
+    ...neutronFilter,
+  }),
+  wanted: (filter) => ({
+    ...neutronWanted(filter),
+    network_id: filter.networkRef?.id,
+    admin_state_up: filter.adminStateUp,
+    mac_address: filter.macAddress?.toLowerCase() || undefined,
+  }),
+
+  status: z.object({
+    ...neutronStatus,
+    status: seen.text('ACTIVE, DOWN, BUILD or ERROR. A port that is plugged into nothing is DOWN.'),
+    networkID: seen.text('Its network.'),
+    adminStateUp: seen.flag('Whether the port forwards packets.'),
+    macAddress: seen.text('Its MAC address.'),
+    fixedIPs: seen.list('Its addresses.', {
+      ip: seen.text('The address.'),
+      subnetID: seen.text('Its subnet.'),
+    }),
+    deviceID: seen.text('The server, router or load balancer that it is plugged into.'),
+    deviceOwner: seen.text('What kind of device that is, such as compute:nova.'),
+    securityGroups: seen.texts('The IDs of its groups.'),
+    portSecurityEnabled: seen.flag('Whether security groups and anti-spoofing apply.'),
+    allowedAddressPairs: seen.list('Other addresses that it may send from.', {
+      ip: seen.text('An address or a CIDR.'),
+      mac: seen.text('The MAC address that goes with it.'),
+    }),
+    vnicType: seen.text('How it is plugged in.'),
+    hostID: seen.text('The host that it is bound to, which only an admin can see.'),
+    trustedVIF: seen.flag('Whether an SR-IOV virtual function is trusted.'),
+    propagateUplinkStatus: seen.flag("Whether a virtual function follows its uplink's state."),
+  }),
+  observed: (found) => ({
+    ...neutronObserved(found),
+    status: found.status,
+    networkID: found.network_id,
+    adminStateUp: found.admin_state_up,
+    macAddress: found.mac_address,
+    fixedIPs: found.fixed_ips.map((fixed) => ({ ip: fixed.ip_address, subnetID: fixed.subnet_id })),
+    deviceID: found.device_id,
+    deviceOwner: found.device_owner,
+    securityGroups: sorted(found.security_groups),
+    portSecurityEnabled: found.port_security_enabled,
+    allowedAddressPairs: found.allowed_address_pairs?.map((pair) => ({
+      ip: pair.ip_address,
+      mac: pair.mac_address,
+    })),
+    vnicType: found['binding:vnic_type'],
+    hostID: found['binding:host_id'],
+    trustedVIF: found.trusted,
+    propagateUplinkStatus: found.propagate_uplink_status,
+  }),
+  // A port is BUILD for a moment while its host wires it, which is no reason for its users to stop.
+  available: (found) => found.status !== 'ERROR',
+  failure: (found) => (found.status === 'ERROR' ? "the port's status is ERROR" : undefined),
+});
