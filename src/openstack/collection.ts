@@ -14,7 +14,7 @@ export interface Resource extends Carried {
 /** Where a collection's marks go, and how they are found again. */
 export interface Marking<W> {
   /** The first with room is used. With none, the resource is known by a recorded intent. */
-  atCreation: readonly Slot[];
+  atCreation: readonly Slot[] | ((api: Api) => Promise<readonly Slot[]>);
   /** Where the mark of an existing resource belongs. None means that it cannot be changed. */
   afterwards(api: Api): readonly Slot[] | Promise<readonly Slot[]>;
   /** At least the resources of the project that carry these marks. */
@@ -44,6 +44,8 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   homeOf?(attributes: Attributes, scope: Scope): string;
   /** Whether the service refuses a second resource of one name. */
   uniqueNames?: boolean;
+  /** Whether users choose the IDs, so that under other credentials one may mean another resource. */
+  hasChosenIds?: boolean;
   isDeleting?(resource: W): boolean;
   /** Whether something depends on it. A twin in use is never deleted. */
   isUsed?(resource: W): boolean;

@@ -62,6 +62,8 @@ export interface Env {
   readonly cloud: Cloud;
   readonly api: Api;
   readonly reader: Reader;
+  /** Aborts when the operator stops. */
+  readonly signal: AbortSignal;
   /** Whether a repair leaves alone what others added. */
   readonly keepsForeign: boolean;
   /** The keys of this object's holds. */
@@ -137,6 +139,8 @@ export interface Definition<
   /** Lists are compared as sets, but for these. */
   ordered?: readonly string[];
   parts?: Part<SpecOf<S>, W>[];
+  /** Work that follows creation and is no part of the diff. It is called on every run, and returns its waits. */
+  tend?(spec: SpecOf<S>, resource: W, env: Env): Promise<string[]>;
   /** The attributes that a resource must have to match an import filter. */
   wanted(filter: Resolved<z.output<F>>): Attributes;
   observed(resource: W, env: Env): Loose<z.output<O>> | Promise<Loose<z.output<O>>>;

@@ -23,6 +23,9 @@ function isEmpty(value: unknown): boolean {
   return isRecord(value) ? Object.keys(value).length === 0 : value == null || value === '';
 }
 
+/** These are the user's whole maps, so a key that the spec lacks is a difference. */
+const MAPS = ['metadata', 'extra_specs'];
+
 export interface DiffOptions {
   /** Set where others' list items are kept: the items that we added, by attribute. */
   added?: Record<string, string[]>;
@@ -44,8 +47,7 @@ export function diff(
     const strict = ordered.includes(field);
     const desired = added && !strict ? withForeign(field, ours, actual, added[field] ?? []) : ours;
     if (desired === undefined) return [];
-    // Metadata is the user's whole map, so a key that the spec lacks is a difference.
-    const exact = (strict || field === 'metadata') && !(isEmpty(desired) && isEmpty(actual));
+    const exact = (strict || MAPS.includes(field)) && !(isEmpty(desired) && isEmpty(actual));
     const same = exact ? canonicalJson(actual) === canonicalJson(desired) : satisfies(actual, desired);
     return same ? [] : [{ field, desired, actual }];
   });
@@ -55,7 +57,7 @@ export function diff(
 export function itemsOf(asked: Attributes): Record<string, string[]> {
   return Object.fromEntries(
     Object.entries(asked).flatMap(([field, value]) => {
-      const items = field === 'metadata' && isRecord(value) ? Object.keys(value) : value;
+      const items = MAPS.includes(field) && isRecord(value) ? Object.keys(value) : value;
       return isList(items) && items.length > 0 ? [[field, items.map(canonicalJson)]] : [];
     }),
   );
@@ -67,7 +69,7 @@ function withForeign(field: string, ours: unknown, actual: unknown, added: strin
     const isOurs = (had: unknown) => [...ours, ...once].some((item) => satisfies(had, item));
     return [...ours, ...actual.filter((had) => !isOurs(had))];
   }
-  if (field !== 'metadata' || !isRecord(ours) || !isRecord(actual)) return ours;
+  if (!MAPS.includes(field) || !isRecord(ours) || !isRecord(actual)) return ours;
   return { ...Object.fromEntries(Object.entries(actual).filter(([key]) => !once.includes(key))), ...ours };
 }
 

@@ -1,3 +1,4 @@
 import type { ResourceKind } from '../kind.ts';
+import { image } from './image.ts';
 
-export const imageKinds: ResourceKind[] = [];
+export const imageKinds: ResourceKind[] = [image];

@@ -23,8 +23,10 @@ function othersThan(run: Run, objects: ResourceObject[]): ResourceObject[] {
   return objects.filter(({ metadata }) => metadata.uid !== run.ctx.self.metadata.uid);
 }
 
-export async function otherManagers(run: Run, { region }: Scope, id: string): Promise<ResourceObject[]> {
-  return othersThan(run, await run.ctx.find(run.kind, byManagedId, `${region} ${id}`));
+export async function otherManagers(run: Run, scope: Scope, id: string): Promise<ResourceObject[]> {
+  const others = othersThan(run, await run.ctx.find(run.kind, byManagedId, `${scope.region} ${id}`));
+  if (!run.kind.definition.collection.hasChosenIds) return others;
+  return others.filter((object) => ownershipOf(object)?.project === scope.projectId);
 }
 
 /** The record is the lock, so it survives a restart. The mutex covers the moment before it is written. */

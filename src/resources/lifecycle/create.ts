@@ -30,7 +30,9 @@ export async function obtain(session: Session): Promise<Resource> {
   if (collection.idFromEnds)
     return relate(session, collection.idFromEnds(blueprint.attributes), blueprint, resolution);
 
-  const carried = firstWithRoom(collection.marking?.atCreation ?? [], blueprint.attributes, run.mark);
+  const atCreation = collection.marking?.atCreation ?? [];
+  const slots = typeof atCreation === 'function' ? await atCreation(session.api) : atCreation;
+  const carried = firstWithRoom(slots, blueprint.attributes, run.mark);
   const findOrCreate = async () =>
     (await recover(session, blueprint.project, blueprint)) ??
     (asked === 'name' || wasLeftHalfBuilt(session) ? await adoptNamesake(session, blueprint) : undefined) ??

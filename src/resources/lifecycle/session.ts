@@ -35,6 +35,10 @@ export class Session implements Env {
     return this.run.ctx.self;
   }
 
+  get signal(): AbortSignal {
+    return this.run.ctx.signal;
+  }
+
   get keepsForeign(): boolean {
     return this.run.spec.managedOptions?.foreignItems === 'keep';
   }

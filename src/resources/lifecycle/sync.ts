@@ -112,6 +112,7 @@ async function converge(session: Session, resource: Resource, resyncing: boolean
   rememberSecrets(session, resolution, current);
   // What is on its way to the spec has not drifted from it.
   if (waits.length === 0) run.findings.drift = await differencesOf(session, resolution.spec, current);
+  waits.push(...((await run.kind.definition.tend?.(resolution.spec, withoutMark(current), session)) ?? []));
   return conclude(session, current, [...waits, ...(await ensureCompanions(run))]);
 }
 
