@@ -52,7 +52,8 @@ const CONCURRENCY = 16;
 const DEADLINE_MS = 30_000;
 const CREDENTIALS_MS = 60_000;
 
-export function createKubeClient(config: KubeConfig, userAgent = 'moorage'): KubeClient {
+/** `fence` is called at the last moment before each request leaves, and stops it by throwing. */
+export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fence?: () => void): KubeClient {
   const server = new URL(config.server);
   const turns = new Limiter(CONCURRENCY);
   let access: Promise<Access> | undefined;
@@ -80,6 +81,7 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage'): Kub
     let reply;
     try {
       const { pool, authorization } = await access;
+      fence?.();
       reply = await pool.request({
         method: request.method,
         path: server.pathname.replace(/\/$/, '') + request.path + queryString(request.query),
@@ -110,9 +112,12 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage'): Kub
 
     async *stream<Line>(request: KubeRequest, silenceMs: number) {
       const { body } = await send(request, silenceMs);
+      const lines = createInterface({ input: body });
       try {
-        for await (const line of createInterface({ input: body })) yield JSON.parse(line) as Line;
+        for await (const line of lines) yield JSON.parse(line) as Line;
       } finally {
+        // Left open, it would repeat the body's abort as an error that nobody hears.
+        lines.close();
         body.on('error', () => {}).destroy();
       }
     },
