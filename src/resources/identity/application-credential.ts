@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sortBy } from '../../common/collections.ts';
 import { dateTime, immutable, text } from '../../engine/schema.ts';
 import { applicationCredentials } from '../../openstack/services/application-credentials.ts';
 import { services } from '../../openstack/services/keystone.ts';
@@ -116,8 +117,17 @@ export const applicationCredential = defineResource({
     projectID: found.project_id,
     unrestricted: found.unrestricted,
     expiresAt: timeOf(found.expires_at),
-    roles: found.roles.map((role) => ({ id: role.id, name: role.name, domainID: role.domain_id })),
-    accessRules: found.access_rules?.map(({ id, service, method, path }) => ({ id, service, method, path })),
+    roles: sortBy(found.roles, (role) => role.name).map((role) => ({
+      id: role.id,
+      name: role.name,
+      domainID: role.domain_id,
+    })),
+    accessRules: sortBy(found.access_rules ?? [], ({ id }) => id).map(({ id, service, method, path }) => ({
+      id,
+      service,
+      method,
+      path,
+    })),
   }),
   statusId: (found) => found.own_id,
 });

@@ -134,7 +134,7 @@ export function credentialRoutes(store: Store): Routes {
     [`GET ${path}/*`]: (call, userId, id) =>
       ok({ application_credential: view(call, find(call, 'get', userId, id)) }),
     'GET /v3/users/*/access_rules': (call, userId) => {
-      authorize(call, 'list_access_rules', userId === call.caller.userId);
+      if (userId !== call.caller.userId) deny('list_access_rules');
       const rules = store.accessRules.all().filter((rule) => rule.userId === userId);
       return ok(
         listBody(
@@ -145,7 +145,7 @@ export function credentialRoutes(store: Store): Routes {
       );
     },
     'DELETE /v3/users/*/access_rules/*': (call, userId, id) => {
-      authorize(call, 'delete_access_rule', userId === call.caller.userId);
+      if (userId !== call.caller.userId) deny('delete_access_rule');
       const rule = store.accessRules.get(id, (row) => row.userId === userId);
       if (
         store.credentials.all().some(({ access_rules = [] }) => access_rules.some((used) => used.id === id))
