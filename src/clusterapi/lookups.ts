@@ -71,7 +71,7 @@ async function lookUpSome<W extends Resource>(
   return first ? [first, ...others] : waitFor(`Waiting for a ${noun} that matches ${canonicalJson(wanted)}`);
 }
 
-async function lookUpOne<W extends Resource>(...query: Parameters<typeof lookUpSome<W>>): Promise<W> {
+export async function lookUpOne<W extends Resource>(...query: Parameters<typeof lookUpSome<W>>): Promise<W> {
   const [, , { noun }, { filter }, within] = query;
   const found = await lookUpSome(...query);
   if (found.length === 1) return found[0];
@@ -121,12 +121,18 @@ export function lookUpRouter(cloud: Cloud, reader: Reader, param: RouterParam): 
   return lookUpOne(cloud, reader, routers, param);
 }
 
-/** In the order given, each once. Here alone a filter may match several, and stands for them all. */
+/**
+ * In the order given, each once. Here alone a filter may match several, and stands for them all. It stays in the
+ * credentials' project unless it names another, since every project has a group called `default`.
+ */
 export async function lookUpSecurityGroups(
   cloud: Cloud,
   reader: Reader,
   params: readonly SecurityGroupParam[],
 ): Promise<SecurityGroup[]> {
-  const found = await Promise.all(params.map((param) => lookUpSome(cloud, reader, securityGroups, param)));
+  const { projectId } = await cloud.api.scope();
+  const groupsOf = ({ id, filter }: SecurityGroupParam) =>
+    lookUpSome(cloud, reader, securityGroups, { id, filter: { ...filter, projectID: filter?.projectID || projectId } });
+  const found = await Promise.all(params.map(groupsOf));
   return [...new Map(found.flat().map((group) => [group.id, group])).values()];
 }
