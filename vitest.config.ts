@@ -6,9 +6,10 @@ export default defineConfig({
       {
         test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000, hookTimeout: 60_000 },
       },
-      {
-        test: {
-          name: 'e2e',
+      { test: { name: 'fidelity', include: ['test/fidelity/**/*.test.ts'], testTimeout: 240_000, hookTimeout: 240_000 }, },
+{
+test: {
+name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
           globalSetup: ['test/support/cluster.ts'],
           testTimeout: 600_000,

@@ -38,8 +38,8 @@ export interface Simulator extends Pick<Cloud, 'cloudsYaml' | 'expireTokens' | '
   /** Every request, in order of arrival. */
   requests: LoggedRequest[];
   /** Adds a hook around those added before it, and returns the function that removes it. */
-  intercept(hook: Hook): () => void;
-  close(): Promise<void>;
+  intercept: (hook: Hook) => () => void;
+  close: () => Promise<void>;
 }
 
 /** Milliseconds for a read and for a write, at the realistic pace. */

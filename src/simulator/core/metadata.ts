@@ -4,7 +4,7 @@ import { omit, text, unwrap } from './input.ts';
 
 export type Metadata = Record<string, string>;
 
-/** Cinder and Nova restrict keys alike. */
+/** Cinder's rule for keys. Nova's is the same but for the slash. */
 export const metadataSchema = z.record(z.string().regex(/^[a-zA-Z0-9-_:. /]{1,255}$/), text);
 
 interface Holder {

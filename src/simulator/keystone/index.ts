@@ -45,7 +45,7 @@ export const keystone = (store: Store): Service => ({
     services: store.services.all(),
     endpoints: store.endpoints.all(),
     application_credentials: store.credentials.all().map(credentialView),
-    access_rules: store.accessRules.all(),
+    access_rules: store.accessRules.all().map((rule) => ({ ...rule })),
     role_assignments: store.grants.all().map((grant) => ({ id: grant.id, ...assignmentView(grant) })),
   }),
 });

@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { ipAddress } from '../core/addresses.ts';
 import { fail, type Call, type Caller } from '../core/http.ts';
 import { flag, integer, newerThan, parse, refuseUnknown, text, unwrap, uuid } from '../core/input.ts';
-import { metadataSchema } from '../core/metadata.ts';
+
 import { newId } from '../core/table.ts';
 import { gibibytes, usableImage } from '../glance/store.ts';
 import { defaultGroup } from '../neutron/security-groups.ts';
 import { checkAttachable, deviceTag, reserve, usableVolume } from './disks.ts';
-import { mayUse, resourceName } from './flavors.ts';
+import { mayUse, metadataKey, resourceName } from './flavors.ts';
 import { checkNic, usableNetworks, type Nic } from './interfaces.ts';
 import { build, type BuildPlan } from './lifecycle.ts';
 import { usage, type Flavor, type Store } from './store.ts';
@@ -19,6 +19,7 @@ export const tagsSchema = z
   .array(tagSchema)
   .max(50)
   .transform((tags) => [...new Set(tags)].sort());
+export const metadataSchema = z.record(metadataKey, text);
 export const hostnameSchema = text.regex(/^[a-zA-Z0-9]+[a-zA-Z0-9-.]*[a-zA-Z0-9]+$/);
 
 const blockDevice = z.strictObject({

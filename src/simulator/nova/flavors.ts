@@ -40,10 +40,8 @@ const creation = z.strictObject({
 });
 const tenant = z.strictObject({ tenant: z.string() });
 const accessSchema = z.strictObject({ addTenantAccess: tenant, removeTenantAccess: tenant }).partial();
-const specsSchema = z.record(
-  z.string().regex(/^[a-zA-Z0-9-_:. ]{1,255}$/),
-  z.union([text, z.number().transform(String)]),
-);
+export const metadataKey = z.string().regex(/^[a-zA-Z0-9-_:. ]{1,255}$/);
+const specsSchema = z.record(metadataKey, z.union([text, z.number().transform(String)]));
 
 /** Name, MiB, virtual CPUs and GiB. */
 const seeded = [

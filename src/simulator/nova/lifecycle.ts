@@ -1,6 +1,6 @@
 /** What the scheduler and the compute host do after the API has answered. */
 import { createVolume } from '../cinder/volumes.ts';
-import { Fault } from '../core/http.ts';
+import { fail, Fault } from '../core/http.ts';
 import { advance, release, reserve } from './disks.ts';
 import { plug, portsOf, refreshAddresses, unplug, type Nic } from './interfaces.ts';
 import { change, isLiving, type Disk, type Server, type Store } from './store.ts';
@@ -40,6 +40,7 @@ function unplugAll(store: Store, server: Server) {
 
 function failBuild(store: Store, server: Server, message: string) {
   unplugAll(store, server);
+  for (const disk of server.disks) advance(store, server, disk, 'reserved');
   change(store, server, {
     state: 'error',
     task: null,
@@ -74,13 +75,14 @@ export function build(store: Store, server: Server, plan: BuildPlan) {
       volumeId: createVolume(store.volumes, server.owner, volume).id,
     }));
     for (const disk of server.disks) advance(store, server, disk, 'attaching');
+    const isReady = ({ volumeId }: { volumeId: string }) =>
+      store.volumes.volumes.find(volumeId)?.status === 'available';
+    // Claimed even if a deletion has begun, so that they go with the server.
+    store.time.after('volume', () => made.filter(isReady).forEach((disk) => reserve(store, server, disk)));
 
     step('spawn', () => {
-      for (const disk of made) {
-        if (store.volumes.volumes.get(disk.volumeId).status !== 'available')
-          throw new Fault(500, `Volume ${disk.volumeId} did not finish being created.`);
-        reserve(store, server, disk);
-      }
+      const lost = made.find(({ volumeId }) => !server.disks.some((disk) => disk.volumeId === volumeId));
+      if (lost) fail(500, `Volume ${lost.volumeId} did not finish being created.`);
       for (const disk of server.disks) advance(store, server, disk, 'attached');
       refreshAddresses(store, server);
       change(store, server, { state: 'active', task: null, launched: store.time.micros() });

@@ -5,7 +5,7 @@ import { isRecord, newerThan, omit, refuseUnknown, text, unwrap } from '../core/
 import { linkedPage } from '../core/listing.ts';
 import { metadataRoutes } from '../core/metadata.ts';
 import { requireAdmin, requireVersion } from '../core/wsgi.ts';
-import { boot, checkMetadata, hostnameSchema, tagsSchema } from './boot.ts';
+import { boot, checkMetadata, hostnameSchema, metadataSchema, tagsSchema } from './boot.ts';
 import { resourceName } from './flavors.ts';
 import { destroy, softDelete, transition } from './lifecycle.ts';
 import { search } from './search.ts';
@@ -149,6 +149,7 @@ export function serverRoutes(store: Store): Routes {
       path: '/v2.1/servers/*/metadata',
       key: 'metadata',
       itemKey: 'meta',
+      schema: metadataSchema,
       read: (call, id) => findServer(store, call, id).metadata,
       write(call, id, metadata) {
         const server = readyServer(store, call, id, 'update metadata');
