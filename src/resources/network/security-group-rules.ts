@@ -1,7 +1,7 @@
 // A group's rules. Neutron cannot change a rule, so they are only added and removed.
 import { z } from 'zod';
 import { digest } from '../../common/json.ts';
-import { int32, rule, text } from '../../engine/schema.ts';
+import { int32, rule } from '../../engine/schema.ts';
 import type { Api } from '../../openstack/api.ts';
 import { isFault, unlessMissing } from '../../openstack/errors.ts';
 import {
@@ -19,15 +19,15 @@ import { cidr, description } from '../fields.ts';
 import { ref, type Resolved } from '../refs.ts';
 
 const port = int32().min(0).max(65535).optional();
-const PROTOCOL = new RegExp(`^(any|${Object.keys(PROTOCOLS).join('|')}|1?[0-9]?[0-9]|2[0-4][0-9]|25[0-5])$`);
+const protocols = ['any', ...Object.keys(PROTOCOLS), ...Array.from({ length: 256 }, (_, n) => String(n))];
 
 const fields = z
   .object({
     description,
     direction: z.enum(['ingress', 'egress']).optional().describe('In or out. The default is ingress.'),
     ethertype: z.enum(['IPv4', 'IPv6']).describe('The IP version, which must suit `remoteIPPrefix`.'),
-    protocol: text(1, 16)
-      .regex(PROTOCOL)
+    protocol: z
+      .enum(protocols)
       .optional()
       .describe('A name such as `tcp`, a number from 0 to 255 in quotes, or `any`, which is the default.'),
     portRange: z
@@ -44,8 +44,8 @@ const fields = z
   })
   .meta({ minProperties: 1 });
 
-const whenOneOf = (protocols: string, end: string) =>
-  `!has(self.protocol) || !(self.protocol in [${protocols}]) || !has(self.portRange) || !has(self.portRange.${end})`;
+const whenOneOf = (names: string, end: string) =>
+  `!has(self.protocol) || !(self.protocol in [${names}]) || !has(self.portRange) || !has(self.portRange.${end})`;
 
 const CHECKS = [
   [

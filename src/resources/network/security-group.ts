@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { unique } from '../../common/collections.ts';
 import { immutable } from '../../engine/schema.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { securityGroups } from '../../openstack/services/security-groups.ts';
@@ -74,6 +75,12 @@ export const securityGroup = defineResource({
       remoteGroupID: rule.remote_group_id,
     })),
   }),
+  // Neutron drops a rule when the group that it names goes.
+  async touches(found, env) {
+    const remotes = unique(found?.security_group_rules.flatMap((rule) => rule.remote_group_id ?? []) ?? []);
+    const groups = await Promise.all(remotes.map((id) => env.read(securityGroups, id)));
+    if (found && groups.includes(undefined)) env.cloud.poke(securityGroups, found.id);
+  },
   blockers: ({ id }, { api }) =>
     portsInTheWay(api, { security_groups: id }, (port) => port.security_groups?.includes(id) ?? false),
   unblockedBy: [ports],
