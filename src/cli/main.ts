@@ -4,12 +4,14 @@ import { Command } from 'commander';
 import { messageOf } from '../common/log.ts';
 import { VERSION } from '../operator/version.ts';
 import { crdsCommand } from './crds.ts';
+import { runCommand } from './run.ts';
 
 const program = new Command('moorage')
   .description('Runs OpenStack declaratively, from Kubernetes objects.')
   .version(VERSION)
   .enablePositionalOptions();
 
+program.addCommand(runCommand());
 program.addCommand(crdsCommand());
 
 // A reader such as `head` may close the pipe before we are done.

@@ -14,13 +14,14 @@ const HOUR = 3_600_000;
 export async function selfSignedCertificate(options: {
   names: readonly string[];
   days: number;
+  from?: number;
 }): Promise<Certificate> {
   // Slow to load and seldom needed. The order matters: x509 uses the Reflect API as it loads.
   await import('reflect-metadata');
   const x509 = await import('@peculiar/x509');
 
   const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
-  const now = Date.now();
+  const now = options.from ?? Date.now();
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
     // OpenSSL finds an issuer by its name, so two certificates in one bundle must not share one.
     name: `CN=moorage-${webcrypto.randomUUID()}`,

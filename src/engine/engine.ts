@@ -7,7 +7,7 @@ import { Mutex } from '../common/mutex.ts';
 import { Reader } from '../common/topics.ts';
 import { eventRecorder } from '../kube/events.ts';
 import type { InformerOptions } from '../kube/informer.ts';
-import type { KubeObject } from '../kube/objects.ts';
+import type { Kind, KubeObject } from '../kube/objects.ts';
 import { Caches } from './cache.ts';
 import { RunContext, type Surroundings } from './context.ts';
 import type { Controller } from './controller.ts';
@@ -59,6 +59,12 @@ export class Engine {
   /** Runs that are queued or under way. */
   get backlog(): number {
     return this.#underWay.size;
+  }
+
+  /** The objects of each kind whose status a controller writes. */
+  objects(): [Kind, KubeObject[]][] {
+    const owners = this.#options.controllers.filter(({ writesStatus }) => writesStatus);
+    return owners.map(({ kind }) => [kind, [...this.caches.of(kind).informer.all()]]);
   }
 
   /** Resolves once every controller has seen all its objects. Rejects while a kind cannot be listed. */

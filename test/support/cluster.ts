@@ -1,30 +1,51 @@
-// Vitest's global setup: one real control plane for all end-to-end tests, each of which takes a namespace.
+// A real control plane with Moorage's APIs. Vitest's global setup makes one for all end-to-end tests to share.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { customResourceDefinitions, toCrd } from '../../src/engine/crd.ts';
+import { systemClock } from '../../src/common/clock.ts';
+import { silentLog } from '../../src/common/log.ts';
 import { createKubeClient } from '../../src/kube/client.ts';
 import { loadKubeConfig } from '../../src/kube/config.ts';
-import { applyObject, listObjects } from '../../src/kube/verbs.ts';
 import { findBinaries } from '../../src/local/binaries.ts';
 import { startControlPlane } from '../../src/local/control-plane.ts';
-import { allApis } from '../../src/operator/apis.ts';
-import { eventually } from './eventually.ts';
+import { installApis, untilWebhooksAnswer } from '../../src/operator/apis.ts';
+import { followCrds } from '../../src/operator/crds.ts';
+import { serveWebhooks } from '../../src/operator/webhooks/index.ts';
 
-export default async function setup(project) {
+/** A control plane with nothing installed, for a test that must have one to itself. */
+export async function startBareCluster() {
   const directory = await mkdtemp(join(tmpdir(), 'moorage-test-'));
   const binaries = await findBinaries({ env: process.env, onProgress: console.log });
   const plane = await startControlPlane({ binaries, directory, controllerManager: false, durable: false });
   const client = createKubeClient(await loadKubeConfig({ KUBECONFIG: plane.kubeconfig }));
-  const apis = allApis();
-  await Promise.all(apis.map((api) => applyObject(client, customResourceDefinitions, toCrd(api))));
-  await eventually(() => Promise.all(apis.map(({ kind }) => listObjects(client, kind))));
-  await plane.startControllerManager();
-  project.provide('kubeconfig', plane.kubeconfig);
-
-  return async () => {
+  const lifetime = new AbortController();
+  async function stop() {
+    lifetime.abort();
     await client.close();
     await plane.stop();
     await rm(directory, { recursive: true });
-  };
+  }
+  return { plane, kubeconfig: plane.kubeconfig, directory, client, signal: lifetime.signal, stop };
+}
+
+/** With the CRDs, the webhooks and the garbage collector. */
+export async function startCluster() {
+  const cluster = await startBareCluster();
+  const { client, signal, plane } = cluster;
+  try {
+    await installApis(client);
+    const around = { client, signal, clock: systemClock, log: silentLog };
+    await serveWebhooks(around, { url: 'https://127.0.0.1:0' }, await followCrds(around));
+    await Promise.all([untilWebhooksAnswer(client), plane.startControllerManager()]);
+    return cluster;
+  } catch (error) {
+    await cluster.stop();
+    throw error;
+  }
+}
+
+export default async function setup(project) {
+  const { kubeconfig, stop } = await startCluster();
+  project.provide('kubeconfig', kubeconfig);
+  return stop;
 }

@@ -27,6 +27,8 @@ export interface RequestRecord {
   method: string;
   /** A label of low cardinality, such as `ports`. */
   resource: string;
+  /** Whether it went to a collection rather than to one resource. */
+  isList?: boolean;
   /** 0 if no reply came. */
   status: number;
   ms: number;
@@ -50,6 +52,7 @@ export interface Line {
 export interface Call {
   service: Service;
   resource: string;
+  isList?: boolean;
   /** See `Endpoint.base`. */
   endpoint: string;
   method: string;
@@ -72,7 +75,7 @@ export function exchange(line: Line, call: Call): Promise<Reply> {
 
 async function send(line: Line, call: Call): Promise<Reply> {
   const { clock } = line;
-  const { service, method, resource, url } = call;
+  const { service, method, resource, isList, url } = call;
   const [startedAt, began] = [clock.now(), clock.elapsed()];
   const deadline = new Deadline(clock, line.closed);
   let reply: Reply | undefined;
@@ -90,7 +93,8 @@ async function send(line: Line, call: Call): Promise<Reply> {
   } finally {
     deadline.end();
     const { status = 0, requestId } = reply ?? {};
-    const record = { service, method, resource, status, ms: clock.elapsed() - began, startedAt, requestId };
+    const ms = clock.elapsed() - began;
+    const record = { service, method, resource, isList, status, ms, startedAt, requestId };
     line.log.debug({ ...record, path: url.pathname }, 'OpenStack request');
     line.onRequest?.(record);
   }

@@ -33,6 +33,8 @@ export interface ConnectorOptions {
   /** Requests at once to one cloud, uploads aside. */
   concurrency?: number;
   onRequest?: (record: RequestRecord) => void;
+  /** Called at the last moment before each request leaves, and stops it by throwing. */
+  fence?: () => void;
 }
 
 export interface Connection extends Api {
@@ -67,7 +69,7 @@ export function createConnector(options: ConnectorOptions): Connector {
       transport: transports.hold(
         `${cloud} ${verify} ${ca}`,
         closed,
-        () => new Transport({ policy, proxy, clock, verify, ca }),
+        () => new Transport({ policy, proxy, clock, verify, ca, fence: options.fence }),
       ),
       gate: gates.hold(cloud, closed, () => new Gate(clock, concurrency)),
       lane: fingerprint(credentials),

@@ -71,7 +71,8 @@ export function openSession(
         ...(ifRevision !== undefined && { 'if-match': `revision_number=${ifRevision}` }),
       };
       const url = new URL(`${root}/${target}`);
-      const reply = await withToken({ ...rest, resource: path[0] ?? '', endpoint: base, url, headers });
+      const labels = { resource: path[0] ?? '', isList: path.length % 2 === 1 || path.at(-1) === 'detail' };
+      const reply = await withToken({ ...rest, ...labels, endpoint: base, url, headers });
       // Some actions answer with a line of text, but a read that brings no JSON did not reach the service.
       if (method === 'GET' && reply.status === 200 && reply.json === undefined)
         throw unexpectedReply(service, 'JSON');

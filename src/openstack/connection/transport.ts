@@ -17,6 +17,7 @@ export interface TransportOptions {
   verify: boolean;
   /** Trusted in place of the system's authorities. */
   ca?: string | string[];
+  fence?: () => void;
 }
 
 export interface Outgoing {
@@ -53,6 +54,7 @@ export class Transport {
     else if (proxy) await this.#proxiedHosts.get(host, () => this.#checkProxied(host));
 
     outgoing.signal.throwIfAborted();
+    this.#options.fence?.();
     return this.#dispatcher(proxy).request({
       ...outgoing,
       origin: url.origin,
