@@ -97,6 +97,8 @@ export class Engine {
 
   /** Turns alternate between causes, so that a new object does not wait for a whole restart. */
   #wake(task: Task, cause: 'initial' | 'changed' | 'woken' = 'woken'): void {
+    // Work in the background may outlive its object.
+    if (this.#tasks.get(task.controller)?.get(task.key) !== task) return;
     if (task.state === 'running') task.state = 'running, and due again';
     if (task.state !== 'idle' || this.#stopping.signal.aborted) return;
     task.state = 'queued';

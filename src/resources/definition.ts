@@ -146,9 +146,9 @@ export interface Definition<
   observed(resource: W, env: Env): Loose<z.output<O>> | Promise<Loose<z.output<O>>>;
 
   /** True by default. */
-  available?(resource: W): boolean;
+  available?(resource: NoInfer<W>): boolean;
   /** Why a resource will not become available by waiting. */
-  failure?(resource: W): string | undefined;
+  failure?(resource: NoInfer<W>): string | undefined;
   /** Whether the cloud would refuse changes for now. */
   busy?(resource: W): boolean;
   /** `status.id`, where it is not the collection's key. */
@@ -168,6 +168,10 @@ export interface Definition<
   touches?(resource: W | undefined, env: Env): Promise<unknown> | void;
   /** Runs before the resource is deleted or detached. It may `waitFor` something. */
   beforeDelete?(resource: W, env: Env): Promise<void>;
+  /** Deletes the resource, where that takes more than the collection knows. It may `waitFor` something. */
+  remove?(resource: W, env: Env): Promise<'gone' | 'going'>;
+  /** Stands around a create or an update, where the cloud takes one at a time. It is given the attributes or the resource. */
+  inTurn?<T>(subject: Attributes, env: Env, call: () => Promise<T>): Promise<T>;
   /** Names what is in the way, when the cloud refuses a deletion without saying. */
   blockers?(resource: W, env: Env): Promise<string[]>;
   /** A refused call is tried again as soon as we change something in one of these. */

@@ -20,7 +20,12 @@ export async function* unxz(packed: Bytes): AsyncGenerator<Uint8Array> {
       },
       { highWaterMark: 0 },
     );
-    yield* new xz.XzReadableStream(input);
+    try {
+      yield* new xz.XzReadableStream(input);
+    } finally {
+      // The library keeps one WebAssembly instance, whose memory never shrinks and which leaks on an error.
+      Object.assign(xz.XzReadableStream, { _moduleInstance: undefined, _moduleInstancePromise: undefined });
+    }
     streams++;
   }
   if (streams === 0) throw new Error('there is no data');

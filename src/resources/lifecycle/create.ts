@@ -39,7 +39,7 @@ export async function obtain(session: Session): Promise<Resource> {
     create(session, blueprint, resolution, carried && { ...blueprint.attributes, ...carried });
   // Without a mark, two objects that ask for one name at once could not tell their resources apart.
   return carried
-    ? findOrCreate()
+    ? session.inTurn(blueprint.attributes, findOrCreate)
     : run.claims.run([`${run.kind.kind} named ${resolution.spec.name}`], findOrCreate);
 }
 

@@ -134,7 +134,8 @@ async function remove(session: Session, resource: Resource & { status?: unknown 
   const deletion = { label: `deletion from ${String(resource.status)}`, until: (now?: Resource) => !now };
   const asked = cloud.mirror(collection).isExpecting(resource.id, deletion.label);
   if (!asked && !collection.isDeleting?.(resource)) {
-    const result = await unlessMissing(collection.remove(api, resource)).catch(async (error: unknown) => {
+    const removal = definition.remove?.(withoutMark(resource), session) ?? collection.remove(api, resource);
+    const result = await unlessMissing(removal).catch(async (error: unknown) => {
       if (!isFault(error, 'conflict') || !definition.blockers) throw error;
       const inTheWay = await definition.blockers(withoutMark(resource), session).catch(() => []);
       if (inTheWay.length === 0) throw error;

@@ -74,6 +74,10 @@ export class Session implements Env {
     return pending;
   }
 
+  inTurn<T>(subject: Attributes, call: () => Promise<T>): Promise<T> {
+    return this.run.kind.definition.inTurn?.(subject, this, call) ?? call();
+  }
+
   hold(holds: readonly Hold[]): Promise<void> {
     return takeHolds(this.run, holds, (keys) => this.recordHolds(keys));
   }

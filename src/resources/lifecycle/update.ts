@@ -19,7 +19,7 @@ export async function update(
   const { api, cloud, collection } = session;
   const request = { ...changes, ...(await carrierChanges(session, resource, changes, mark)) };
   if (!hasAny(request)) return resource;
-  const reply = await collection.update(api, resource, request);
+  const reply = await session.inTurn({ ...resource }, () => collection.update(api, resource, request));
   announce(cloud, collection);
   return session.after(resource.id, reply);
 }

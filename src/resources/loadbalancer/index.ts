@@ -1,3 +1,7 @@
 import type { ResourceKind } from '../kind.ts';
+import { listener } from './listener.ts';
+import { loadBalancer } from './load-balancer.ts';
+import { member } from './member.ts';
+import { pool } from './pool.ts';
 
-export const loadbalancerKinds: ResourceKind[] = [];
+export const loadbalancerKinds: ResourceKind[] = [loadBalancer, listener, pool, member];

@@ -1,0 +1,92 @@
+import type { Api } from '../api.ts';
+import type { Attributes, RestCollection } from '../collection.ts';
+import { isPending, octavia, type OctaviaResource } from './octavia.ts';
+
+type Links = { id: string }[];
+
+export interface LoadBalancer extends OctaviaResource {
+  vip_address: string | null;
+  vip_port_id: string | null;
+  vip_subnet_id: string | null;
+  vip_network_id: string | null;
+  additional_vips?: { subnet_id: string; ip_address?: string | null }[];
+  provider: string;
+  flavor_id?: string | null;
+  availability_zone?: string | null;
+  listeners: Links;
+  pools: Links;
+}
+
+interface Child extends OctaviaResource {
+  loadbalancers: Links;
+  /** The one item of `loadbalancers`. */
+  loadbalancer_id: string;
+}
+
+export interface Listener extends Child {
+  protocol: string;
+  protocol_port: number;
+  default_pool_id: string | null;
+  connection_limit: number;
+  allowed_cidrs?: string[] | null;
+  timeout_client_data?: number | null;
+  timeout_member_connect?: number | null;
+  timeout_member_data?: number | null;
+  timeout_tcp_inspect?: number | null;
+}
+
+export interface Pool extends Child {
+  protocol: string;
+  lb_algorithm: string;
+  listeners: Links;
+  members: Links;
+  healthmonitor_id?: string | null;
+}
+
+export interface HealthMonitor extends OctaviaResource {
+  type: string;
+  delay: number;
+  timeout: number;
+  max_retries: number;
+  max_retries_down: number;
+  url_path: string | null;
+  expected_codes: string | null;
+  http_method: string | null;
+}
+
+/** Only a load balancer is polled. It is pending for as long as any of its parts is. */
+export const loadBalancers: RestCollection<LoadBalancer> = {
+  ...octavia<LoadBalancer>({ noun: 'load balancer', one: 'loadbalancer', home: 'project_id' }),
+  unrest: (balancer) => (isPending(balancer) ? 'changing' : undefined),
+  isUsed: (balancer) => balancer.listeners.length + balancer.pools.length > 0,
+};
+
+function children<W extends Child>(one: string): RestCollection<W> {
+  const complete = (child: W) => ({ ...child, loadbalancer_id: child.loadbalancers[0]?.id ?? '' });
+  return {
+    ...octavia<W>({ noun: one, one, home: 'loadbalancer_id', complete }),
+    homeOf: (attributes: Attributes) => String(attributes.loadbalancer_id),
+  };
+}
+
+export const listeners = children<Listener>('listener');
+export const pools: RestCollection<Pool> = {
+  ...children<Pool>('pool'),
+  isUsed: (pool) => pool.members.length + pool.listeners.length > 0,
+};
+export const healthMonitors = octavia<HealthMonitor>({
+  noun: 'health monitor',
+  one: 'healthmonitor',
+  home: 'project_id',
+});
+
+/** Deletes a load balancer with all that is on it. */
+export async function removeWithCascade(api: Api, id: string): Promise<'going'> {
+  const query = { cascade: true };
+  await api.request({ service: 'loadbalancer', method: 'DELETE', path: ['loadbalancers', id], query });
+  return 'going';
+}
+
+export function listLoadBalancerFlavors(api: Api): Promise<{ id: string; name: string }[]> {
+  return api.list({ service: 'loadbalancer', path: ['flavors'] }, 'flavors');
+}

@@ -1,0 +1,89 @@
+// What Octavia's kinds have in common.
+import { z } from 'zod';
+import type { Column } from '../../engine/crd.ts';
+import { immutable, int32 } from '../../engine/schema.ts';
+import type { Attributes } from '../../openstack/collection.ts';
+import type { OctaviaResource } from '../../openstack/services/octavia.ts';
+import { filterName, name, seen, sorted, tagFilters, tags, timeOf, wantedTags } from '../fields.ts';
+import { ref } from '../refs.ts';
+
+export const port = int32().min(1).max(65535);
+
+/**
+ * It does not guard. Octavia will not delete a part of a load balancer in ERROR, so the load balancer must be
+ * able to go first. It waits for its parts by what the cloud shows.
+ */
+export const loadBalancerRef = immutable(ref('LoadBalancer', { guard: false }));
+
+export const octaviaSpec = {
+  name,
+  tags,
+  adminStateUp: z.boolean().optional().describe('Whether it carries traffic. It does by default.'),
+};
+
+export function octaviaDesired(spec: {
+  name: string;
+  description?: string;
+  tags?: string[];
+  adminStateUp?: boolean;
+}): Attributes {
+  return {
+    name: spec.name,
+    description: spec.description,
+    tags: spec.tags,
+    admin_state_up: spec.adminStateUp,
+  };
+}
+
+export const octaviaResets = { description: '', tags: [], admin_state_up: true };
+
+export const octaviaFilter = { name: filterName, ...tagFilters() };
+
+export function octaviaWanted(filter: Parameters<typeof wantedTags>[0] & { name?: string }): Attributes {
+  return { name: filter.name, ...wantedTags(filter) };
+}
+
+export const states = {
+  provisioningStatus: seen.text('ACTIVE, ERROR, PENDING_CREATE, PENDING_UPDATE or PENDING_DELETE.'),
+  operatingStatus: seen.text('How it fares with traffic, such as ONLINE, DEGRADED, OFFLINE or NO_MONITOR.'),
+};
+
+export const octaviaStatus = {
+  name: seen.text('The name, which need not be unique.'),
+  tags: seen.texts('The tags, sorted.'),
+  projectID: seen.text('The project that owns it.'),
+  adminStateUp: seen.flag('Whether it may carry traffic.'),
+  ...states,
+  createdAt: seen.time('When it was created.'),
+  updatedAt: seen.time('When it last changed.'),
+};
+
+export function octaviaObserved(resource: OctaviaResource) {
+  return {
+    name: resource.name,
+    tags: sorted(resource.tags),
+    projectID: resource.project_id,
+    adminStateUp: resource.admin_state_up,
+    provisioningStatus: resource.provisioning_status,
+    operatingStatus: resource.operating_status,
+    createdAt: timeOf(resource.created_at),
+    updatedAt: timeOf(resource.updated_at),
+  };
+}
+
+export const operatingColumn: Column = {
+  name: 'Operating',
+  jsonPath: '.status.resource.operatingStatus',
+  description: 'How it fares with traffic.',
+};
+
+export const octaviaKind = {
+  group: 'openstack.moorage.dev',
+  // Traffic flows during a change, and every change to a part is one to its load balancer.
+  available: (resource: OctaviaResource) =>
+    ['ACTIVE', 'PENDING_UPDATE'].includes(resource.provisioning_status),
+  failure: (resource: OctaviaResource) =>
+    resource.provisioning_status === 'ERROR'
+      ? "Octavia has it in ERROR. Its operator's logs say why. It can be deleted and made again."
+      : undefined,
+} as const;

@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { refuse, waitFor } from '../../engine/outcome.ts';
+import { immutable, rule } from '../../engine/schema.ts';
+import { healthMonitors, listeners, pools } from '../../openstack/services/load-balancers.ts';
+import type { Env } from '../definition.ts';
+import { plainConflicts } from '../diff.ts';
+import { description, seen, sorted } from '../fields.ts';
+import { defineResource } from '../kind.ts';
+import { UNRECOVERABLE, waitingFor } from '../messages.ts';
+import { ref, type Ref } from '../refs.ts';
+import {
+  octaviaDesired,
+  octaviaFilter,
+  octaviaKind,
+  octaviaObserved,
+  octaviaResets,
+  octaviaSpec,
+  octaviaStatus,
+  octaviaWanted,
+  operatingColumn,
+  loadBalancerRef,
+} from './fields.ts';
+import { monitorChanges, monitorObserved, monitorOf, monitorSpec, monitorStatus } from './monitor.ts';
+import { follow, partOfLoadBalancer } from './turns.ts';
+
+const spec = z.object({
+  ...octaviaSpec,
+  description,
+  listenerRef: immutable(ref('Listener')).optional().describe('The listener whose traffic it takes.'),
+  loadBalancerRef: loadBalancerRef.optional().describe('The load balancer, for a pool with no listener.'),
+  protocol: immutable(z.enum(['TCP', 'UDP', 'SCTP', 'HTTP', 'HTTPS', 'PROXY', 'PROXYV2'])).describe(
+    'What is spoken to the members.',
+  ),
+  algorithm: z
+    .enum(['ROUND_ROBIN', 'LEAST_CONNECTIONS', 'SOURCE_IP', 'SOURCE_IP_PORT'])
+    .describe('How a member is chosen. The OVN provider has only SOURCE_IP_PORT.'),
+  monitor: monitorSpec.optional().describe('Checks the members, and gives traffic only to those that pass.'),
+});
+
+async function balancerBehind({ id, name }: Ref, env: Env): Promise<string> {
+  return (await env.read(listeners, id))?.loadbalancer_id ?? waitFor(waitingFor('Listener', name, 'ready'));
+}
+
+const part = partOfLoadBalancer(pools);
+
+export const pool = defineResource({
+  ...octaviaKind,
+  ...part,
+  kind: 'Pool',
+  description: "The Members among which an Octavia load balancer shares a listener's traffic.",
+  columns: [operatingColumn],
+
+  spec: rule(
+    spec,
+    'has(self.listenerRef) != has(self.loadBalancerRef)',
+    'exactly one of listenerRef and loadBalancerRef must be specified',
+  ),
+  create: async (asked, env) => ({
+    listener_id: asked.listenerRef?.id,
+    loadbalancer_id: asked.listenerRef
+      ? await balancerBehind(asked.listenerRef, env)
+      : asked.loadBalancerRef?.id,
+    protocol: asked.protocol,
+  }),
+  conflicts: ({ protocol, listenerRef }, found) => {
+    const listener_id = (found.listeners.find(({ id }) => id === listenerRef?.id) ?? found.listeners[0])?.id;
+    return plainConflicts(
+      { protocol, listener_id: listenerRef?.id },
+      { ...found, listener_id: listener_id ?? null },
+    );
+  },
+  desired: (asked) => ({ ...octaviaDesired(asked), lb_algorithm: asked.algorithm }),
+  resets: octaviaResets,
+  parts: [monitorChanges],
+  async tend(asked, found, env) {
+    if (asked.monitor && (await monitorOf(found, env))?.provisioning_status === 'ERROR') {
+      refuse(
+        UNRECOVERABLE,
+        'Octavia has its health monitor in ERROR. Remove the monitor, then add it again.',
+      );
+    }
+    return [];
+  },
+  async touches(found, env) {
+    await part.touches(found, env);
+    const monitor = found && (await monitorOf(found, env));
+    if (monitor) await follow(healthMonitors, monitor.id, monitor, found.loadbalancer_id, env);
+  },
+
+  filter: z.object({
+    ...octaviaFilter,
+    loadBalancerRef: ref('LoadBalancer').optional().describe('Matches a pool of this load balancer.'),
+  }),
+  wanted: (filter) => ({ ...octaviaWanted(filter), loadbalancer_id: filter.loadBalancerRef?.id }),
+
+  status: z.object({
+    ...octaviaStatus,
+    description: seen.text('The description.'),
+    loadBalancerID: seen.text('The load balancer.'),
+    listenerIDs: seen.texts('The listeners whose traffic it takes.'),
+    protocol: seen.text('What is spoken to the members.'),
+    algorithm: seen.text('How a member is chosen.'),
+    monitor: monitorStatus,
+  }),
+  async observed(found, env) {
+    const monitor = await monitorOf(found, env);
+    return {
+      ...octaviaObserved(found),
+      description: found.description,
+      loadBalancerID: found.loadbalancer_id,
+      listenerIDs: sorted(found.listeners.map(({ id }) => id)),
+      protocol: found.protocol,
+      algorithm: found.lb_algorithm,
+      monitor: monitor && monitorObserved(monitor),
+    };
+  },
+});
