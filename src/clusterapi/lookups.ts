@@ -132,7 +132,10 @@ export async function lookUpSecurityGroups(
 ): Promise<SecurityGroup[]> {
   const { projectId } = await cloud.api.scope();
   const groupsOf = ({ id, filter }: SecurityGroupParam) =>
-    lookUpSome(cloud, reader, securityGroups, { id, filter: { ...filter, projectID: filter?.projectID || projectId } });
+    lookUpSome(cloud, reader, securityGroups, {
+      id,
+      filter: { ...filter, projectID: filter?.projectID || projectId },
+    });
   const found = await Promise.all(params.map(groupsOf));
   return [...new Map(found.flat().map((group) => [group.id, group])).values()];
 }
