@@ -10,9 +10,14 @@ export const YAML_LIMITS = {
   aliases: 1000,
 };
 
+/** Keys and list positions, from the top of a document. */
+export type FieldPath = readonly (string | number)[];
+
 export interface YamlDocument {
   value: unknown;
   line: number;
+  /** The line of a field, or of the nearest thing around it that is written there. */
+  lineOf: (field: FieldPath) => number;
 }
 
 /** Throws the problem, with the line that holds the offset. */
@@ -92,9 +97,20 @@ export function readYaml(
     if (error) refuse(error.pos[0], PROBLEMS[error.code] ?? 'this is not valid YAML');
     check(document.contents);
     const value: unknown = document.toJS({ maxAliasCount: -1 });
-    if (value !== null) documents.push({ value, line: lines.linePos(document.contents?.range[0] ?? 0).line });
+    const { contents } = document;
+    const lineOf = (field: FieldPath) => lines.linePos(offsetOf(contents, field, contents?.range[0])).line;
+    if (value !== null) documents.push({ value, line: lineOf([]), lineOf });
   }
   return documents;
+}
+
+function offsetOf(node: ParsedNode | null | undefined, [step, ...rest]: FieldPath, here = 0): number {
+  if (isSeq<ParsedNode>(node) && typeof step === 'number') {
+    return offsetOf(node.items[step], rest, node.items[step]?.range[0] ?? here);
+  }
+  if (!isMap<ParsedNode, ParsedNode | null>(node)) return here;
+  const entry = node.items.findLast(({ key }) => isScalar(key) && key.value === step);
+  return entry ? offsetOf(entry.value, rest, entry.key.range[0]) : here;
 }
 
 function isCoreTag(text: string, offset: number): boolean {

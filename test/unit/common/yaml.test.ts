@@ -45,8 +45,8 @@ describe('readYaml', () => {
       eol,
     );
     expect(readYaml(text, 'f')).toEqual([
-      { value: { a: 'x\ny\n' }, line: 4 },
-      { value: { b: 2 }, line: 9 },
+      { value: { a: 'x\ny\n' }, line: 4, lineOf: expect.any(Function) },
+      { value: { b: 2 }, line: 9, lineOf: expect.any(Function) },
     ]);
   });
 

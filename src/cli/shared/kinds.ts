@@ -1,0 +1,93 @@
+// The kinds that a cluster serves, and the many ways in which kubectl lets one name them.
+import { groupBy } from '../../common/collections.ts';
+import { unlessGone, type KubeClient } from '../../kube/client.ts';
+import type { Kind } from '../../kube/objects.ts';
+
+export interface ServedKind extends Kind {
+  shortNames?: string[];
+}
+
+export interface Target<K extends Kind = Kind> {
+  kind: K;
+  /** Undefined for all of the kind. */
+  name: string | undefined;
+}
+
+interface Groups {
+  /** Each has its preferred version first. */
+  groups: { name: string; versions: { groupVersion: string }[] }[];
+}
+
+interface Resources {
+  resources: { name: string; kind: string; namespaced: boolean; shortNames?: string[] }[];
+}
+
+/** Moorage's own groups, and Cluster API's. */
+const RELATED = /^openstack\.(k-orc\.cloud|moorage\.dev)$|(^|\.)cluster\.x-k8s\.io$/;
+
+/** None if the cluster lacks this group or version. */
+export async function kindsIn(client: KubeClient, apiVersion: string): Promise<ServedKind[]> {
+  const [version = '', group = ''] = apiVersion.split('/').reverse();
+  const path = group ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+  const served = await unlessGone(client.request<Resources>({ method: 'GET', path }));
+  return (served?.resources ?? [])
+    .filter(({ name }) => !name.includes('/'))
+    .map(({ name: plural, kind, namespaced, shortNames }) => {
+      return { group, version, kind, plural, namespaced, shortNames };
+    });
+}
+
+/** Every kind of Moorage's and of Cluster API's that is installed, in its newest version. */
+export async function relatedKinds(client: KubeClient): Promise<ServedKind[]> {
+  const { groups } = await client.request<Groups>({ method: 'GET', path: '/apis' });
+  const versions = groups.filter(({ name }) => RELATED.test(name)).flatMap((group) => group.versions);
+  const kinds = await Promise.all(versions.map(({ groupVersion }) => kindsIn(client, groupVersion)));
+  const each = groupBy(kinds.flat(), ({ group, kind }) => `${kind}.${group}`);
+  if (each.size === 0) throw new Error("This cluster has none of Moorage's CRDs. Is it the right context?");
+  return [...each.values()].flatMap((inVersions) => inVersions.slice(0, 1));
+}
+
+/** By kind, plural or short name, in any letter case, with or without version and group. */
+export function kindNamed<K extends ServedKind>(kinds: readonly K[], word: string): K {
+  const [name = '', ...rest] = word.toLowerCase().split('.');
+  const group = rest.join('.').replace(/^v\d\w*\./, '');
+  const namesOf = ({ kind, plural, shortNames = [] }: K) => [kind.toLowerCase(), plural, ...shortNames];
+  const [found, rival] = kinds.filter((kind) => namesOf(kind).includes(name) && kind.group.startsWith(group));
+  if (found && rival) {
+    throw new Error(`Say which ${word}: ${found.plural}.${found.group} or ${rival.plural}.${rival.group}.`);
+  }
+  if (found) return found;
+  const near = nearest(
+    word,
+    kinds.map(({ kind }) => kind),
+  );
+  throw new Error(`There is no kind "${word}".${near ? ` Did you mean ${near}?` : ''}`);
+}
+
+/** From the arguments `KIND/NAME`, `KIND NAME` or `KIND`. */
+export function parseTarget<K extends ServedKind>(kinds: readonly K[], args: readonly string[]): Target<K> {
+  const [word = '', name, ...excess] = args.join('/').split('/');
+  if (name === '' || excess.length > 0) throw new Error(`Expected KIND/NAME, not "${args.join(' ')}".`);
+  return { kind: kindNamed(kinds, word), name };
+}
+
+/** The candidate of which the word is most likely a slip, if any is near enough. */
+export function nearest(word: string, candidates: readonly string[]): string | undefined {
+  const limit = Math.min(2, Math.floor(word.length / 2));
+  return candidates
+    .map((candidate) => ({ candidate, edits: editDistance(word.toLowerCase(), candidate.toLowerCase()) }))
+    .filter(({ edits }) => edits <= limit)
+    .sort((a, b) => a.edits - b.edits)[0]?.candidate;
+}
+
+function editDistance(a: string, b: string): number {
+  let above = Array.from({ length: b.length + 1 }, (_, n) => n);
+  for (let i = 0; i < a.length; i++) {
+    let left = i + 1;
+    const row = above.slice(1).map((up, j) => {
+      return (left = Math.min(left + 1, up + 1, (above[j] ?? 0) + Number(a[i] !== b[j])));
+    });
+    above = [i + 1, ...row];
+  }
+  return above.at(-1) ?? 0;
+}
