@@ -61,7 +61,7 @@ describe.concurrent('Nova', () => {
     expect(await create({ name: 'other', public_key: 'ssh-rsa AAAA' })).toMatch(
       /^400.*failed to generate fingerprint/,
     );
-    expect(await create({ name: 'a.b' })).toMatch(/^400.*unsafe characters/);
+    expect(await create({ name: 'a.b' })).toMatch(/^400.*Only expected characters/);
     expect(await member.refusal('DELETE', 'compute/os-keypairs/key')).toMatch(/^202/);
   });
 

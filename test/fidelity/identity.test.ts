@@ -81,10 +81,11 @@ describe.concurrent('Keystone', () => {
       expect(
         await admin.refusal('POST', `identity/${kind}s`, { [kind]: { name: name.toUpperCase(), domain_id } }),
       ).toMatch(/^409/);
-      expect(ids(await admin.get(`identity/${kind}s?domain_id=${domain_id}&id=ignored`))).toEqual([
-        made[kind].id,
-      ]);
+      expect(ids(await admin.get(`identity/${kind}s?domain_id=${domain_id}`))).toEqual([made[kind].id]);
     }
+    expect(ids(await admin.get(`identity/users?domain_id=${domain_id}&id=ignored`))).toEqual([made.user.id]);
+    for (const kind of ['groups', 'roles'])
+      expect(await admin.refusal('GET', `identity/${kind}?id=x`)).toMatch(/^400/);
     expect(await admin.get(`identity/roles?name=${name}`)).toEqual([]);
     await admin.ok('PATCH', `identity/projects/${made.project.id}`, { project: { tags: [name] } });
     expect(ids(await admin.get(`identity/projects?tags=${name}`))).toEqual([made.project.id]);

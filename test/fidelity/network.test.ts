@@ -268,6 +268,8 @@ describe.concurrent('Neutron', () => {
     expect(await member.refusal('PUT', `network/trunks/${id}/remove_subports`, { sub_ports })).toMatch(
       /^409.*TrunkDisabled/,
     );
+    expect(await member.refusal('DELETE', `network/trunks/${id}`)).toMatch(/^409.*TrunkDisabled/);
+    await member.ok('PUT', `network/trunks/${id}`, { trunk: { admin_state_up: true } });
   });
 
   test('a shared address scope stays shared', async ({ admin, make }) => {

@@ -45,7 +45,7 @@ describe.concurrent('Cinder', () => {
   });
 
   test('a type in use stays, and quota is a 413', async ({ member, admin, make }) => {
-    const volume_type = { name: unique(), extra_specs: { hidden: 'yes', multiattach: '<is> True' } };
+    const volume_type = { name: unique(), extra_specs: { 'vendor:hidden': 'yes', multiattach: '<is> True' } };
     expect(await member.refusal('POST', 'volume/types', { volume_type })).toMatch(/^403/);
     const type = await make('volume/types', { volume_type }, admin);
     expect((await member.get(`volume/types/${type.id}`)).extra_specs).toEqual({ multiattach: '<is> True' });
@@ -57,13 +57,21 @@ describe.concurrent('Cinder', () => {
     });
     expect(await admin.refusal('DELETE', `volume/types/${type.id}`)).toMatch(/^400.*still in use/);
 
-    await admin.ok('PUT', `volume/os-quota-sets/${member.projectId}`, { quota_set: { volumes: 1 } });
+    const picky = await make(
+      'volume/types',
+      { volume_type: { name: unique(), extra_specs: { speed: 'high' } } },
+      admin,
+    );
+    const unplaced = await make('volume/volumes', { volume: { size: 1, volume_type: picky.name } });
+    await reaches(member, `volume/volumes/${unplaced.id}`, { status: 'error' });
+
+    await admin.ok('PUT', `volume/os-quota-sets/${member.projectId}`, { quota_set: { volumes: 2 } });
     expect(await member.refusal('POST', 'volume/volumes', { volume: { size: 1 } })).toMatch(
       /^413.*VolumeLimitExceeded/,
     );
     expect((await member.get('volume/limits')).absolute).toMatchObject({
-      maxTotalVolumes: 1,
-      totalVolumesUsed: 1,
+      maxTotalVolumes: 2,
+      totalVolumesUsed: 2,
     });
     await admin.ok('DELETE', `volume/os-quota-sets/${member.projectId}`);
   });
@@ -149,8 +157,14 @@ describe.concurrent('Glance', () => {
     make,
     defer,
   }) => {
+    const packed = gzipSync(data);
     const files = createServer((request, response) =>
-      response.writeHead(request.url === '/disk.gz' ? 200 : 404).end(gzipSync(data)),
+      response
+        .writeHead(
+          request.url === '/missing' ? 404 : 200,
+          request.url === '/chunked' ? {} : { 'content-length': packed.length },
+        )
+        .end(packed),
     );
     await once(files.listen(0, '127.0.0.1'), 'listening');
     defer(() => files.close());
@@ -162,6 +176,7 @@ describe.concurrent('Glance', () => {
       return `image/images/${id}`;
     };
     await reaches(member, await download('disk.gz'), { status: 'active', checksum });
-    await reaches(member, await download('missing'), { status: 'queued', os_glance_failed_import: 'file' });
+    for (const name of ['missing', 'chunked'])
+      await reaches(member, await download(name), { status: 'queued', os_glance_failed_import: 'file' });
   });
 });

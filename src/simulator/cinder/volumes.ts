@@ -32,6 +32,8 @@ const actions = z
   })
   .partial();
 
+const capabilities: Record<string, string> = { volume_backend_name: 'lab', multiattach: '<is> True' };
+
 function requireRoom(store: Store, projectId: string, volumes: number, size: number) {
   const limits = store.quotas.of(projectId);
   const used = () => usage(store, projectId);
@@ -118,8 +120,10 @@ export function createVolume(store: Store, caller: Caller, input: z.infer<typeof
     created_at: store.time.micros(),
     updated_at: null,
   });
-  // The scheduler knows one back end, and finds no place for a type that names another.
-  const placed = (type.extra_specs.volume_backend_name ?? 'lab') === 'lab';
+  // An extra spec with no scope is a demand on the back end, and the scheduler knows only one.
+  const placed = Object.entries(type.extra_specs).every(
+    ([key, value]) => key.includes(':') || capabilities[key] === value,
+  );
   store.time.after('volume', () =>
     change(
       store,

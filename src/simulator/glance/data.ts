@@ -74,7 +74,8 @@ const isLoopback = (uri: string) =>
 
 async function download(uri: string, redirectsLeft = 10): Promise<Bytes> {
   const { ok: succeeded, status, headers, body } = await fetch(uri, { redirect: 'manual' });
-  if (succeeded && body) return body;
+  // Glance fails on a reply that does not state its length.
+  if (succeeded && body && headers.has('content-length')) return body;
   await body?.cancel();
   const next = new URL(headers.get('location') ?? 'about:blank', uri).href;
   if (redirectsLeft === 0 || !isLoopback(next)) throw new Error(`${uri} answered ${status}`);

@@ -13,6 +13,8 @@ interface Kind {
   required: string[];
   defaults(input: Input, caller: Caller): Input;
   filters: string[];
+  /** Whether a list refuses any other filter, instead of ignoring it. */
+  strictFilters?: boolean;
   /** Set if names are unique within a domain. */
   duplicate?(row: Entity): string;
   /** Whether somebody who is no administrator may read the row, or with no row, list them. */
@@ -125,6 +127,7 @@ function kinds(store: Store): Record<string, Kind> {
       required: ['name'],
       defaults: (_, caller) => ({ description: '', domain_id: homeDomain(caller) }),
       filters: ['name', 'domain_id'],
+      strictFilters: true,
       duplicate: duplicateEntry('group'),
     },
     role: {
@@ -138,6 +141,7 @@ function kinds(store: Store): Record<string, Kind> {
       required: ['name'],
       defaults: () => ({ description: null, domain_id: null, options: {} }),
       filters: ['name', 'domain_id'],
+      strictFilters: true,
       duplicate: duplicateEntry('role'),
     },
     region: {
@@ -231,6 +235,9 @@ function kindRoutes(store: Store, singular: string, kind: Kind): Routes {
   return {
     [`GET /v3/${plural}`]: (call) => {
       authorize(call, `list_${plural}`, kind.readable?.(call.caller));
+      const stray = [...call.query.keys()].find((key) => !kind.filters.includes(key));
+      if (stray && kind.strictFilters)
+        fail(400, `Additional properties are not allowed ('${stray}' was unexpected)`);
       const [matches, tagged] = [equalityMatcher(call.query, kind.filters), tagMatcher(call.query)];
       const globalOnly = table === store.roles && !call.query.has('domain_id');
       const rows = table

@@ -55,6 +55,10 @@ function withSubports(store: Store, trunk: Trunk, requests: z.infer<typeof subpo
   return all;
 }
 
+function requireEnabled({ id, admin_state_up }: Trunk) {
+  if (!admin_state_up) fail(409, `Trunk ${id} is currently disabled.`, 'TrunkDisabled');
+}
+
 function claim(store: Store, subports: Subport[], device_owner: string) {
   for (const { port_id } of subports) revise(store, store.ports, store.ports.get(port_id), { device_owner });
 }
@@ -87,7 +91,10 @@ export const trunks = (store: Store) =>
       return store.trunks.save(trunk);
     },
     update: (_, input) => input,
-    remove: (trunk) => claim(store, trunk.sub_ports, ''),
+    remove(trunk) {
+      requireEnabled(trunk);
+      claim(store, trunk.sub_ports, '');
+    },
   });
 
 export function trunkActions(store: Store): Routes {
@@ -98,7 +105,7 @@ export function trunkActions(store: Store): Routes {
     (change: (trunk: Trunk, given: z.infer<typeof subportsSchema>, caller: Caller) => Subport[]) =>
     (call: Call, id: string) => {
       const trunk = find(call, id);
-      if (!trunk.admin_state_up) fail(409, `Trunk ${id} is currently disabled.`, 'TrunkDisabled');
+      requireEnabled(trunk);
       const sub_ports = change(trunk, unwrap(call.body, 'sub_ports', subportsSchema), call.caller);
       claim(
         store,

@@ -66,7 +66,7 @@ export function keyPairRoutes({ keyPairs, quotas, time, profile }: Store): Route
       refuseUnknown(input, newerThan(call.version, { type: 2, user_id: 10 }), 'keypair');
       const { name, public_key, type = 'ssh' } = input;
       if (!(call.version < 92 ? /^[\w -]+$/ : /^[\w @.-]+$/).test(name))
-        invalid('Keypair name contains unsafe characters');
+        fail(400, "An invalid 'name' value was provided. The name must be: Only expected characters.");
       const user_id = userOf(call, 'create', input.user_id);
       if (quotas.exceeded(call.caller.projectId, 'key_pairs', () => keyPairs.count('user', user_id) + 1))
         fail(403, 'Quota exceeded, too many key pairs.');
