@@ -1,6 +1,6 @@
 import { sortBy } from '../../common/collections.ts';
 import type { RestCollection } from '../collection.ts';
-import { canonicalCidr } from '../ip.ts';
+import { canonicalCidr } from '../../common/ip.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 
 /** What a rule lets through. */

@@ -1,5 +1,5 @@
 import type { RestCollection } from '../collection.ts';
-import { canonicalCidr, canonicalIp } from '../ip.ts';
+import { canonicalCidr, canonicalIp } from '../../common/ip.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 
 export interface Subnet extends NeutronResource {

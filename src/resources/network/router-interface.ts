@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { immutable } from '../../engine/schema.ts';
-import { isWithin } from '../../openstack/ip.ts';
+import { isWithin } from '../../common/ip.ts';
 import { associations, floatingIps } from '../../openstack/services/floating-ips.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { routerInterfaces } from '../../openstack/services/routers.ts';

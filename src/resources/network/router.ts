@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { immutable } from '../../engine/schema.ts';
-import { canonicalIp } from '../../openstack/ip.ts';
+import { canonicalIp } from '../../common/ip.ts';
 import { isInterface, routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { diff } from '../diff.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { immutable, rule, setOf } from '../../engine/schema.ts';
-import { canonicalCidr, canonicalIp } from '../../openstack/ip.ts';
+import { canonicalCidr, canonicalIp } from '../../common/ip.ts';
 import { networks, type Network } from '../../openstack/services/networks.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';

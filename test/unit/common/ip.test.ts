@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { canonicalCidr, canonicalIp, isWithin } from '../../../src/openstack/ip.ts';
+import { canonicalCidr, canonicalIp, isWithin } from '../../../src/common/ip.ts';
 
 test.each([
   ['2001:DB8:0:0::01', '2001:db8::1'],
