@@ -17,7 +17,10 @@ export async function runOperator(flags: RunFlags): Promise<never> {
     process.stderr,
   );
   try {
-    await serve(await optionsOf(flags, process.env, log));
+    const options = await optionsOf(flags, process.env, log);
+    const tracing = await tracingOf(process.env, log);
+    await serve({ ...options, instruments: tracing && [tracing] });
+    await tracing?.stop();
     log.info({}, 'stopped');
     process.exit(0);
   } catch (error) {
@@ -74,6 +77,12 @@ async function optionsOf(flags: RunFlags, env: NodeJS.ProcessEnv, log: Log): Pro
       tls,
     },
   };
+}
+
+async function tracingOf(env: NodeJS.ProcessEnv, log: Log) {
+  const asked = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_ENDPOINT;
+  const off = env.OTEL_SDK_DISABLED?.toLowerCase() === 'true' || env.OTEL_TRACES_EXPORTER === 'none';
+  return asked && !off ? (await import('../operator/tracing.ts')).startTracing(env, log) : undefined;
 }
 
 function electionOf(flags: RunFlags): OperatorOptions['leaderElection'] {

@@ -64,7 +64,10 @@ export class Engine {
   /** The objects of each kind whose status a controller writes. */
   objects(): [Kind, KubeObject[]][] {
     const owners = this.#options.controllers.filter(({ writesStatus }) => writesStatus);
-    return owners.map(({ kind }) => [kind, [...this.caches.of(kind).informer.all()]]);
+    return owners.map((owner) => [
+      owner.kind,
+      [...this.caches.of(owner.kind).informer.all()].filter((object) => selects(owner, object)),
+    ]);
   }
 
   /** Resolves once every controller has seen all its objects. Rejects while a kind cannot be listed. */

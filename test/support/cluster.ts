@@ -11,6 +11,7 @@ import { startControlPlane } from '../../src/local/control-plane.ts';
 import { installApis, untilWebhooksAnswer } from '../../src/operator/apis.ts';
 import { followCrds } from '../../src/operator/crds.ts';
 import { serveWebhooks } from '../../src/operator/webhooks/index.ts';
+import { installClusterApi } from './capi-crds.ts';
 
 /** A control plane with nothing installed, for a test that must have one to itself. */
 export async function startBareCluster() {
@@ -45,7 +46,8 @@ export async function startCluster() {
 }
 
 export default async function setup(project) {
-  const { kubeconfig, stop } = await startCluster();
+  const { kubeconfig, client, stop } = await startCluster();
+  await installClusterApi(client);
   project.provide('kubeconfig', kubeconfig);
   return stop;
 }

@@ -2,9 +2,9 @@
 import { pino } from 'pino';
 import { systemClock } from '../../src/common/clock.ts';
 import { createKubeClient } from '../../src/kube/client.ts';
-import { loadKubeConfig } from '../../src/kube/config.ts';
 import { startControllers } from '../../src/operator/controllers.ts';
 import { loopbackConnector } from './cloud.ts';
+import { operatorConfig } from './service-account.ts';
 
 /** The sweep is off unless a test asks for it: everything must converge without. */
 const DEFAULTS = {
@@ -48,8 +48,8 @@ export class TestOperator {
 
   async start(options = {}) {
     Object.assign(this.#options, options);
-    const real = createKubeClient(await loadKubeConfig({ KUBECONFIG: this.#kubeconfig }));
-    const connector = loopbackConnector('moorage');
+    const real = createKubeClient(await operatorConfig(this.#kubeconfig));
+    const connector = loopbackConnector('moorage', this.#options.denyNetworks);
     const between = (calls, hook, request, proceed) => {
       calls.push(request);
       return hook ? hook(request, proceed) : proceed();

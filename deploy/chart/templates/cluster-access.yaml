@@ -1,0 +1,251 @@
+{{/* Made by `npm run generate`. Do not edit. */}}
+{{ if .Values.clusterWide -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}-controllers
+  labels:
+    app.kubernetes.io/part-of: moorage
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - cluster.x-k8s.io
+    resources:
+      - clusters
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters
+      - openstackfloatingippools
+      - openstackmachines
+      - openstackservers
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - routerinterfaces
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - addressscopes
+      - applicationcredentials
+      - domains
+      - endpoints
+      - flavors
+      - floatingips
+      - groups
+      - images
+      - keypairs
+      - networks
+      - ports
+      - projects
+      - roleassignments
+      - roles
+      - routers
+      - securitygroups
+      - servergroups
+      - servers
+      - services
+      - sharenetworks
+      - subnets
+      - trunks
+      - users
+      - volumes
+      - volumetypes
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - addressscopes/status
+      - applicationcredentials/status
+      - domains/status
+      - endpoints/status
+      - flavors/status
+      - floatingips/status
+      - groups/status
+      - images/status
+      - keypairs/status
+      - networks/status
+      - ports/status
+      - projects/status
+      - roleassignments/status
+      - roles/status
+      - routerinterfaces/status
+      - routers/status
+      - securitygroups/status
+      - servergroups/status
+      - servers/status
+      - services/status
+      - sharenetworks/status
+      - subnets/status
+      - trunks/status
+      - users/status
+      - volumes/status
+      - volumetypes/status
+    verbs:
+      - patch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - subnets/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - floatingipassociations
+      - listeners
+      - loadbalancers
+      - members
+      - pools
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - floatingipassociations/status
+      - listeners/status
+      - loadbalancers/status
+      - members/status
+      - pools/status
+    verbs:
+      - patch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    resourceNames:
+      - f35396c5.k-orc.cloud
+      - controller-leader-election-capo
+    verbs:
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusteridentities
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusteridentities
+    verbs:
+      - use
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    resourceNames:
+      - kube-system
+    verbs:
+      - get
+  - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - authentication.k8s.io
+    resources:
+      - tokenreviews
+    verbs:
+      - create
+  - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
+    verbs:
+      - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ .Release.Name }}-controllers
+  labels:
+    app.kubernetes.io/part-of: moorage
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ .Release.Name }}-controllers
+subjects:
+  - kind: ServiceAccount
+    namespace: {{ quote .Release.Namespace }}
+    name: {{ .Release.Name }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}-metrics-reader
+  labels:
+    app.kubernetes.io/part-of: moorage
+rules:
+  - nonResourceURLs:
+      - /metrics
+    verbs:
+      - get
+---
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: {{ quote .Release.Namespace }}
+  name: {{ .Release.Name }}-metrics
+  labels:
+    app.kubernetes.io/part-of: moorage
+    app.kubernetes.io/name: moorage
+    app.kubernetes.io/instance: {{ quote .Release.Name }}
+spec:
+  selector:
+    app.kubernetes.io/name: moorage
+    app.kubernetes.io/instance: {{ quote .Release.Name }}
+  ports:
+    - name: metrics
+      port: 8443
+      targetPort: metrics
+{{- end }}

@@ -1,0 +1,174 @@
+{{/* Made by `npm run generate`. Do not edit. */}}
+{{ if not .Values.clusterWide -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ .Release.Name }}-controllers
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: moorage
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - cluster.x-k8s.io
+    resources:
+      - clusters
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters
+      - openstackfloatingippools
+      - openstackmachines
+      - openstackservers
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - routerinterfaces
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - addressscopes
+      - applicationcredentials
+      - domains
+      - endpoints
+      - flavors
+      - floatingips
+      - groups
+      - images
+      - keypairs
+      - networks
+      - ports
+      - projects
+      - roleassignments
+      - roles
+      - routers
+      - securitygroups
+      - servergroups
+      - servers
+      - services
+      - sharenetworks
+      - subnets
+      - trunks
+      - users
+      - volumes
+      - volumetypes
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - addressscopes/status
+      - applicationcredentials/status
+      - domains/status
+      - endpoints/status
+      - flavors/status
+      - floatingips/status
+      - groups/status
+      - images/status
+      - keypairs/status
+      - networks/status
+      - ports/status
+      - projects/status
+      - roleassignments/status
+      - roles/status
+      - routerinterfaces/status
+      - routers/status
+      - securitygroups/status
+      - servergroups/status
+      - servers/status
+      - services/status
+      - sharenetworks/status
+      - subnets/status
+      - trunks/status
+      - users/status
+      - volumes/status
+      - volumetypes/status
+    verbs:
+      - patch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - subnets/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - floatingipassociations
+      - listeners
+      - loadbalancers
+      - members
+      - pools
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - floatingipassociations/status
+      - listeners/status
+      - loadbalancers/status
+      - members/status
+      - pools/status
+    verbs:
+      - patch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    resourceNames:
+      - f35396c5.k-orc.cloud
+      - controller-leader-election-capo
+    verbs:
+      - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ .Release.Name }}-controllers
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: moorage
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ .Release.Name }}-controllers
+subjects:
+  - kind: ServiceAccount
+    namespace: {{ quote .Release.Namespace }}
+    name: {{ .Release.Name }}
+{{- end }}
