@@ -4,7 +4,7 @@ import type { Reader } from '../common/topics.ts';
 import { refuse, waitFor } from '../engine/outcome.ts';
 import type { Cloud } from '../openstack/clouds.ts';
 import type { Attributes, Collection, Resource } from '../openstack/collection.ts';
-import { canonicalCidr, canonicalIp } from '../openstack/ip.ts';
+import { canonicalCidr, canonicalIp } from '../common/ip.ts';
 import { withoutMark } from '../openstack/marks.ts';
 import { matches, readMatches } from '../openstack/searches.ts';
 import { networks, type Network } from '../openstack/services/networks.ts';

@@ -1,6 +1,9 @@
-import { expect } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
+import { Reader } from '../../src/common/topics.ts';
+import { Clouds } from '../../src/openstack/clouds.ts';
 import { markOf } from '../../src/openstack/marks.ts';
-import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
+import { floatingIps, portFloatingIps } from '../../src/openstack/services/floating-ips.ts';
+import { eventually } from '../support/eventually.ts';
 import { externalNetwork, subnetWithPorts } from '../support/topology.ts';
 import { test } from '../support/world.ts';
 
@@ -17,6 +20,20 @@ async function routedPorts(world, names) {
   const ids = await subnetWithPorts(world, names, { routerRef: 'router' });
   await world.settled('Subnet', 'sub');
   return ids;
+}
+
+/** Reads the ports' floating IPs as a machine does. Gives a wait for their counts, which asks the cloud nothing. */
+async function mirrorPorts(world, portIds) {
+  const opened = vi.spyOn(Clouds.prototype, 'open');
+  await world.manage('Network', 'opener');
+  await world.settled('Network', 'opener');
+  const mirror = opened.mock.results[0].value.mirror(portFloatingIps);
+  opened.mockRestore();
+  const reader = new Reader(() => {});
+  onTestFinished(() => reader.close());
+  const count = () => Promise.all(portIds.map(async (id) => (await mirror.read(id, reader)).length));
+  await count();
+  return (...counts) => eventually(async () => expect(await count()).toEqual(counts));
 }
 
 test('a kill between the creation and its reply leaves exactly one', async ({ world }) => {
@@ -37,6 +54,7 @@ test('an address waits for its route, moves, and undoes only its own association
   const world = await createWorld({ operator: { retryMs: { first: 600_000, longest: 600_000 } } });
   await world.manage('Router', 'router', { externalGateways: [{ networkRef: externalNetwork }] });
   const [a, b] = await subnetWithPorts(world, ['a', 'b']);
+  const portsHave = await mirrorPorts(world, [a, b]);
   await world.manage('FloatingIP', 'ip', { ...fromPublic, portRef: 'a' });
   await world.says('FloatingIP', 'ip', /is not reachable from subnet/);
   await world.apply('RouterInterface', 'link', {
@@ -44,11 +62,14 @@ test('an address waits for its route, moves, and undoes only its own association
   });
   const { id, resource } = (await world.settled('FloatingIP', 'ip')).status;
   expect(resource.portID).toBe(a);
+  await portsHave(1, 0);
 
   await world.manage('FloatingIP', 'ip', { ...fromPublic, portRef: 'b' });
   await isOn(world, b);
+  await portsHave(0, 1);
   await world.manage('FloatingIP', 'ip', fromPublic);
   await isOn(world, undefined);
+  await portsHave(0, 0);
 
   await world.manage('FloatingIP', 'ip', { ...fromPublic, portRef: 'b' });
   await isOn(world, b);
@@ -64,7 +85,9 @@ test('an address waits for its route, moves, and undoes only its own association
     'link',
     new RegExp(`In the way: floating ip ${resource.floatingIP} \\(on port ${a}\\)`),
   );
+  await portsHave(1, 0);
   await world.remove('FloatingIP', 'ip');
+  await portsHave(0, 0);
   await world.gone('RouterInterface', 'link');
 });
 
@@ -73,8 +96,10 @@ test('an address is lent to one port at a time, and never taken from another', a
   const [a, b] = await routedPorts(world, ['a', 'b']);
   const { id, resource } = (await world.settled('FloatingIP', 'ip')).status;
 
+  const portsHave = await mirrorPorts(world, [a, b]);
   await lend(world, 'first', 'ip', 'a');
   await isOn(world, a);
+  await portsHave(1, 0);
   await lend(world, 'second', `name:${resource.floatingIP}`, 'b');
   await world.says(
     'FloatingIPAssociation',
@@ -85,8 +110,10 @@ test('an address is lent to one port at a time, and never taken from another', a
   await world.says('Port', 'a', 'Waiting for FloatingIPAssociation/first to stop using it');
   await world.remove('FloatingIPAssociation', 'first');
   await isOn(world, b);
+  await portsHave(0, 1);
   await world.remove('FloatingIPAssociation', 'second');
   await isOn(world, undefined);
+  await portsHave(0, 0);
 
   // Somebody takes the address between our look and our call.
   await world.manage('Port', 'c', { networkRef: 'net', addresses: [{ subnetRef: 'sub' }] });

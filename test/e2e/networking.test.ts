@@ -131,7 +131,9 @@ test("a trunk keeps others' subports, and takes them with it on request", async 
   await world.gone('Trunk', 'trunk');
   const left = await ports.list(world.api, { network_id });
   expect(
-    left.flatMap(({ name, device_owner }) => (device_owner.startsWith('network:') ? [] : name)).toSorted(),
+    left
+      .flatMap(({ name, device_owner }) => (device_owner.startsWith('network:') ? [] : name))
+      .toSorted((a, b) => a.localeCompare(b)),
   ).toEqual(['own', 'parent']);
   await ownerIs(undefined);
 });

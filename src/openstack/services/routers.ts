@@ -33,9 +33,16 @@ export interface RouterInterface extends Resource {
   status: string;
 }
 
-/** Whether a port joins its router to a subnet, on a plain, a distributed or a highly available router. */
+/** On a plain, a distributed and a highly available router. */
+export const INTERFACE_OWNERS = [
+  'network:router_interface',
+  'network:router_interface_distributed',
+  'network:ha_router_replicated_interface',
+];
+
+/** Whether a port joins its router to a subnet. */
 export function isInterface({ device_owner }: Port): boolean {
-  return /^network:(router_interface(_distributed)?|ha_router_replicated_interface)$/.test(device_owner);
+  return INTERFACE_OWNERS.includes(device_owner);
 }
 
 function keyOf({ router_id, subnet_id }: { router_id?: unknown; subnet_id?: unknown }): string {
