@@ -1,7 +1,9 @@
 import type { Controller } from '../engine/controller.ts';
+import { machineController } from './machine/controller.ts';
 import type { ProviderOptions } from './options.ts';
+import { serverController } from './server/controller.ts';
 
-const providers: ((options: ProviderOptions) => Controller)[] = [];
+const providers: ((options: ProviderOptions) => Controller)[] = [machineController, serverController];
 
 export function providerControllers(options: ProviderOptions): Controller[] {
   return providers.map((controllerWith) => controllerWith(options));

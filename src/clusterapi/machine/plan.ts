@@ -1,0 +1,140 @@
+// The children of an OpenStackMachine. It reads nothing and changes nothing.
+import { isIP } from 'node:net';
+import { refuse } from '../../engine/outcome.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { member } from '../../resources/loadbalancer/member.ts';
+import type { Machine } from '../api/core.ts';
+import {
+  openStackServers,
+  type IdentityRef,
+  type OpenStackCluster,
+  type OpenStackClusterSpec,
+  type OpenStackMachine,
+  type OpenStackMachineSpec,
+  type OpenStackServer,
+  type OpenStackServerSpec,
+} from '../api/kinds.ts';
+import { childName, type Child } from '../family/children.ts';
+import { credentialsRefOf } from '../family/identity.ts';
+import type { PortAddress } from '../server/parts.ts';
+import { associationFor } from '../server/pool-address.ts';
+import { serverSpecFor } from '../server/spec.ts';
+
+export type SpecifiedMachine = OpenStackMachine & { spec: OpenStackMachineSpec };
+export type SpecifiedCluster = OpenStackCluster & { spec: OpenStackClusterSpec };
+
+export function isControlPlane(owner: Machine): boolean {
+  return owner.metadata.labels?.['cluster.x-k8s.io/control-plane'] !== undefined;
+}
+
+export function firstServerSpec({ spec }: SpecifiedMachine, owner: Machine, cluster: SpecifiedCluster) {
+  const { controlPlaneSecurityGroup, workerSecurityGroup } = cluster.status ?? {};
+  const group = isControlPlane(owner) ? controlPlaneSecurityGroup : workerSecurityGroup;
+  return serverSpecFor({
+    machineSpec: spec,
+    identityRef: spec.identityRef ?? cluster.spec.identityRef,
+    tags: [...(spec.tags ?? []), ...(cluster.spec.tags ?? [])],
+    availabilityZone: owner.spec.failureDomain,
+    defaultSecurityGroupId: cluster.spec.managedSecurityGroups && group?.id,
+    cluster,
+    userDataSecret: owner.spec.bootstrap.dataSecretName,
+  });
+}
+
+/** A server follows only its machine's credentials and address pairs. What else the cluster changes is for new ones. */
+export function laterServerSpec(
+  { spec }: SpecifiedMachine,
+  current: OpenStackServerSpec,
+  cluster: SpecifiedCluster | undefined,
+): OpenStackServerSpec {
+  return {
+    ...current,
+    identityRef: spec.identityRef ?? cluster?.spec.identityRef ?? current.identityRef,
+    ports: current.ports.map((port, n) => ({
+      ...port,
+      allowedAddressPairs: spec.ports?.[n]?.allowedAddressPairs,
+    })),
+  };
+}
+
+/** It has the machine's exact name, as the Nova server does. */
+export function serverChild(
+  { kind, metadata }: KubeObject,
+  spec: OpenStackServer['spec'],
+): Child<OpenStackServer> {
+  return {
+    kind: openStackServers,
+    name: metadata.name,
+    spec,
+    inherits: (existing) =>
+      (existing.metadata.ownerReferences ?? []).some(
+        (owner) => owner.kind === kind && owner.name === metadata.name,
+      ),
+  };
+}
+
+export function providerIdOf({ identityRef }: OpenStackMachineSpec, instanceId: string): string {
+  return `openstack://${identityRef?.region ?? ''}/${instanceId}`;
+}
+
+/** How a control-plane machine comes to be reached at the cluster's endpoint, if that is our business. */
+export function ingressOf({ apiServer, enableExternalNetwork }: OpenStackClusterSpec) {
+  if (apiServer?.managedLoadBalancer?.enabled) return 'members';
+  return apiServer?.enableFloatingIP === false || enableExternalNetwork === false ? undefined : 'floating IP';
+}
+
+export interface Backend {
+  poolId: string;
+  port: number;
+  name: string;
+  address: string;
+  subnetId: string | undefined;
+}
+
+/** Nothing in a member can change, so one for another address is another child. */
+export function memberChild(
+  machine: KubeObject,
+  { spec }: SpecifiedCluster,
+  backend: Backend,
+  resyncPeriod: string,
+): Child {
+  const { poolId, port, name, address, subnetId } = backend;
+  return {
+    kind: member,
+    name: childName(machine, `member-${port}-${address}-${poolId}`),
+    spec: {
+      cloudCredentialsRef: credentialsRefOf(spec.identityRef),
+      managedOptions: { foreignItems: 'keep' },
+      resyncPeriod,
+      resource: {
+        name,
+        tags: spec.tags?.length ? spec.tags : undefined,
+        poolRef: `id:${poolId}`,
+        address,
+        port,
+        subnetRef: subnetId && `id:${subnetId}`,
+      },
+    },
+  };
+}
+
+/** A load balancer on another network has to be told where its members are. */
+export function memberSubnet({ status }: OpenStackCluster, { networkId, subnetId }: PortAddress) {
+  const vipNetwork = status?.apiServerManagedLoadBalancer?.loadBalancerNetwork?.id;
+  return vipNetwork && vipNetwork !== networkId ? subnetId : undefined;
+}
+
+/** Every control-plane machine asks for the address. One has it, and the others wait their turn. */
+export function apiAddressChild(
+  machine: KubeObject,
+  { spec }: SpecifiedCluster,
+  loan: { to: PortAddress; identityRef: IdentityRef; resyncPeriod: string },
+): Child {
+  const address =
+    [spec.controlPlaneEndpoint?.host, spec.apiServer?.floatingIP].find((host) => host && isIP(host)) ??
+    refuse(
+      'FloatingIPError',
+      "neither the cluster's controlPlaneEndpoint nor its apiServer.floatingIP is an address",
+    );
+  return associationFor(machine, { ...loan, address });
+}

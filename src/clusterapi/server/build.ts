@@ -1,0 +1,163 @@
+// One pass at bringing an OpenStackServer's children to its spec.
+import type { Context } from '../../engine/controller.ts';
+import { done, Interruption, refuse } from '../../engine/outcome.ts';
+import { isDeleting } from '../../kube/objects.ts';
+import type { Cloud } from '../../openstack/clouds.ts';
+import { cloudOutcomeOf } from '../../resources/failures.ts';
+import { ADOPT } from '../../resources/ownership.ts';
+import type { OpenStackServer, ResolvedInstance } from '../api/kinds.ts';
+import { pruneChildren, type Child, type Family } from '../family/children.ts';
+import { openCloud } from '../family/identity.ts';
+import { CLUSTER_NAME } from '../family/labels.ts';
+import type { ProviderOptions } from '../options.ts';
+import { nodeAddresses, readInterfaces } from './addresses.ts';
+import { asComposed, isLeftByCapo } from './inheritance.ts';
+import { applyAll, asV1beta1, resyncPeriodOf } from './parent.ts';
+import { everyPart, partKinds, partsOf, type Parts } from './parts.ts';
+import { childrenIn, planServer, type CloudTraits, type ServerPlan, type SpecifiedServer } from './plan.ts';
+import { associationFor, chooseTarget, claimAddress } from './pool-address.ts';
+import { resolveServer } from './resolve.ts';
+import { INVALID_MACHINE_SPEC } from './spec.ts';
+import { portIdsIn, stateOf, type Findings } from './status.ts';
+import { findLeftovers, knownInstanceId, type Leftovers } from './take-over.ts';
+
+export const SERVER_FINALIZER = 'openstackserver.infrastructure.cluster.x-k8s.io';
+
+type Run = Context<OpenStackServer>;
+
+export async function build(ctx: Run, options: ProviderOptions, findings: Findings): Promise<void> {
+  const object = specified(ctx.self);
+  const { identityRef, floatingIPPoolRef } = object.spec;
+  const inherited = isLeftByCapo(object, SERVER_FINALIZER);
+  if (!inherited) await ctx.editSelf((server) => asComposed(server, SERVER_FINALIZER));
+  const cloud = await authenticate(ctx, options, findings);
+  const parts = await partsOf(ctx);
+  findings.addresses = await addressesOf(ctx, cloud, parts);
+
+  const [{ resolved, problems }, pool] = await Promise.all([
+    resolveServer(cloud, ctx, object, parts),
+    floatingIPPoolRef && claimAddress(ctx, floatingIPPoolRef).catch(cloudOutcomeOf),
+  ]);
+  Object.assign(findings, { resolved, problems, pool });
+  const plan = planServer(object, resolved, await traitsOf(cloud, resolved, parts));
+  const instanceId = parts.server ? undefined : await knownInstanceId(ctx);
+  const mayHaveLeftovers = inherited || instanceId !== undefined;
+  const leftovers = mayHaveLeftovers ? await leftoversOf(ctx, cloud, plan, resolved) : undefined;
+  await applyAll(ctx, familyOf(object), dueChildren(plan, parts, leftovers, typeof pool === 'object'));
+  if (problems.length === 0) await ctx.editSelf((server) => asComposed(server, SERVER_FINALIZER));
+
+  if (typeof pool !== 'string') return;
+  try {
+    const to = await chooseTarget(cloud, parts, pool);
+    const association = associationFor(object, {
+      address: pool,
+      to,
+      identityRef,
+      resyncPeriod: resyncPeriodOf(options),
+    });
+    await applyAll(ctx, familyOf(object), [association]);
+    await pruneChildren(ctx, [partKinds.associations], [association]);
+  } catch (error) {
+    // The boot is under way, and this must not read as its failure.
+    findings.pool = cloudOutcomeOf(error);
+  }
+}
+
+/** The children to write now, each with the ID that it is to adopt. */
+export function dueChildren(
+  plan: ServerPlan,
+  parts: Parts,
+  leftovers: Leftovers | undefined,
+  awaitsAddress: boolean,
+): Child[] {
+  const existing = everyPart(parts).map(({ metadata }) => metadata.name);
+  const hasBooted = Boolean(parts.server?.status?.id ?? (plan.server && leftovers?.has(plan.server.name)));
+  // A port cannot become a trunk's parent once a server has it.
+  const hasTrunks = plan.trunks.every(
+    (trunk) =>
+      !trunk || parts.trunks.some(({ metadata, status }) => metadata.name === trunk.name && status?.id),
+  );
+  // What a server did not boot with, it has no use for.
+  const mayCreate = (part: Child) =>
+    !hasBooted && !isAdopting(parts) && (part !== plan.server || (hasTrunks && !awaitsAddress));
+  return childrenIn(plan)
+    .filter((part) => existing.includes(part.name) || leftovers?.has(part.name) || mayCreate(part))
+    .map((part) => ({ ...part, adopt: leftovers?.get(part.name) }));
+}
+
+function isAdopting({ server }: Parts): boolean {
+  return server?.metadata.annotations?.[ADOPT] !== undefined;
+}
+
+/** Gives what CAPO made to children, which is the only way that anything gets deleted. It creates nothing. */
+export async function adoptForDeletion(ctx: Run, options: ProviderOptions): Promise<void> {
+  const object = specified(ctx.self);
+  const cloud = await authenticate(ctx, options, {});
+  const parts = await partsOf(ctx);
+  const { resolved, problems } = await resolveServer(cloud, ctx, object, parts);
+  const passing = problems.find((problem) => problem.state === 'failed' && problem.retry);
+  if (passing) throw new Interruption(passing);
+  // What it was made from may be gone, and an adopted child never looks at that.
+  const {
+    imageID = 'unknown',
+    flavorID = 'unknown',
+    serverGroupID = object.spec.serverGroup && 'unknown',
+  } = resolved;
+  const assumed = { imageID, flavorID, serverGroupID, ports: resolved.ports ?? [] };
+  const plan = planServer(object, assumed, await traitsOf(cloud, resolved, parts));
+  const leftovers = await leftoversOf(ctx, cloud, plan, resolved);
+  const existing = everyPart(parts).filter((part) => !isDeleting(part) || part.status?.id);
+  const adopters = childrenIn(plan)
+    .map((part) => ({ ...part, adopt: leftovers.get(part.name) }))
+    .filter(({ name, adopt }) => adopt && !existing.some(({ metadata }) => metadata.name === name));
+  await applyAll(ctx, familyOf(object), adopters);
+  await ctx.editSelf((server) => asComposed(server, SERVER_FINALIZER));
+}
+
+function specified(object: OpenStackServer): SpecifiedServer {
+  return { ...object, spec: object.spec ?? refuse(INVALID_MACHINE_SPEC, 'the OpenStackServer has no spec') };
+}
+
+async function authenticate(ctx: Run, { clouds }: ProviderOptions, findings: Findings): Promise<Cloud> {
+  try {
+    const cloud = await openCloud(ctx, clouds, specified(ctx.self).spec.identityRef);
+    await cloud.api.scope();
+    findings.authentication = done;
+    return cloud;
+  } catch (error) {
+    findings.authentication = cloudOutcomeOf(error);
+    throw error;
+  }
+}
+
+/** Undefined unless the server has come up. */
+async function addressesOf(ctx: Run, cloud: Cloud, parts: Parts) {
+  const { id, resource } = parts.server?.status ?? {};
+  if (!id || ['BUILD', 'DELETED', 'ERROR'].includes(stateOf(parts.server) ?? 'BUILD')) return undefined;
+  const interfaces = await readInterfaces(cloud, ctx.reader, id, portIdsIn(parts));
+  return nodeAddresses(resource?.name ?? ctx.self.metadata.name, interfaces);
+}
+
+/** A port keeps the way in which it was made trusted, even if the cloud has since gained the other. */
+async function traitsOf(
+  { api }: Cloud,
+  { ports = [] }: ResolvedInstance,
+  parts: Parts,
+): Promise<CloudTraits> {
+  const matters =
+    ports.some(({ profile }) => profile?.trustedVF) &&
+    !parts.ports.some((port) => port?.spec.resource?.bindingProfile?.trusted);
+  return { hasTrustedVif: matters && (await api.hasExtension('port-trusted-vif')) };
+}
+
+async function leftoversOf(ctx: Run, { api }: Cloud, plan: ServerPlan, resolved: ResolvedInstance) {
+  const portIds = ctx.self.status?.resources?.ports?.map(({ id }) => id) ?? [];
+  return findLeftovers(api, plan, { instanceId: await knownInstanceId(ctx), portIds, resolved });
+}
+
+function familyOf(server: OpenStackServer): Family {
+  const { labels, ownerReferences } = server.metadata;
+  const owner = ownerReferences?.find(({ kind }) => /^OpenStack(Machine|Cluster)$/.test(kind));
+  const eventsTo = owner ? asV1beta1({ ...owner, metadata: { name: owner.name, uid: owner.uid } }) : server;
+  return { clusterName: labels?.[CLUSTER_NAME], eventsTo };
+}

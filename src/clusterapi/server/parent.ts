@@ -1,0 +1,41 @@
+// What the controllers of servers and machines do alike.
+import { withConditions, type Condition, type Statement } from '../../engine/conditions.ts';
+import type { Context } from '../../engine/controller.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { INFRASTRUCTURE_GROUP } from '../api/kinds.ts';
+import { applyChild, type Child, type Family } from '../family/children.ts';
+import type { ProviderOptions } from '../options.ts';
+
+export function resyncPeriodOf({ syncPeriodMs }: ProviderOptions): string {
+  return `${syncPeriodMs}ms`;
+}
+
+/** Tools select a cluster's and a machine's Events by this version. */
+export function asV1beta1<T extends KubeObject>(object: T): T {
+  return { ...object, apiVersion: `${INFRASTRUCTURE_GROUP}/v1beta1` };
+}
+
+/** All at once. One that is refused does not keep the others from being written. */
+export async function applyAll(ctx: Context, family: Family, children: readonly Child[]): Promise<void> {
+  const writes = children.map((child) => applyChild(ctx, family, child));
+  await Promise.allSettled(writes);
+  await Promise.all(writes);
+}
+
+/** Runs stages in order, and returns the waits of the first that is unfinished. */
+export async function inStages(stages: readonly (() => Promise<string[]>)[]): Promise<string[]> {
+  for (const stage of stages) {
+    const waits = await stage();
+    if (waits.length > 0) return waits;
+  }
+  return [];
+}
+
+export function report<Status extends { conditions?: Condition[] }>(
+  ctx: Context<KubeObject & { status?: Status }>,
+  status: Status,
+  statements: readonly Statement[],
+): Promise<void> {
+  const at = { generation: ctx.self.metadata.generation, now: ctx.clock.now() };
+  return ctx.writeStatus({ ...status, conditions: withConditions(status.conditions, statements, at) });
+}
