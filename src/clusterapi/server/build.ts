@@ -4,9 +4,8 @@ import { done, Interruption, refuse } from '../../engine/outcome.ts';
 import { isDeleting } from '../../kube/objects.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
-import { ADOPT } from '../../resources/ownership.ts';
 import type { OpenStackServer, ResolvedInstance } from '../api/kinds.ts';
-import { pruneChildren, type Child, type Family } from '../family/children.ts';
+import { pruneChildren, type Family } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
 import type { ProviderOptions } from '../options.ts';
@@ -14,12 +13,19 @@ import { nodeAddresses, readInterfaces } from './addresses.ts';
 import { asComposed, isLeftByCapo } from './inheritance.ts';
 import { applyAll, asV1beta1, resyncPeriodOf } from './parent.ts';
 import { everyPart, partKinds, partsOf, type Parts } from './parts.ts';
-import { childrenIn, planServer, type CloudTraits, type ServerPlan, type SpecifiedServer } from './plan.ts';
+import {
+  childrenIn,
+  dueChildren,
+  planServer,
+  type CloudTraits,
+  type ServerPlan,
+  type SpecifiedServer,
+} from './plan.ts';
 import { associationFor, chooseTarget, claimAddress } from './pool-address.ts';
 import { resolveServer } from './resolve.ts';
 import { INVALID_MACHINE_SPEC } from './spec.ts';
 import { portIdsIn, stateOf, type Findings } from './status.ts';
-import { findLeftovers, knownInstanceId, type Leftovers } from './take-over.ts';
+import { findLeftovers, knownInstanceId } from './take-over.ts';
 
 export const SERVER_FINALIZER = 'openstackserver.infrastructure.cluster.x-k8s.io';
 
@@ -61,32 +67,6 @@ export async function build(ctx: Run, options: ProviderOptions, findings: Findin
     // The boot is under way, and this must not read as its failure.
     findings.pool = cloudOutcomeOf(error);
   }
-}
-
-/** The children to write now, each with the ID that it is to adopt. */
-export function dueChildren(
-  plan: ServerPlan,
-  parts: Parts,
-  leftovers: Leftovers | undefined,
-  awaitsAddress: boolean,
-): Child[] {
-  const existing = everyPart(parts).map(({ metadata }) => metadata.name);
-  const hasBooted = Boolean(parts.server?.status?.id ?? (plan.server && leftovers?.has(plan.server.name)));
-  // A port cannot become a trunk's parent once a server has it.
-  const hasTrunks = plan.trunks.every(
-    (trunk) =>
-      !trunk || parts.trunks.some(({ metadata, status }) => metadata.name === trunk.name && status?.id),
-  );
-  // What a server did not boot with, it has no use for.
-  const mayCreate = (part: Child) =>
-    !hasBooted && !isAdopting(parts) && (part !== plan.server || (hasTrunks && !awaitsAddress));
-  return childrenIn(plan)
-    .filter((part) => existing.includes(part.name) || leftovers?.has(part.name) || mayCreate(part))
-    .map((part) => ({ ...part, adopt: leftovers?.get(part.name) }));
-}
-
-function isAdopting({ server }: Parts): boolean {
-  return server?.metadata.annotations?.[ADOPT] !== undefined;
 }
 
 /** Gives what CAPO made to children, which is the only way that anything gets deleted. It creates nothing. */

@@ -3,6 +3,7 @@ import { unique } from '../../common/collections.ts';
 import type { ObjectOf } from '../../kube/objects.ts';
 import type { server } from '../../resources/compute/server.ts';
 import type { ManagedOptions } from '../../resources/envelope.ts';
+import { ADOPT } from '../../resources/ownership.ts';
 import type {
   BlockDevice,
   OpenStackServer,
@@ -13,7 +14,7 @@ import type {
 } from '../api/kinds.ts';
 import { childName, type Child } from '../family/children.ts';
 import { credentialsRefOf } from '../family/identity.ts';
-import { partKinds, portName, serverName } from './parts.ts';
+import { everyPart, partKinds, portName, serverName, type Parts } from './parts.ts';
 
 export type SpecifiedServer = OpenStackServer & { spec: OpenStackServerSpec };
 
@@ -32,6 +33,9 @@ export interface ServerPlan {
   volumes: Part[];
   server: Part | undefined;
 }
+
+/** The IDs to adopt, by child. A resource with a mark has none here: if it is the child's, the child finds it. */
+export type Leftovers = Map<string, string | undefined>;
 
 export interface CloudTraits {
   /** Whether Neutron takes `trusted` as an attribute of a port, and not in its binding profile. */
@@ -88,6 +92,32 @@ export function planServer(
 
 export function childrenIn({ ports, trunks, volumes, server: instance }: ServerPlan): Part[] {
   return [...ports, ...trunks, ...volumes, instance].filter((part) => part !== undefined);
+}
+
+/** The children to write now, each with the ID that it is to adopt. */
+export function dueChildren(
+  plan: ServerPlan,
+  parts: Parts,
+  leftovers: Leftovers | undefined,
+  awaitsAddress: boolean,
+): Child[] {
+  const existing = everyPart(parts).map(({ metadata }) => metadata.name);
+  const hasBooted = Boolean(parts.server?.status?.id ?? (plan.server && leftovers?.has(plan.server.name)));
+  // A port cannot become a trunk's parent once a server has it.
+  const hasTrunks = plan.trunks.every(
+    (trunk) =>
+      !trunk || parts.trunks.some(({ metadata, status }) => metadata.name === trunk.name && status?.id),
+  );
+  // What a server did not boot with, it has no use for.
+  const mayCreate = (part: Child) =>
+    !hasBooted && !isAdopting(parts) && (part !== plan.server || (hasTrunks && !awaitsAddress));
+  return childrenIn(plan)
+    .filter((part) => existing.includes(part.name) || leftovers?.has(part.name) || mayCreate(part))
+    .map((part) => ({ ...part, adopt: leftovers?.get(part.name) }));
+}
+
+function isAdopting({ server }: Parts): boolean {
+  return server?.metadata.annotations?.[ADOPT] !== undefined;
 }
 
 function byId(id: string | undefined): string | undefined {
@@ -203,7 +233,7 @@ function serverFields(object: SpecifiedServer, resolved: ResolvedInstance) {
     userData: spec.userDataRef?.name ? { secretRef: spec.userDataRef.name } : undefined,
     availabilityZone: spec.availabilityZone || undefined,
     configDrive: spec.configDrive,
-    metadata: unlessEmpty(spec.serverMetadata?.map(({ key, value = '' }) => ({ key, value }))),
+    metadata: unlessEmpty(spec.serverMetadata?.map(({ key, value }) => ({ key, value: value || '' }))),
     tags: unlessEmpty(spec.tags),
   } satisfies ObjectOf<typeof server>['spec']['resource'];
 }

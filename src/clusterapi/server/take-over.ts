@@ -11,10 +11,7 @@ import { trunks } from '../../openstack/services/trunks.ts';
 import { volumes } from '../../openstack/services/volumes.ts';
 import { INVALID } from '../../resources/messages.ts';
 import { openStackMachines, type OpenStackServer, type ResolvedInstance } from '../api/kinds.ts';
-import type { Part, ServerPlan } from './plan.ts';
-
-/** By the names of the children. A resource that has a mark has no ID here: if it is the child's, the child finds it. */
-export type Leftovers = Map<string, string | undefined>;
+import type { Leftovers, Part, ServerPlan } from './plan.ts';
 
 /** The Nova server that this object is known to have had. A machine's `providerID` outlives a move. */
 export async function knownInstanceId(ctx: Context<OpenStackServer>): Promise<string | undefined> {

@@ -27,7 +27,7 @@ const address = rule(
 const host = rule(
   z
     .object({
-      id: text(0, 36).optional().describe('The host.'),
+      id: text(0, 255).optional().describe('The host.'),
       serverRef: ref('Server', { guard: false }).optional().describe('A server whose `hostID` is used.'),
     })
     .meta({ minProperties: 1, maxProperties: 1 }),

@@ -1,0 +1,108 @@
+import { describe, expect, test } from 'vitest';
+import { machineStatus } from '../../../src/clusterapi/machine/status.ts';
+import { nodeAddresses } from '../../../src/clusterapi/server/addresses.ts';
+import { serverStatus } from '../../../src/clusterapi/server/status.ts';
+import { withConditions } from '../../../src/engine/conditions.ts';
+import { VANISHED } from '../../../src/resources/messages.ts';
+
+test('addresses go by network name, then IPv4 before IPv6, each once', () => {
+  const addresses = nodeAddresses('web', [
+    { networkName: 'b', fixed: ['fd00::2', '10.0.0.2'], floating: ['203.0.113.2'] },
+    { networkName: 'a', fixed: ['fd00::1'], floating: [] },
+    { networkName: 'b', fixed: ['10.0.0.1'], floating: [] },
+    { networkName: 'c', fixed: ['10.0.0.1'], floating: [] },
+  ]);
+  expect(addresses.map(({ type, address }) => `${type} ${address}`)).toEqual([
+    'InternalIP fd00::1',
+    'InternalIP 10.0.0.2',
+    'ExternalIP 203.0.113.2',
+    'InternalIP 10.0.0.1',
+    'InternalIP fd00::2',
+    'InternalDNS web',
+  ]);
+});
+
+function child(kind, reason, message, status = {}) {
+  const conditions = [{ type: 'Progressing', status: 'False', reason, message }];
+  return { kind, metadata: { name: 'x' }, status: { ...status, conditions } };
+}
+
+const nova = (status, reason = 'Success', message = '') =>
+  child('Server', reason, message, { id: 'vm', resource: { status } });
+const addresses = [{ type: 'InternalIP', address: '10.0.0.1' }];
+
+/** What a machine shows for these children of its server. */
+function shown(parts, findings = {}, before = {}) {
+  const own = serverStatus(before.server, { ports: [], trunks: [], volumes: [], ...parts }, findings);
+  const conditions = withConditions(own.status.conditions, own.statements, { now: 0 });
+  const { status, statements } = machineStatus(before.machine, {
+    server: { status: { ...own.status, conditions } },
+  });
+  return { ...status, Ready: statements.find(({ type }) => type === 'Ready') };
+}
+
+describe("a machine's status", () => {
+  const missing = { state: 'waiting', on: ['Waiting for a flavor that matches {}'] };
+  test.each([
+    [{}, {}, false, 'InstanceNotReady', 'Waiting for instance to be created'],
+    [{}, { problems: [missing] }, false, 'DependencyFailed', missing.on[0]],
+    [{ ports: [child('Port', 'TransientError', 'Quota')] }, {}, false, 'PortCreateFailed', 'Port/x: Quota'],
+    [
+      { server: child('Server', 'TransientError', 'Quota') },
+      {},
+      false,
+      'InstanceCreateFailed',
+      'Server/x: Quota',
+    ],
+    [{ server: nova('BUILD') }, {}, false, 'InstanceNotReady', 'Instance is building'],
+    [{ server: nova('ERROR', 'UnrecoverableError', 'No host') }, {}, false, 'InstanceStateError', 'No host'],
+    [{ server: nova('SHUTOFF') }, {}, 'Unknown', 'InstanceNotReady', 'Instance state is: SHUTOFF'],
+    [
+      { server: nova('SOFT_DELETED', 'UnrecoverableError', VANISHED) },
+      {},
+      false,
+      'InstanceDeleted',
+      'The server was unexpectedly deleted',
+    ],
+  ])('names the cause (%#)', (parts, findings, status, reason, message) => {
+    expect(shown(parts, findings)).toMatchObject({
+      initialization: undefined,
+      Ready: { status, reason, message },
+    });
+  });
+
+  test("is provisioned only with its addresses, the pool's included", () => {
+    const provisioned = (findings) => shown({ server: nova('ACTIVE') }, findings).initialization?.provisioned;
+    const pool = '203.0.113.7';
+    expect(provisioned({})).toBeUndefined();
+    expect(provisioned({ addresses })).toBe(true);
+    expect(provisioned({ addresses, pool })).toBeUndefined();
+    expect(provisioned({ addresses: [...addresses, { type: 'ExternalIP', address: pool }], pool })).toBe(
+      true,
+    );
+  });
+
+  test('loses nothing while children have yet to report, or once the server fails', () => {
+    const resources = { ports: [{ id: 'p' }] };
+    const machine = { instanceID: 'vm', addresses, initialization: { provisioned: true } };
+    const before = { machine, server: { ready: true, instanceID: 'vm', resources } };
+    expect(shown({ ports: [undefined] }, {}, before)).toMatchObject({
+      ...machine,
+      resources,
+      Ready: undefined,
+    });
+    expect(shown({ server: nova('ERROR') }, {}, before)).toMatchObject({
+      ...machine,
+      Ready: { status: false },
+    });
+  });
+
+  test.each([
+    ['Progressing', 'Waiting for floating ip 203.0.113.7 to be released by port p', { status: true }],
+    ['TransientError', 'No route', { status: false, reason: 'FloatingIPError' }],
+  ])('shows an association that is %s', (reason, message, expected) => {
+    const ingress = { by: 'floating IP', children: [child('FloatingIPAssociation', reason, message)] };
+    const { statements } = machineStatus(undefined, { server: { status: { ready: true } }, ingress });
+    expect(statements.find(({ type }) => type === 'APIServerIngressReady')).toMatchObject(expected);
+  });
+});
