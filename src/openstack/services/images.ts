@@ -3,7 +3,7 @@ import { chunks } from '../../common/collections.ts';
 import { isList } from '../../common/json.ts';
 import type { Api, Query, Request } from '../api.ts';
 import { byId, toQuery, type Collection, type Resource } from '../collection.ts';
-import { unlessMissing } from '../errors.ts';
+import { CloudError, isFault, unlessMissing } from '../errors.ts';
 import { inTags } from '../marks.ts';
 
 /** Properties, such as `architecture` and `os_distro`, stand beside Glance's own attributes. */
@@ -83,9 +83,15 @@ export const images: Collection<Image> = {
       ),
     }),
 
-  async remove(api, { id }) {
-    await call(api, 'DELETE', [id]);
-    return 'gone';
+  async remove(api, { id, protected: isProtected }) {
+    try {
+      await call(api, 'DELETE', [id]);
+      return 'gone';
+    } catch (error) {
+      if (!isProtected || !isFault(error, 'forbidden')) throw error;
+      const message = `${error.message}\nTo delete it, run: openstack image set --unprotected ${id}`;
+      throw new CloudError('forbidden', message, error.details);
+    }
   },
 
   marking: {

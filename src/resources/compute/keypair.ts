@@ -25,7 +25,9 @@ export const keyPair = defineResource({
         { name: spec.name, public_key: spec.publicKey.trim(), type: spec.type },
         { ...found, public_key: found.public_key.trim() },
       );
-      const apply = async () => void (await keyPairs.update(api, found, {}));
+      const apply = async () => {
+        await keyPairs.update(api, found, {});
+      };
       return differences.length > 0 ? [{ differences, apply }] : [];
     },
   ],

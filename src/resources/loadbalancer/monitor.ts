@@ -87,7 +87,7 @@ export async function monitorChanges({ monitor: asked }: { monitor?: Monitor }, 
   const known = await monitorOf(pool, env);
   const found = known && !isDeleting(known) ? known : undefined;
   const change = (differences: Change['differences'], call: () => Promise<unknown>): Change[] => [
-    { differences, apply: async () => void (await inTurn(pool.loadbalancer_id, env, call)) },
+    { differences, apply: () => inTurn(pool.loadbalancer_id, env, call).then(() => {}) },
   ];
   const ofType = [{ field: 'monitor.type', desired: asked?.type, actual: found?.type }];
 

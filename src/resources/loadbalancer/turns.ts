@@ -19,7 +19,10 @@ export function inTurn<T>(id: string, env: Env, call: () => Promise<T>): Promise
   const { cloud, reader } = env;
   // The lock covers the moment between a call and the mirror's showing that the load balancer is busy with it.
   const lookAgain = () =>
-    cloud.refresh(loadBalancers, id, reader).catch(() => void cloud.mirror(loadBalancers).poke(id));
+    cloud.refresh(loadBalancers, id, reader).catch(() => {
+      cloud.mirror(loadBalancers).poke(id);
+      return undefined;
+    });
   return cloud.shared(turns).run([id], async () => {
     const balancer = await env.read(loadBalancers, id);
     waitWhilePending(balancer);

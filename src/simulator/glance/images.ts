@@ -102,10 +102,13 @@ function patch(store: Store, call: Call, id: string) {
   return change(store, image, draft);
 }
 
-/** Glance's `in:a,b`, where a value with a comma is quoted. */
+/** Glance's `eq:a` and `in:a,b`, where a value with a comma is quoted. */
 function alternatives(key: string, filter: string) {
-  if (!['id', 'name', 'status', 'disk_format', 'container_format'].includes(key) || !filter.startsWith('in:'))
+  const operator = filter.includes(':') ? filter.split(':')[0] : undefined;
+  if (!['id', 'name', 'status', 'disk_format', 'container_format'].includes(key) || operator === undefined)
     return [filter];
+  if (operator === 'eq') return [filter.slice(3)];
+  if (operator !== 'in') fail(400, `Unable to filter by unknown operator '${operator}'.`);
   return Array.from(filter.slice(3).matchAll(/"([^"]*)"|[^,]+/g), ([whole, quoted]) => quoted ?? whole);
 }
 
