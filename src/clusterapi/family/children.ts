@@ -39,6 +39,8 @@ export interface Child<T extends Specced = Specced> {
   spec: T['spec'];
   /** An ID, or `name`: the resource to take over, in place of making one. It counts only when the child is created. */
   adopt?: string;
+  /** What the parent wants to remember about the child. */
+  annotations?: Record<string, string>;
   /** Whether an object of this name that is not yet a child is ours all the same, as one that CAPO made may be. */
   inherits?(existing: T): boolean;
 }
@@ -84,7 +86,7 @@ export async function applyChild<T extends Specced>(
   family: Family,
   child: Child<T>,
 ): Promise<T> {
-  const { kind, name, spec, adopt } = child;
+  const { kind, name, adopt } = child;
   const existing = await ctx.get(kind, name);
   const label = `${kind.kind}/${name}`;
   try {
@@ -95,7 +97,7 @@ export async function applyChild<T extends Specced>(
         annotations: adopt ? { [ADOPT]: adopt } : undefined,
       };
       const fresh: Specced = { apiVersion: apiVersionOf(kind), kind: kind.kind, metadata };
-      return await ctx.create(kind, asChild(ctx.self, family, fresh as T, spec));
+      return await ctx.create(kind, asChild(ctx.self, family, fresh as T, child));
     }
     const parent = parentOf(existing);
     if (
@@ -111,7 +113,7 @@ export async function applyChild<T extends Specced>(
       await release(ctx, kind, existing);
       waitFor(waitingFor(kind.kind, name, 'deleted'));
     }
-    const edited = await ctx.edit(kind, existing, (current) => asChild(ctx.self, family, current, spec));
+    const edited = await ctx.edit(kind, existing, (current) => asChild(ctx.self, family, current, child));
     return edited ?? waitFor(waitingFor(kind.kind, name, 'created'));
   } catch (error) {
     return hasStatus(error, 422) ? refuse(INVALID, `${label}: ${error.message}`) : Promise.reject(error);
@@ -131,7 +133,7 @@ function asChild<T extends Specced>(
   parent: KubeObject,
   { clusterName, eventsTo }: Family,
   object: T,
-  spec: unknown,
+  { spec, annotations: remembered }: Pick<Child, 'spec' | 'annotations'>,
 ): T {
   const { labels, annotations, ownerReferences = [] } = object.metadata;
   const desired = digest(spec, 16);
@@ -150,6 +152,7 @@ function asChild<T extends Specced>(
   });
   const { apiVersion, kind, metadata } = eventsTo;
   const annotated = withAnnotations(labelled, {
+    ...remembered,
     [DESIRED]: desired,
     [EVENTS_TO]: JSON.stringify({ apiVersion, kind, name: metadata.name, uid: metadata.uid }),
   });

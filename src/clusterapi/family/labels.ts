@@ -12,6 +12,7 @@ export const EVENTS_TO = 'moorage.dev/events-to';
 export const CLUSTER_NAME = 'cluster.x-k8s.io/cluster-name';
 export const WATCH_FILTER = 'cluster.x-k8s.io/watch-filter';
 export const PAUSED = 'cluster.x-k8s.io/paused';
+export const MANAGED_BY = 'cluster.x-k8s.io/managed-by';
 export const DELETE_FOR_MOVE = 'clusterctl.cluster.x-k8s.io/delete-for-move';
 
 export function isChild(object: KubeObject): boolean {

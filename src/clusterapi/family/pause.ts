@@ -7,7 +7,7 @@ import {
   openStackMachines,
   openStackServers,
 } from '../api/kinds.ts';
-import { CLUSTER_NAME, isChild, parentOf, PAUSED } from './labels.ts';
+import { CLUSTER_NAME, isChild, MANAGED_BY, parentOf, PAUSED } from './labels.ts';
 
 export const parentKinds: readonly Kind[] = [
   openStackClusters,
@@ -17,7 +17,13 @@ export const parentKinds: readonly Kind[] = [
 ];
 
 function saysPaused(object: KubeObject & { spec?: { paused?: boolean } }): boolean {
-  return object.metadata.annotations?.[PAUSED] !== undefined || object.spec?.paused === true;
+  const isPausedItself = object.metadata.annotations?.[PAUSED] !== undefined || object.spec?.paused === true;
+  return isPausedItself || isManagedElsewhere(object);
+}
+
+/** Whether something else has taken an OpenStackCluster over. Any children that it has must then rest too. */
+function isManagedElsewhere({ kind, metadata }: KubeObject): boolean {
+  return kind === openStackClusters.kind && metadata.annotations?.[MANAGED_BY] !== undefined;
 }
 
 /** Asking an index, not the object, means that only a pause or its end wakes the many children. */
