@@ -4,13 +4,18 @@ import { Command } from 'commander';
 import { messageOf } from '../common/log.ts';
 import { VERSION } from '../operator/version.ts';
 import { crdsCommand } from './crds.ts';
+import { downCommand, simulateCommand, upCommand } from './local/commands.ts';
 import { runCommand } from './run.ts';
+import { withoutEqualsSigns } from './shared/flags.ts';
 
 const program = new Command('moorage')
   .description('Runs OpenStack declaratively, from Kubernetes objects.')
   .version(VERSION)
   .enablePositionalOptions();
 
+program.addCommand(upCommand());
+program.addCommand(downCommand());
+program.addCommand(simulateCommand());
 program.addCommand(runCommand());
 program.addCommand(crdsCommand());
 
@@ -18,7 +23,8 @@ program.addCommand(crdsCommand());
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(withoutEqualsSigns(process.argv));
 } catch (error) {
-  program.error(`error: ${messageOf(error)}`);
+  const { harmlessLines } = await import('./shared/terminal.ts');
+  program.error(`error: ${harmlessLines(messageOf(error))}`);
 }

@@ -12,7 +12,7 @@ import type { FileFlags } from './flags.ts';
 export interface Manifest {
   object: KubeObject & { spec?: unknown };
   /** `file:line` of a field, or of the nearest thing around it that is written. */
-  where(field?: FieldPath): string;
+  where: (field?: FieldPath) => string;
 }
 
 const API_VERSION = /^([a-z0-9][a-z0-9.-]*\/)?[a-z0-9]+$/;

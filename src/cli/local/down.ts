@@ -1,0 +1,123 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { isChild } from '../../clusterapi/family/labels.ts';
+import { pause, systemClock } from '../../common/clock.ts';
+import { messageOf } from '../../common/log.ts';
+import { causesOf } from '../graph/causes.ts';
+import type { Node } from '../graph/graph.ts';
+import { followGraph } from '../graph/objects.ts';
+import { deleteObject } from '../../kube/verbs.ts';
+import { servedKinds } from '../../operator/kinds.ts';
+import { relatedKinds } from '../shared/kinds.ts';
+import { runUntilInterrupted } from '../shared/lifetime.ts';
+import { renewSecrets, signedInCloud } from './cloud.ts';
+import type { DownFlags } from './commands.ts';
+import { counted, Display } from './display.ts';
+import { controlPlaneIn, startPlatform, type Platform } from './platform.ts';
+import { KeptState } from './state.ts';
+import { failure, hopelessnessJudge } from './verdict.ts';
+
+const HANDOVER_MS = 30_000;
+
+export function down(flags: DownFlags): Promise<never> {
+  return runUntilInterrupted({ staysUp: false }, async (lifetime) => {
+    const display = new Display(lifetime.signal);
+    const state = chosenState(flags.osCloud);
+    if (!state) {
+      display.say(
+        `There is nothing to delete: moorage up has kept nothing of ${flags.osCloud ?? 'any cloud'}.`,
+      );
+      return 0;
+    }
+    await takeOver(state, display);
+    const ownerId = state.readOwnerId();
+    if (ownerId !== undefined) {
+      const { directory } = state;
+      if (!existsSync(join(controlPlaneIn(directory), 'etcd'))) {
+        throw new Error(
+          `${directory} has lost its objects. Run the same moorage up again, which finds their resources.`,
+        );
+      }
+      display.progress(`Signing in to ${state.cloud}`);
+      const cloud = await signedInCloud(state.cloud, process.env).catch((error: unknown) =>
+        display.say(`Using the credentials that were kept, because ${messageOf(error)}`, 'yellow'),
+      );
+      const platform = await startPlatform(
+        { directory, durable: true, onProgress: display.progress },
+        lifetime,
+      );
+      if (cloud) await renewSecrets(platform.client, cloud);
+      await platform.startOperator(ownerId);
+      await deleteAll(platform, flags, display, lifetime.signal);
+      await platform.stop();
+    }
+    state.remove();
+    display.say(`Everything that moorage up made in the cloud ${state.cloud} is deleted.`);
+    return 0;
+  });
+}
+
+function chosenState(cloud: string | undefined): KeptState | undefined {
+  const states = KeptState.all(process.env);
+  if (cloud === undefined && states.length <= 1) return states[0];
+  const named = states.find((state) => state.cloud === cloud);
+  if (named || states.length === 0) return named;
+  const known = states.map((state) => state.cloud).join(', ');
+  throw new Error(`Give --os-cloud one of the clouds that moorage up has built in: ${known}.`);
+}
+
+async function takeOver(state: KeptState, display: Display): Promise<void> {
+  const deadline = systemClock.elapsed() + HANDOVER_MS;
+  let holder = state.take();
+  if (holder !== undefined) display.progress(`Asking process ${holder} to stop`);
+  for (; holder !== undefined; holder = state.take()) {
+    if (systemClock.elapsed() > deadline)
+      throw new Error(`Process ${holder} is still using ${state.directory}.`);
+    state.askHolderToStop();
+    await pause(systemClock, 200);
+  }
+}
+
+const isOurs = ({ object }: Node) =>
+  servedKinds.some(({ group, kind }) => object?.kind === kind && object.apiVersion.startsWith(`${group}/`));
+
+/** An identity holds nothing in the cloud, and the others need it to the end. */
+const mustGo = (node: Node) => isOurs(node) && node.namespace !== undefined;
+
+/**
+ * Guards keep the order among our objects, and parents delete their children. A Machine or a Cluster goes once
+ * what it owns has gone, which is the order that Cluster API keeps.
+ */
+function isDue(node: Node): boolean {
+  if (!node.object || node.deleting) return false;
+  return mustGo(node) ? !(isChild(node.object) && node.owner) : !isOurs(node) && node.owns.length === 0;
+}
+
+/** Returns only when nothing is left. */
+async function deleteAll({ client }: Platform, flags: DownFlags, display: Display, signal: AbortSignal) {
+  const kinds = await relatedKinds(client);
+  const judge = hopelessnessJudge(flags.timeout);
+  for await (const graph of followGraph({ client, kinds, scope: undefined }, signal)) {
+    const left = [...graph.values()].filter(mustGo);
+    const summary = `${counted(left.length, 'object')} left to delete.`;
+    display.update(graph, summary);
+    if (left.length === 0) return;
+    const deletions = [...graph.values()].filter(isDue).map(async ({ object }) => {
+      const kind = kinds.find(
+        (each) => each.kind === object?.kind && object.apiVersion.startsWith(each.group),
+      );
+      if (kind && object) await deleteObject(client, kind, object);
+    });
+    await Promise.all(deletions);
+
+    const hopeless = judge(causesOf(graph, left), systemClock.elapsed());
+    if (hopeless.length > 0) {
+      display.conclude(graph, summary, hopeless);
+      failure(
+        hopeless,
+        '\nThe state is kept: moorage down carries on from here, and moorage up gives you kubectl.',
+      );
+    }
+  }
+  signal.throwIfAborted();
+}

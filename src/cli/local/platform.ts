@@ -1,0 +1,80 @@
+// A control plane with Moorage's CRDs, and the operator on it.
+import { join } from 'node:path';
+import { destination, pino, stdTimeFunctions } from 'pino';
+import { createKubeClient, type KubeClient } from '../../kube/client.ts';
+import { loadKubeConfig } from '../../kube/config.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { findBinaries } from '../../local/binaries.ts';
+import { startControlPlane } from '../../local/control-plane.ts';
+import { proxyFromEnv } from '../../openstack/connection/index.ts';
+import { installApis, untilWebhooksAnswer } from '../../operator/apis.ts';
+import type { Instrument } from '../../operator/instruments.ts';
+import { startOperator } from '../../operator/operator.ts';
+import type { Lifetime } from '../shared/lifetime.ts';
+import { LOOPBACK } from './cloud.ts';
+
+export const controlPlaneIn = (directory: string): string => join(directory, 'kubernetes');
+
+export interface Platform {
+  client: KubeClient;
+  kubeconfig: string;
+  kubectl: string | undefined;
+  /** Call it once every CRD is there: the garbage collector is slow to notice a new one. */
+  startOperator(ownerId: string): Promise<void>;
+  /** Whether the operator has run on an object since it started. Until then its status may be from an earlier day. */
+  hasLookedAt(object: KubeObject): boolean;
+  stop(): Promise<void>;
+}
+
+export async function startPlatform(
+  {
+    directory,
+    durable,
+    onProgress,
+  }: { directory: string; durable: boolean; onProgress: (text: string) => void },
+  lifetime: Lifetime,
+): Promise<Platform> {
+  const { env } = process;
+  const binaries = await findBinaries({ env, onProgress });
+  const where = { binaries, directory: controlPlaneIn(directory) };
+  const plane = await startControlPlane({ ...where, durable, onProgress, controllerManager: false });
+  void plane.exited.then(lifetime.end);
+  const parts: { stop(): Promise<void> }[] = [plane];
+  async function stop() {
+    for (let part; (part = parts.pop());) await part.stop();
+  }
+  lifetime.defer(stop);
+
+  const kube = await loadKubeConfig({ KUBECONFIG: plane.kubeconfig });
+  const client = createKubeClient(kube);
+  onProgress('Installing the CRDs');
+  await installApis(client);
+
+  const lookedAt = new Set<string | undefined>();
+  const witness: Instrument = {
+    around: ({ writesStatus }, { metadata }, run) =>
+      run().finally(() => writesStatus && lookedAt.add(metadata.uid)),
+    onRequest() {},
+  };
+  return {
+    client,
+    kubeconfig: plane.kubeconfig,
+    kubectl: binaries.kubectl,
+    hasLookedAt: ({ metadata }) => lookedAt.has(metadata.uid),
+    stop,
+    async startOperator(ownerId) {
+      onProgress('Starting the operator');
+      const file = destination({ dest: join(directory, 'operator.log'), append: false, sync: true });
+      const log = pino({ base: undefined, timestamp: stdTimeFunctions.isoTime }, file);
+      const reach = {
+        allowNetworks: LOOPBACK,
+        proxy: proxyFromEnv(env),
+        webhooks: { url: 'https://127.0.0.1:0' },
+      };
+      parts.push(await startOperator({ ...reach, kube, log, ownerId, instruments: [witness] }));
+      // Nothing waits for the garbage collector: parents delete their own children.
+      plane.startControllerManager().catch(lifetime.end);
+      await untilWebhooksAnswer(client);
+    },
+  };
+}

@@ -1,0 +1,97 @@
+// What `up` keeps of a real cloud, so that the next `up` carries on and `down` knows what to delete.
+import { randomUUID } from 'node:crypto';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { z } from 'zod';
+import { lockDirectory } from '../../local/lock.ts';
+
+const FORMAT = 1;
+const PREFIX = 'cloud-';
+const record = z.object({ format: z.literal(FORMAT), ownerId: z.string().min(1) });
+
+/** One cloud's directory. */
+export class KeptState {
+  readonly cloud: string;
+  readonly directory: string;
+  readonly #file: string;
+  readonly #stopRequest: string;
+
+  constructor(cloud: string, env: NodeJS.ProcessEnv) {
+    this.cloud = cloud;
+    this.directory = join(rootOf(env), PREFIX + encodeURIComponent(cloud));
+    this.#file = join(this.directory, 'state.json');
+    this.#stopRequest = join(this.directory, 'stop');
+  }
+
+  static all(env: NodeJS.ProcessEnv): KeptState[] {
+    const names = existsSync(rootOf(env)) ? readdirSync(rootOf(env)) : [];
+    return names
+      .filter((name) => name.startsWith(PREFIX))
+      .map((name) => new KeptState(decodeURIComponent(name.slice(PREFIX.length)), env));
+  }
+
+  /** Takes it until this process ends, or else returns the ID of the process that has it. */
+  take(): number | undefined {
+    mkdirSync(this.directory, { recursive: true, mode: 0o700 });
+    chmodSync(this.directory, 0o700);
+    const lock = lockDirectory(this.directory);
+    if ('holder' in lock) return lock.holder;
+    rmSync(this.#stopRequest, { force: true });
+    return undefined;
+  }
+
+  /** By a file and not a signal, since the holder's process ID may mean another process here. */
+  askHolderToStop(): void {
+    writeFileSync(this.#stopRequest, '');
+  }
+
+  get isAskedToStop(): boolean {
+    return existsSync(this.#stopRequest);
+  }
+
+  /** Undefined until an operator has run, and so while there is nothing in the cloud. */
+  readOwnerId(): string | undefined {
+    if (!existsSync(this.#file)) return undefined;
+    let value: unknown;
+    try {
+      value = JSON.parse(readFileSync(this.#file, 'utf8'));
+      return record.parse(value).ownerId;
+    } catch (cause) {
+      const isNewer = z.object({ format: z.number().gt(FORMAT) }).safeParse(value).success;
+      const problem = isNewer
+        ? 'was written by a newer Moorage: use that one'
+        : 'cannot be read: restore it, or delete it to go on under a new owner ID';
+      throw new Error(`${this.#file} ${problem}.`, { cause });
+    }
+  }
+
+  /** On the disk before any resource can carry it. */
+  keepOwnerId(): string {
+    const ownerId = this.readOwnerId() ?? randomUUID();
+    const text = `${JSON.stringify({ format: FORMAT, ownerId }, null, 2)}\n`;
+    writeFileSync(`${this.#file}.new`, text, { mode: 0o600, flush: true });
+    renameSync(`${this.#file}.new`, this.#file);
+    return ownerId;
+  }
+
+  /** By way of one rename, so that an interruption leaves no half of it to be used. */
+  remove(): void {
+    const rubbish = join(this.directory, '..', `removed-${randomUUID()}`);
+    renameSync(this.directory, rubbish);
+    rmSync(rubbish, { recursive: true });
+  }
+}
+
+function rootOf({ XDG_STATE_HOME: xdg, HOME }: NodeJS.ProcessEnv): string {
+  return join(xdg && isAbsolute(xdg) ? xdg : join(HOME || homedir(), '.local', 'state'), 'moorage');
+}
