@@ -43,5 +43,12 @@ async function borrowedCredentials(run: Run): Promise<CredentialsRef> {
     refuse(INVALID, `cloudCredentialsRef is required where ${field} does not name an object`);
   }
   const object = await run.ctx.get(run.kindNamed(lender.target), lender.name);
+  // Admission sees only an identity that the object itself names.
+  if (object?.spec.cloudCredentialsRef?.clusterIdentityName !== undefined) {
+    refuse(
+      INVALID,
+      `cloudCredentialsRef is required where ${field} names an object that uses a cluster identity`,
+    );
+  }
   return object?.spec.cloudCredentialsRef ?? waitFor(waitingFor(lender.target, lender.name, 'created'));
 }
