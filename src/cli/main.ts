@@ -3,7 +3,9 @@
 import { Command } from 'commander';
 import { messageOf } from '../common/log.ts';
 import { VERSION } from '../operator/version.ts';
+import { completionCommand, wordsToComplete } from './completion/commands.ts';
 import { crdsCommand } from './crds.ts';
+import { treeCommand, whyCommand } from './inspect/commands.ts';
 import { downCommand, simulateCommand, upCommand } from './local/commands.ts';
 import { runCommand } from './run.ts';
 import { withoutEqualsSigns } from './shared/flags.ts';
@@ -15,12 +17,18 @@ const program = new Command('moorage')
 
 program.addCommand(upCommand());
 program.addCommand(downCommand());
+program.addCommand(treeCommand());
+program.addCommand(whyCommand());
 program.addCommand(simulateCommand());
 program.addCommand(runCommand());
 program.addCommand(crdsCommand());
+program.addCommand(completionCommand());
 
 // A reader such as `head` may close the pipe before we are done.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+const words = wordsToComplete(process.argv);
+if (words) await (await import('./completion/complete.ts')).printCompletions(program, words);
 
 try {
   await program.parseAsync(withoutEqualsSigns(process.argv));
