@@ -1,4 +1,5 @@
 import type { RestCollection } from '../collection.ts';
+import type { Source } from '../source.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 
 export interface Network extends NeutronResource {
@@ -20,4 +21,9 @@ export const networks: RestCollection<Network> = {
   ...neutron<Network>({ noun: 'network', path: 'networks', one: 'network', many: 'networks' }),
   unrest: (network) => (network?.status === 'BUILD' ? 'changing' : undefined),
   isUsed: (network) => network.subnets.length > 0,
+};
+
+/** There is one list, whatever the key. Unlike a search, it is not asked for again and again while it is empty. */
+export const externalNetworks: Source<Network[]> = {
+  get: (api) => networks.list(api, { 'router:external': true }),
 };

@@ -1,0 +1,76 @@
+// Reading a cluster's children, and removing those that it no longer needs, in an order that OpenStack accepts.
+import type { Context } from '../../engine/controller.ts';
+import { apiVersionOf, type Kind } from '../../kube/objects.ts';
+import { listener } from '../../resources/loadbalancer/listener.ts';
+import { loadBalancer } from '../../resources/loadbalancer/load-balancer.ts';
+import { pool } from '../../resources/loadbalancer/pool.ts';
+import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
+import { floatingIp } from '../../resources/network/floating-ip.ts';
+import { network } from '../../resources/network/network.ts';
+import { port } from '../../resources/network/port.ts';
+import { routerInterface } from '../../resources/network/router-interface.ts';
+import { router } from '../../resources/network/router.ts';
+import { securityGroup } from '../../resources/network/security-group.ts';
+import { subnet } from '../../resources/network/subnet.ts';
+import { clusters } from '../api/core.ts';
+import { openStackClusters, openStackServers, type OpenStackCluster } from '../api/kinds.ts';
+import { childrenOf, pruneChildren, type Child, type Family } from '../family/children.ts';
+import { cloudNames } from './names.ts';
+import type { Situation } from './situation.ts';
+import { isNamedAddress } from './wishes.ts';
+
+export type Run = Context<OpenStackCluster>;
+type Stages = readonly (readonly Kind[])[];
+
+/** What is plugged into the network. Addresses go first, so that a failure further on cannot orphan one. */
+export const OCCUPANTS: Stages = [
+  [floatingIpAssociation, floatingIp],
+  [openStackServers, loadBalancer, listener, pool],
+];
+export const GROUNDWORK: Stages = [[port], [securityGroup, routerInterface], [subnet, router, network]];
+export const ALL_STAGES: Stages = [...OCCUPANTS, ...GROUNDWORK];
+
+/** The name of the Cluster, once Cluster API has said which it is. */
+export function ownerNameOf({ metadata }: OpenStackCluster): string | undefined {
+  return metadata.ownerReferences?.find(
+    ({ kind, apiVersion }) => kind === clusters.kind && apiVersion.startsWith(`${clusters.group}/`),
+  )?.name;
+}
+
+export async function situationOf(ctx: Run, { spec, clusterName }: Pick<Situation, 'spec' | 'clusterName'>) {
+  const children = (await Promise.all(ALL_STAGES.flat().map((kind) => childrenOf(ctx, kind)))).flat();
+  const names = cloudNames(ctx.self.metadata.namespace, clusterName);
+  return { cluster: ctx.self, spec, clusterName, names, children } satisfies Situation;
+}
+
+/** Tools select a cluster's Events by v1beta1. */
+export function familyOf({ cluster, clusterName }: Situation): Family {
+  const apiVersion = apiVersionOf({ ...openStackClusters, version: 'v1beta1' });
+  return { clusterName, eventsTo: { ...cluster, apiVersion } };
+}
+
+/** The waits of the first stage that still has a child to lose. */
+export async function prune(
+  ctx: Run,
+  stages: Stages,
+  keep: readonly Pick<Child, 'kind' | 'name'>[] = [],
+): Promise<string[]> {
+  await spareNamedAddresses(ctx);
+  for (const kinds of stages) {
+    const waits = await pruneChildren(ctx, kinds, keep);
+    if (waits.length > 0) return waits;
+  }
+  return [];
+}
+
+/** The edit that names an address may be the very one that makes its child needless. */
+async function spareNamedAddresses(ctx: Run): Promise<void> {
+  const { spec } = ctx.self;
+  for (const child of await childrenOf(ctx, floatingIp)) {
+    if (!spec || !isNamedAddress(spec, child.status?.resource?.floatingIP)) continue;
+    await ctx.edit(floatingIp, child, (current) => {
+      const managedOptions = { ...current.spec.managedOptions, onDelete: 'detach' } as const;
+      return { ...current, spec: { ...current.spec, managedOptions } };
+    });
+  }
+}

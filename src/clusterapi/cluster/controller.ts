@@ -1,0 +1,42 @@
+import { defineController, type Controller } from '../../engine/controller.ts';
+import { done, waiting } from '../../engine/outcome.ts';
+import { hasFinalizer, isDeleting, type Kind } from '../../kube/objects.ts';
+import { resourceKinds } from '../../resources/index.ts';
+import { waitingFor } from '../../resources/messages.ts';
+import { clusters, machines } from '../api/core.ts';
+import { openStackClusters, type OpenStackCluster } from '../api/kinds.ts';
+import { childWrites } from '../family/children.ts';
+import { familyKinds } from '../family/composition.ts';
+import { identityKinds } from '../family/identity.ts';
+import { CLUSTER_NAME, isBeingMoved } from '../family/labels.ts';
+import { isClusterPaused, isPaused } from '../family/pause.ts';
+import type { ProviderOptions } from '../options.ts';
+import { build } from './build.ts';
+import { ALL_STAGES, ownerNameOf } from './children.ts';
+import { CLUSTER_FINALIZER } from './take-over.ts';
+import { tearDown } from './teardown.ts';
+
+export function clusterController(options: ProviderOptions): Controller {
+  return defineController<OpenStackCluster, Kind, Kind>({
+    name: 'openstackcluster',
+    kind: openStackClusters,
+    reads: [...resourceKinds, ...familyKinds, ...identityKinds, machines],
+    writes: childWrites(ALL_STAGES.flat()),
+    writesStatus: true,
+    selects: (cluster) => !isDeleting(cluster) || hasFinalizer(cluster, CLUSTER_FINALIZER),
+    lane: ({ spec }) => JSON.stringify([openStackClusters.kind, spec?.identityRef]),
+
+    async reconcile(ctx) {
+      const { spec, metadata } = ctx.self;
+      const owner = ownerNameOf(ctx.self);
+      const clusterName = owner ?? metadata.labels?.[CLUSTER_NAME] ?? metadata.name;
+      if (!spec || isBeingMoved(ctx.self) || (await isPaused(ctx))) return done;
+      // Only a Cluster that can be seen can say that it is not paused. One that has gone holds up no deletion.
+      const isOwned = owner !== undefined && (await ctx.get(clusters, owner)) !== undefined;
+      if (await isClusterPaused(ctx, clusterName)) return done;
+      if (isDeleting(ctx.self)) return tearDown(ctx, options, { spec, clusterName });
+      if (!isOwned) return waiting([waitingFor(clusters.kind, clusterName, 'created')]);
+      return build(ctx, options, { spec, clusterName });
+    },
+  });
+}

@@ -1,0 +1,23 @@
+// What a cluster's resources are called in the cloud. Users' tools match on these, so they are CAPO's.
+import type { ManagedGroupName } from '../api/kinds.ts';
+
+export const GROUP_DESCRIPTION = 'Cluster API managed group';
+
+export type CloudNames = ReturnType<typeof cloudNames>;
+
+/** `clusterName` is the Cluster's, which need not be the OpenStackCluster's. */
+export function cloudNames(namespace: string | undefined, clusterName: string) {
+  const cluster = `${namespace}-${clusterName}`;
+  const network = `k8s-clusterapi-cluster-${cluster}`;
+  return {
+    description: `Created by cluster-api-provider-openstack cluster ${cluster}`,
+    /** The subnet and the router have this name too. */
+    network,
+    group: (group: ManagedGroupName) => `k8s-cluster-${cluster}-secgroup-${group}`,
+    loadBalancer: `${network}-kubeapi`,
+    /** The port's pool and monitor have this name too. */
+    listener: (port: number) => `${network}-kubeapi-${port}`,
+    /** Also the name of its OpenStackServer. */
+    bastion: `${clusterName}-bastion`,
+  };
+}

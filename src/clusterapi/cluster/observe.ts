@@ -1,0 +1,111 @@
+// From a cluster's children to the resources in its status. What a child cannot tell for now stays as it was.
+import { isIPv4 } from 'node:net';
+import { sortBy } from '../../common/collections.ts';
+import { isWithin } from '../../common/ip.ts';
+import type { ResourceObject } from '../../resources/envelope.ts';
+import type * as api from '../api/kinds.ts';
+import { ownAddress } from './plan/addresses.ts';
+import { allowedCidrs, apiAddressOf, providerOf } from './plan/endpoint.ts';
+import { childIn, roles, type Found, type Situation } from './situation.ts';
+import { groupsOf, hasApiAddress, hasBastionAddress, loadBalancerOf } from './wishes.ts';
+
+type Status = api.OpenStackClusterStatus;
+
+export function observe(situation: Situation, found: Found): Status {
+  const before = situation.cluster.status ?? {};
+  const group = (name: api.ManagedGroupName, known: api.SecurityGroupStatus | undefined) => {
+    if (!groupsOf(situation.spec).includes(name)) return undefined;
+    const seen = identify(childIn(situation, roles.group(name)));
+    return seen ? { id: seen.id, name: seen.name } : known;
+  };
+  const network = found.network ?? managedNetwork(situation, before.network);
+  const status: Status = {
+    ...before,
+    externalNetwork: found.externalNetwork,
+    network,
+    router: found.router ?? managedRouter(situation) ?? before.router,
+    controlPlaneSecurityGroup: group('controlplane', before.controlPlaneSecurityGroup),
+    workerSecurityGroup: group('worker', before.workerSecurityGroup),
+    bastionSecurityGroup: group('bastion', before.bastionSecurityGroup),
+    bastion: bastion(situation, found, network),
+    failureDomains: failureDomains(situation, found),
+  };
+  return { ...status, apiServerManagedLoadBalancer: loadBalancer(situation, found, status) };
+}
+
+function identify(child: ResourceObject<unknown, unknown, { name?: string; tags?: string[] }> | undefined) {
+  const { id, resource } = child?.status ?? {};
+  return id && resource ? { id, name: resource.name ?? '', tags: resource.tags } : undefined;
+}
+
+function managedNetwork(situation: Situation, before: api.NetworkStatus | undefined) {
+  const network = identify(childIn(situation, roles.network)) ?? before;
+  const child = childIn(situation, roles.subnet);
+  const subnet = identify(child);
+  const subnets = subnet ? [{ ...subnet, cidr: child?.status?.resource?.cidr ?? '' }] : before?.subnets;
+  return network && { ...network, subnets };
+}
+
+function managedRouter(situation: Situation): api.RouterStatus | undefined {
+  const child = childIn(situation, roles.router);
+  const router = identify(child);
+  const addresses = child?.status?.resource?.externalGateways?.[0]?.fixedIPs;
+  return router && { ...router, ips: addresses?.flatMap(({ ip }) => ip ?? []) };
+}
+
+function loadBalancer(
+  situation: Situation,
+  found: Found,
+  status: Status,
+): api.LoadBalancerStatus | undefined {
+  const { spec } = situation;
+  if (!loadBalancerOf(spec)) return undefined;
+  const before = status.apiServerManagedLoadBalancer;
+  const child = childIn(situation, roles.loadBalancer);
+  const balancer = identify(child);
+  if (!balancer) return before;
+  const { network } = status;
+  return {
+    ...balancer,
+    ip: hasApiAddress(spec) ? (apiAddressOf({ ...situation, found }) ?? before?.ip ?? '') : '',
+    internalIP: child?.status?.resource?.vipAddress ?? '',
+    allowedCIDRs: providerOf(situation) === 'ovn' ? undefined : allowedCidrs(spec, status),
+    loadBalancerNetwork: found.loadBalancerNetwork ?? (network && { ...network, tags: undefined }),
+  };
+}
+
+function bastion(situation: Situation, found: Found, network: api.NetworkStatus | undefined) {
+  const { spec, cluster } = situation;
+  const server = childIn(situation, roles.bastion);
+  if (!server) return undefined;
+  const before = cluster.status?.bastion;
+  const { instanceID: id, instanceState: state, addresses = [] } = server.status ?? {};
+  if (!id) return before;
+  const onNetwork = addresses
+    .filter(
+      ({ type, address }) =>
+        type === 'InternalIP' && network?.subnets?.some(({ cidr }) => isWithin(address, cidr)),
+    )
+    .map(({ address }) => address);
+  const floatingIP = ownAddress(situation, roles.bastionAddress) ?? found.bastionAddress?.address;
+  const status: api.BastionStatus = {
+    id,
+    name: server.metadata.name,
+    state,
+    sshKeyName: server.spec?.sshKeyName || undefined,
+    ip: onNetwork.find((address) => isIPv4(address)) ?? onNetwork[0],
+    floatingIP: hasBastionAddress(spec) ? (floatingIP ?? before?.floatingIP) : undefined,
+  };
+  return status;
+}
+
+/** The zones are those of the first look: one that shows for a moment, as a new host joins, must get no machine. */
+function failureDomains({ cluster, spec }: Situation, { zones }: Found): api.FailureDomain[] | undefined {
+  const { controlPlaneAvailabilityZones: chosen, controlPlaneOmitAvailabilityZone: omitted } = spec;
+  const known = zones?.map((name) => ({ name })) ?? cluster.status?.failureDomains ?? [];
+  const domains = sortBy(known, ({ name }) => name).map((domain) => ({
+    ...domain,
+    controlPlane: chosen?.length ? chosen.includes(domain.name) : !omitted,
+  }));
+  return domains.length > 0 ? domains : undefined;
+}

@@ -1,0 +1,37 @@
+// What a spec asks for, once its defaults are applied.
+import { unique } from '../../common/collections.ts';
+import type { ManagedGroupName, ManagedLoadBalancer, OpenStackClusterSpec as Spec } from '../api/kinds.ts';
+
+export const API_PORT = 6443;
+
+export function loadBalancerOf({ apiServer }: Spec): ManagedLoadBalancer | undefined {
+  return apiServer?.managedLoadBalancer?.enabled ? apiServer.managedLoadBalancer : undefined;
+}
+
+export function apiPortOf({ controlPlaneEndpoint: endpoint, apiServer }: Spec): number {
+  return (endpoint?.host && endpoint.port) || apiServer?.port || API_PORT;
+}
+
+/** The API's port first. None without a load balancer. */
+export function balancedPortsOf(spec: Spec): number[] {
+  const balancer = loadBalancerOf(spec);
+  return balancer ? unique([apiPortOf(spec), ...(balancer.additionalPorts ?? [])]) : [];
+}
+
+export function hasApiAddress({ apiServer, enableExternalNetwork }: Spec): boolean {
+  return apiServer?.enableFloatingIP !== false && enableExternalNetwork !== false;
+}
+
+export function hasBastionAddress({ bastion, enableExternalNetwork }: Spec): boolean {
+  return bastion?.enabled === true && enableExternalNetwork !== false;
+}
+
+export function groupsOf({ managedSecurityGroups, bastion }: Spec): ManagedGroupName[] {
+  if (!managedSecurityGroups) return [];
+  return bastion?.enabled ? ['controlplane', 'worker', 'bastion'] : ['controlplane', 'worker'];
+}
+
+/** The floating IPs that outlive the cluster, even if it had to allocate them. */
+export function isNamedAddress({ apiServer, bastion }: Spec, address: string | undefined): boolean {
+  return Boolean(address) && (address === apiServer?.floatingIP || address === bastion?.floatingIP);
+}
