@@ -35,7 +35,9 @@ export const ownership = z.object({
     .record(z.string(), z.string())
     .optional()
     .describe('The resourceVersion that each Secret had when its password was sent.'),
-  holds: texts.optional().describe('The ports and volumes that this object has taken.'),
+  holds: texts
+    .optional()
+    .describe('What this object has taken or put in place, such as ports, volumes and rules.'),
   added: z
     .record(z.string(), texts)
     .optional()

@@ -16,7 +16,11 @@ const configMaps = { group: '', version: 'v1', kind: 'ConfigMap', plural: 'confi
 async function run(world, reads, reconcile) {
   const results = [];
   const controller = {
-    ...{ name: 'test', kind: configMaps, reads, writes: [], writesStatus: false },
+    name: 'test',
+    kind: configMaps,
+    reads,
+    writes: [],
+    writesStatus: false,
     selects: ({ metadata }) => metadata.name === 'subject',
     reconcile: (ctx) =>
       reconcile(ctx).then(

@@ -167,6 +167,22 @@ describe('identity', () => {
     expect(await networks.list(world.api, { name: world.namespace })).toEqual([]);
   });
 
+  test('sends nothing, and waits for nothing, when it is deleted just before its create', async ({
+    createWorld,
+  }) => {
+    const world = await createWorld({ operator: { lateReplyMs: 3_600_000 } });
+    world.operator.onKubeCall = async (request, proceed) => {
+      const reply = await proceed();
+      if (!JSON.stringify(request.body ?? '').includes('unanswered')) return reply;
+      world.operator.onKubeCall = undefined;
+      await world.delete('Network', 'a');
+      return world.get('Network', 'a');
+    };
+    await world.manage('Network', 'a');
+    await world.gone('Network', 'a');
+    expect(creates(world)).toEqual([]);
+  });
+
   test('finds everything again in a rebuilt cluster', async ({ world }) => {
     await world.manage('Network', 'a', { description: 'mine' });
     const { status } = await world.settled('Network', 'a');

@@ -97,7 +97,14 @@ async function send(
   const { project } = blueprint;
   const unanswered = run.record?.attempt?.unanswered ?? 0;
   const attempt = { ...intent, project, at: new Date(run.ctx.clock.now()).toISOString(), unanswered };
-  await session.save({ ...record, attempt: { ...attempt, unanswered: unanswered + 1 } });
+  const former = run.record?.attempt;
+  try {
+    await session.save({ ...record, attempt: { ...attempt, unanswered: unanswered + 1 } });
+  } catch (error) {
+    // The write may have landed, and a deletion must not wait for a request that was never sent.
+    await session.save({ attempt: former }).catch(() => {});
+    throw error;
+  }
 
   let created;
   try {
@@ -114,12 +121,12 @@ async function send(
     throw await explained(session, blueprint, error);
   }
   const id = typeof created === 'string' ? created : created.id;
+  announce(cloud, collection);
   // The mirror hears first: if the record cannot be written, the next run starts from the truth.
   const reply = typeof created === 'string' ? undefined : await session.after(id, created);
   await session.save({ id, attempt: unanswered > 0 && !collection.idFromEnds ? attempt : undefined });
   run.findings.created = true;
   run.event('Created', `Created ${collection.noun} ${id}`);
-  announce(cloud, collection);
   return reply ?? (await session.after(id, undefined)) ?? waitFor(NOT_READY);
 }
 
