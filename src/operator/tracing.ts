@@ -9,6 +9,8 @@ import {
   trace,
   type Span,
 } from '@opentelemetry/api';
+import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
+import { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import { messageOf, type Log } from '../common/log.ts';
@@ -22,8 +24,8 @@ export interface Tracing extends Instrument {
 }
 
 /** The SDK reads the other OTEL_ variables, for the endpoint, headers and sampling, by itself. */
-export async function startTracing(env: NodeJS.ProcessEnv, log: Log): Promise<Tracing> {
-  const { OTLPTraceExporter } = await exporterFor(
+export function startTracing(env: NodeJS.ProcessEnv, log: Log): Tracing {
+  const exporter = exporterFor(
     env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || env.OTEL_EXPORTER_OTLP_PROTOCOL || 'http/protobuf',
   );
   const warn = (message: string) => log.warn({}, `tracing: ${message}`);
@@ -32,7 +34,7 @@ export async function startTracing(env: NodeJS.ProcessEnv, log: Log): Promise<Tr
     resource: resourceFromAttributes({ 'service.name': 'moorage', 'service.version': VERSION }).merge(
       detectResources({ detectors: [envDetector] }),
     ),
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
+    spanProcessors: [new BatchSpanProcessor(exporter)],
   });
   const tracer = provider.getTracer('moorage', VERSION);
   const reconciling = new AsyncLocalStorage<{ span?: Span }>();
@@ -76,7 +78,7 @@ export async function startTracing(env: NodeJS.ProcessEnv, log: Log): Promise<Tr
 }
 
 function exporterFor(protocol: string) {
-  if (protocol === 'http/protobuf') return import('@opentelemetry/exporter-trace-otlp-proto');
-  if (protocol === 'http/json') return import('@opentelemetry/exporter-trace-otlp-http');
+  if (protocol === 'http/protobuf') return new ProtobufExporter();
+  if (protocol === 'http/json') return new JsonExporter();
   throw new Error(`Traces are sent as http/protobuf or http/json, not as ${protocol}.`);
 }
