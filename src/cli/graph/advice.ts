@@ -33,10 +33,7 @@ const REMEDIES: [pattern: RegExp, next: (scene: Scene) => string, stuck?: boolea
     /cannot sign in.* answered 40\d|clouds\.yaml/,
     (s) => `Correct the credentials in ${s.secret}. A change takes effect at once.`,
   ],
-  [
-    / is not allowed|loopback|link-local/,
-    () => 'If the address is right, give its range to --allow-networks.',
-  ],
+  [/ does not dial/, () => 'If the address is right, give its range to --allow-networks.'],
   [
     /quota|limit exceeded|maximum number of/i,
     () =>
@@ -78,9 +75,10 @@ const REMEDIES: [pattern: RegExp, next: (scene: Scene) => string, stuck?: boolea
     STUCK,
   ],
   [
-    /Waiting for finalizer (\S+) to be removed/,
+    /Waiting for finalizer (?!\S*(?:k-orc\.cloud|moorage\.dev|x-k8s\.io|foregroundDeletion))(\S+)/,
     (s) =>
       `See to the controller behind ${s.match}. If that is gone for good, remove its finalizer from ${s.it}.`,
+    STUCK,
   ],
   [/Waiting for (\S+) to have the key/, (s) => `Add that key to ${s.match}.`, STUCK],
   [/ wait for each other$/, () => 'Remove one of the two references.', STUCK],
@@ -116,6 +114,12 @@ export function adviseOn(graph: Graph, [node, other]: readonly Node[], message: 
   if (!node) throw new Error('a cause needs an object');
   const source = labelOf(sourceOf(node));
   if (other?.state === 'missing') return onMissing(graph, other, source);
+
+  if (message === UNSEEN && /^OpenStack(Cluster|Machine)$/.test(node.kind) && !node.owner) {
+    const owner = node.kind.replace('OpenStack', '');
+    const next = `Name it in a ${owner}'s infrastructureRef, and see that Cluster API's manager runs.`;
+    return { outlook: 'stuck', summary: `No ${owner} owns ${labelOf(node)}.`, next };
+  }
 
   const scene = { it: labelOf(node), source, secret: secretOf(node) };
   const outlook = node.state === 'failed' || node.state === 'retrying' ? node.state : 'working';

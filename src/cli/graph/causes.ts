@@ -19,7 +19,7 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
   const open = new Set<Node>();
 
   function trace(node: Node): Cause[] {
-    if (node.state === 'available' || open.has(node)) return [];
+    if (open.has(node)) return [];
     let causes = known.get(node);
     if (!causes) {
       open.add(node);
@@ -31,6 +31,9 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
 
   function explain(node: Node): Cause[] {
     const through = (next: Node) => trace(next).map((cause) => ({ ...cause, chain: [node, ...cause.chain] }));
+    // A cluster stays available while a part of it, such as its bastion, is not.
+    if (node.state === 'available') return node.owns.flatMap(through);
+
     const here = (line: string, ...rest: Node[]) => causeAt(graph, [node, ...rest], line);
     const lines = node.message?.split('\n') ?? [];
 
@@ -48,7 +51,7 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
     // A resource says exactly what it waits for. Others may only sum up their parts.
     const isResource = node.object && resourceKindOf(node.object);
     const parts = isResource ? [] : [...below(node), ...awaitedCluster(graph, node)];
-    const deeper = parts.filter((part) => part.object).flatMap(through);
+    const deeper = parts.flatMap((part) => (part.state === 'missing' ? here('', part) : through(part)));
     if (isSettled(node)) return deeper;
     const own = here(node.message ?? '');
     return deeper.some((cause) => GRAVITY[cause.outlook] <= GRAVITY[own.outlook]) ? deeper : [own];

@@ -2,6 +2,7 @@
 import { ensure, sortBy, unique } from '../../common/collections.ts';
 import { isList, isRecord } from '../../common/json.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
+import { servedKinds } from '../../operator/kinds.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
 import { referencesOf } from '../../resources/kind.ts';
 import { parseLookup } from '../../resources/refs.ts';
@@ -91,7 +92,7 @@ function needsOf(graph: Map<string, Node>, user: Node): Node[] {
     const found = nodeAt(graph, address);
     if (found?.object) return found;
     // Secrets and others' kinds are not listed, so only the object's own word shows that one is missing.
-    if (!isAbsent(address) && (!kind || target === 'Secret')) return [];
+    if (!isAbsent(address) && !servedKinds.some((each) => each.kind === target)) return [];
     return ensure(graph, keyOf(address), () => newNode(address, { state: 'missing' }));
   });
 }

@@ -67,7 +67,7 @@ function byReadiness(conditions: Partial<Condition>[]): Health | undefined {
   if (!summary) return undefined;
   const reason = summary.reason ?? '';
   const message = summary.message || reason;
-  if (/Invalid|Unrecoverable|InstanceDeleted|StateError/.test(reason))
+  if (/Invalid|Unrecoverable|Instance(Deleted|NotFound|StateError)/.test(reason))
     return { state: 'failed', reason, message };
   return { state: /Fail|Error/.test(reason) ? 'retrying' : 'waiting', reason, message };
 }

@@ -31,7 +31,8 @@ export function rowPainter(rows: readonly Row[], terminal: Terminal): (row: Row)
   const widest = (widths: number[]) => widths.reduce((most, each) => Math.max(most, each), 0);
   const addressesOf = (node: Node) => paint(firstFew(node.addresses, 2), 'cyan');
   const nameWidth = ({ node, lasts }: Row) => lasts.length * step + 2 + widthOf(paint(labelOf(node)));
-  const column = widest(rows.map(nameWidth).filter((each) => each <= WIDEST_COLUMN));
+  const limit = Math.min(WIDEST_COLUMN, width - GAP.length - STATE_WIDTH);
+  const column = widest(rows.map(nameWidth).filter((each) => each <= limit));
   const room = width - column - STATE_WIDTH - 3 * GAP.length;
   const spare = room - widest(rows.map(({ node }) => widthOf(addressesOf(node))));
   const idWidth = spare >= UUID_WIDTH ? UUID_WIDTH : 8;

@@ -32,7 +32,7 @@ export async function tree(args: string[], { output, watch, ...flags }: TreeFlag
 }
 
 /** On a terminal the text is drawn over. Otherwise each new state follows the last. */
-async function follow(found: Survey, output: 'text' | 'json', terminal: Terminal, signal: AbortSignal) {
+async function follow(found: Survey, output: TreeFlags['output'], terminal: Terminal, signal: AbortSignal) {
   const live = liveOn(terminal);
   const redraws = terminal.interactive && output === 'text';
   let drawn: { graph?: Graph; size?: string; text?: string; trouble?: string } = {};

@@ -24,7 +24,7 @@ export async function why(args: string[], flags: WhyFlags): Promise<void> {
 function allIsWell(node: Node): string[] {
   if (node.state !== 'available')
     return [`${labelOf(node)} reports no state, and nothing below it is in trouble.`];
-  const { drift = [] } = node.object?.status as ResourceStatus;
+  const { drift = [] } = (node.object?.status ?? {}) as ResourceStatus;
   return [
     `${labelOf(node)} is available, and waits for nothing.`,
     ...drift.map(({ field, desired, actual }) => `It has drifted: ${field} is ${actual}, not ${desired}.`),

@@ -51,7 +51,7 @@ export function up(flags: UpFlags): Promise<never> {
     await installCrds(client, standIns);
     if (standIns.length > 0) {
       display.say(
-        "Cluster API's own managers do not run here: a Cluster gets its infrastructure, and no machines.",
+        "Cluster API's own managers do not run here: a Cluster gets its infrastructure, but nothing makes Machines for it.",
       );
     }
     await platform.startOperator(state?.keepOwnerId() ?? randomUUID());

@@ -81,6 +81,9 @@ export function nearest(word: string, candidates: readonly string[]): string | u
 }
 
 function editDistance(a: string, b: string): number {
+  const letters = (text: string) => text.split('').sort().join('');
+  // Letters in the wrong order are one slip.
+  if (a !== b && letters(a) === letters(b)) return 1;
   let above = Array.from({ length: b.length + 1 }, (_, n) => n);
   for (let i = 0; i < a.length; i++) {
     let left = i + 1;

@@ -25,7 +25,12 @@ export async function runUntilInterrupted(
 
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     const code = staysUp ? 0 : 128 + constants.signals[name];
-    process.on(name, () => (signal.aborted ? process.exit(code) : end(code)));
+    process.on(name, () => {
+      if (signal.aborted) process.exit(code);
+      // The terminal has echoed ^C, and the prompt should not follow on that line.
+      if (name === 'SIGINT' && process.stdout.isTTY) process.stdout.write('\n');
+      end(code);
+    });
   }
   command({ signal, end, defer: (cleanUp) => void cleanUps.unshift(cleanUp) }).then(end, end);
   await ended;
