@@ -74,7 +74,8 @@ export function envtestArchive(system: string = process.platform, arch: string =
 async function download(url: string, file: string, { env, onProgress }: Install): Promise<string> {
   const label = `Downloading Kubernetes ${KUBERNETES} and etcd`;
   onProgress(label);
-  const { EnvHttpProxyAgent, interceptors, request } = await import('undici');
+  // Once bundled, a CommonJS package that is imported lazily has only its default export.
+  const { EnvHttpProxyAgent, interceptors, request } = (await import('undici')).default;
   const agent = new EnvHttpProxyAgent({
     httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
