@@ -260,7 +260,7 @@ spec:
                         id:
                           description: The host.
                           type: string
-                          maxLength: 36
+                          maxLength: 255
                         serverRef:
                           description: A server whose `hostID` is used.
                           type: string
@@ -585,7 +585,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -1125,7 +1125,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -1794,7 +1794,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -2344,7 +2344,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -2719,7 +2719,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -3480,7 +3480,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4006,7 +4006,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4369,7 +4369,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4827,7 +4827,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -5264,7 +5264,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -5733,7 +5733,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -6128,7 +6128,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -6509,7 +6509,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -7147,7 +7147,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -7864,7 +7864,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -8279,7 +8279,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -8723,7 +8723,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -9170,7 +9170,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -9587,7 +9587,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -9985,7 +9985,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -10366,7 +10366,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -10735,7 +10735,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -11127,7 +11127,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -11563,7 +11563,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -11981,7 +11981,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -12379,7 +12379,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -12904,7 +12904,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -13451,7 +13451,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -14041,7 +14041,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -14601,7 +14601,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -15027,7 +15027,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -26841,6 +26841,7 @@ rules:
       - cluster.x-k8s.io
     resources:
       - clusters
+      - machines
     verbs:
       - get
       - list
@@ -26848,10 +26849,63 @@ rules:
   - apiGroups:
       - infrastructure.cluster.x-k8s.io
     resources:
-      - openstackclusters
-      - openstackfloatingippools
-      - openstackmachines
       - openstackservers
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters
+      - openstackmachines
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackfloatingippools
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters/status
+      - openstackmachines/status
+      - openstackservers/status
+    verbs:
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters/finalizers
+      - openstackmachines/finalizers
+      - openstackservers/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddressclaims
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddresses
     verbs:
       - get
       - list
@@ -26859,7 +26913,16 @@ rules:
   - apiGroups:
       - openstack.k-orc.cloud
     resources:
+      - floatingips
+      - networks
+      - ports
       - routerinterfaces
+      - routers
+      - securitygroups
+      - servers
+      - subnets
+      - trunks
+      - volumes
     verbs:
       - create
       - delete
@@ -26875,25 +26938,16 @@ rules:
       - domains
       - endpoints
       - flavors
-      - floatingips
       - groups
       - images
       - keypairs
-      - networks
-      - ports
       - projects
       - roleassignments
       - roles
-      - routers
-      - securitygroups
       - servergroups
-      - servers
       - services
       - sharenetworks
-      - subnets
-      - trunks
       - users
-      - volumes
       - volumetypes
     verbs:
       - get
@@ -26946,6 +27000,8 @@ rules:
       - members
       - pools
     verbs:
+      - create
+      - delete
       - get
       - list
       - patch

@@ -262,7 +262,7 @@ spec:
                         id:
                           description: The host.
                           type: string
-                          maxLength: 36
+                          maxLength: 255
                         serverRef:
                           description: A server whose `hostID` is used.
                           type: string
@@ -587,7 +587,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -1128,7 +1128,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -1798,7 +1798,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -2349,7 +2349,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -2725,7 +2725,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -3487,7 +3487,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4014,7 +4014,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4378,7 +4378,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4837,7 +4837,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -5275,7 +5275,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -5745,7 +5745,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -6141,7 +6141,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -6523,7 +6523,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -7162,7 +7162,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -7880,7 +7880,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -8296,7 +8296,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -8741,7 +8741,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -9189,7 +9189,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -9607,7 +9607,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -10006,7 +10006,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -10388,7 +10388,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -10758,7 +10758,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -11151,7 +11151,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -11588,7 +11588,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -12007,7 +12007,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -12406,7 +12406,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -12932,7 +12932,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -13480,7 +13480,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -14071,7 +14071,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -14632,7 +14632,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -15059,7 +15059,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -26874,6 +26874,7 @@ rules:
       - cluster.x-k8s.io
     resources:
       - clusters
+      - machines
     verbs:
       - get
       - list
@@ -26881,10 +26882,63 @@ rules:
   - apiGroups:
       - infrastructure.cluster.x-k8s.io
     resources:
-      - openstackclusters
-      - openstackfloatingippools
-      - openstackmachines
       - openstackservers
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters
+      - openstackmachines
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackfloatingippools
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters/status
+      - openstackmachines/status
+      - openstackservers/status
+    verbs:
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters/finalizers
+      - openstackmachines/finalizers
+      - openstackservers/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddressclaims
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddresses
     verbs:
       - get
       - list
@@ -26892,7 +26946,16 @@ rules:
   - apiGroups:
       - openstack.k-orc.cloud
     resources:
+      - floatingips
+      - networks
+      - ports
       - routerinterfaces
+      - routers
+      - securitygroups
+      - servers
+      - subnets
+      - trunks
+      - volumes
     verbs:
       - create
       - delete
@@ -26908,25 +26971,16 @@ rules:
       - domains
       - endpoints
       - flavors
-      - floatingips
       - groups
       - images
       - keypairs
-      - networks
-      - ports
       - projects
       - roleassignments
       - roles
-      - routers
-      - securitygroups
       - servergroups
-      - servers
       - services
       - sharenetworks
-      - subnets
-      - trunks
       - users
-      - volumes
       - volumetypes
     verbs:
       - get
@@ -26979,6 +27033,8 @@ rules:
       - members
       - pools
     verbs:
+      - create
+      - delete
       - get
       - list
       - patch

@@ -255,7 +255,7 @@ spec:
                         id:
                           description: The host.
                           type: string
-                          maxLength: 36
+                          maxLength: 255
                         serverRef:
                           description: A server whose `hostID` is used.
                           type: string
@@ -580,7 +580,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -1121,7 +1121,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -1791,7 +1791,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -2342,7 +2342,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -2718,7 +2718,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -3480,7 +3480,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4007,7 +4007,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4371,7 +4371,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -4830,7 +4830,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -5268,7 +5268,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -5738,7 +5738,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -6134,7 +6134,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -6516,7 +6516,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -7155,7 +7155,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -7873,7 +7873,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -8289,7 +8289,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -8734,7 +8734,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -9182,7 +9182,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -9600,7 +9600,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -9999,7 +9999,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -10381,7 +10381,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -10751,7 +10751,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -11144,7 +11144,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -11581,7 +11581,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -12000,7 +12000,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -12399,7 +12399,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -12925,7 +12925,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -13473,7 +13473,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -14064,7 +14064,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -14625,7 +14625,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string
@@ -15052,7 +15052,7 @@ spec:
                       additionalProperties:
                         type: string
                     holds:
-                      description: The ports and volumes that this object has taken.
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
                       type: array
                       items:
                         type: string

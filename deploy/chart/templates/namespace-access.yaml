@@ -27,6 +27,7 @@ rules:
       - cluster.x-k8s.io
     resources:
       - clusters
+      - machines
     verbs:
       - get
       - list
@@ -34,10 +35,63 @@ rules:
   - apiGroups:
       - infrastructure.cluster.x-k8s.io
     resources:
-      - openstackclusters
-      - openstackfloatingippools
-      - openstackmachines
       - openstackservers
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters
+      - openstackmachines
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackfloatingippools
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters/status
+      - openstackmachines/status
+      - openstackservers/status
+    verbs:
+      - patch
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters/finalizers
+      - openstackmachines/finalizers
+      - openstackservers/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddressclaims
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddresses
     verbs:
       - get
       - list
@@ -45,7 +99,16 @@ rules:
   - apiGroups:
       - openstack.k-orc.cloud
     resources:
+      - floatingips
+      - networks
+      - ports
       - routerinterfaces
+      - routers
+      - securitygroups
+      - servers
+      - subnets
+      - trunks
+      - volumes
     verbs:
       - create
       - delete
@@ -61,25 +124,16 @@ rules:
       - domains
       - endpoints
       - flavors
-      - floatingips
       - groups
       - images
       - keypairs
-      - networks
-      - ports
       - projects
       - roleassignments
       - roles
-      - routers
-      - securitygroups
       - servergroups
-      - servers
       - services
       - sharenetworks
-      - subnets
-      - trunks
       - users
-      - volumes
       - volumetypes
     verbs:
       - get
@@ -132,6 +186,8 @@ rules:
       - members
       - pools
     verbs:
+      - create
+      - delete
       - get
       - list
       - patch
