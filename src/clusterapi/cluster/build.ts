@@ -8,9 +8,10 @@ import { applyChild } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import type { ProviderOptions } from '../options.ts';
 import { adoptionsPending, isLeftByCapo } from '../server/inheritance.ts';
-import { ALL_STAGES, familyOf, prune, situationOf, type Run } from './children.ts';
+import { familyOf, GROUNDWORK, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
 import { AUTHENTICATED, judge, OPENSTACK_ERROR, READY, statementOf } from './conditions.ts';
 import { concerning, find, Setback, type Search } from './find.ts';
+import { findOrphanedPorts } from './leaked-ports.ts';
 import { ownAddress } from './plan/addresses.ts';
 import { ALLOCATED_HOST, endpointHost } from './plan/endpoint.ts';
 import { inputsOf, planCluster } from './plan/index.ts';
@@ -58,7 +59,9 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
   const takingOver = isLeftByCapo(ctx.self, CLUSTER_FINALIZER);
   if (takingOver) await concerning('BastionReady', claimBastion(ctx, connected));
   const search = takingOver ? { ...connected, ...(await situationOf(ctx, subject)) } : connected;
-  const heirlooms = takingOver ? await findHeirlooms(search) : [];
+  const heirlooms = takingOver
+    ? [...(await findHeirlooms(search)), ...(await findOrphanedPorts(ctx, search))]
+    : [];
   const found = withOwnAddresses(await find(search), heirlooms);
 
   const plan = planCluster(inputsOf(search, found, options.syncPeriodMs));
@@ -73,7 +76,7 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
   const isAllOurs = heirlooms.length + adoptions.length === 0;
   if (takingOver && isAllOurs) await ctx.editSelf(asTakenOver);
   const kept = steps.filter(({ replaces }) => !replaces);
-  const leaving = isAllOurs ? await prune(ctx, ALL_STAGES, kept) : [];
+  const leaving = isAllOurs ? await prune(ctx, [...OCCUPANTS, ...GROUNDWORK], kept) : [];
 
   const { statements, reachable, ready, hitches } = judge(inputs, plan, setbacks);
   if (reachable) await publishEndpoint(ctx, inputs);

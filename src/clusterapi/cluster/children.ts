@@ -27,8 +27,12 @@ export const OCCUPANTS: Stages = [
   [floatingIpAssociation, floatingIp],
   [openStackServers, loadBalancer, listener, pool],
 ];
-export const GROUNDWORK: Stages = [[port], [securityGroup, routerInterface], [subnet, router, network]];
-export const ALL_STAGES: Stages = [...OCCUPANTS, ...GROUNDWORK];
+export const LEAKED_PORTS: Stages = [[port]];
+export const GROUNDWORK: Stages = [
+  [securityGroup, routerInterface],
+  [subnet, router, network],
+];
+export const childKinds = [OCCUPANTS, LEAKED_PORTS, GROUNDWORK].flat(2);
 
 /** The name of the Cluster, once Cluster API has said which it is. */
 export function ownerNameOf({ metadata }: OpenStackCluster): string | undefined {
@@ -38,7 +42,7 @@ export function ownerNameOf({ metadata }: OpenStackCluster): string | undefined 
 }
 
 export async function situationOf(ctx: Run, { spec, clusterName }: Pick<Situation, 'spec' | 'clusterName'>) {
-  const children = (await Promise.all(ALL_STAGES.flat().map((kind) => childrenOf(ctx, kind)))).flat();
+  const children = (await Promise.all(childKinds.map((kind) => childrenOf(ctx, kind)))).flat();
   const names = cloudNames(ctx.self.metadata.namespace, clusterName);
   return { cluster: ctx.self, spec, clusterName, names, children } satisfies Situation;
 }

@@ -12,7 +12,7 @@ import { CLUSTER_NAME, isBeingMoved } from '../family/labels.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
 import type { ProviderOptions } from '../options.ts';
 import { build } from './build.ts';
-import { ALL_STAGES, ownerNameOf } from './children.ts';
+import { childKinds, ownerNameOf } from './children.ts';
 import { CLUSTER_FINALIZER } from './take-over.ts';
 import { tearDown } from './teardown.ts';
 
@@ -21,7 +21,7 @@ export function clusterController(options: ProviderOptions): Controller {
     name: 'openstackcluster',
     kind: openStackClusters,
     reads: [...resourceKinds, ...familyKinds, ...identityKinds, machines],
-    writes: childWrites(ALL_STAGES.flat()),
+    writes: childWrites(childKinds),
     writesStatus: true,
     selects: (cluster) => !isDeleting(cluster) || hasFinalizer(cluster, CLUSTER_FINALIZER),
     lane: ({ spec }) => JSON.stringify([openStackClusters.kind, spec?.identityRef]),

@@ -1,6 +1,7 @@
 // What a cluster's resources are called in the cloud. Users' tools match on these, so they are CAPO's.
 import type { ManagedGroupName } from '../api/kinds.ts';
 
+export const CREATED_BY = 'Created by cluster-api-provider-openstack';
 export const GROUP_DESCRIPTION = 'Cluster API managed group';
 
 export type CloudNames = ReturnType<typeof cloudNames>;
@@ -10,7 +11,7 @@ export function cloudNames(namespace: string | undefined, clusterName: string) {
   const cluster = `${namespace}-${clusterName}`;
   const network = `k8s-clusterapi-cluster-${cluster}`;
   return {
-    description: `Created by cluster-api-provider-openstack cluster ${cluster}`,
+    description: `${CREATED_BY} cluster ${cluster}`,
     /** The subnet and the router have this name too. */
     network,
     group: (group: ManagedGroupName) => `k8s-cluster-${cluster}-secgroup-${group}`,

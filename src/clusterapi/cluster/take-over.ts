@@ -3,7 +3,6 @@ import { isIP } from 'node:net';
 import { refuse } from '../../engine/outcome.ts';
 import { hasFinalizer, withAnnotations, withFinalizer, type KubeObject } from '../../kube/objects.ts';
 import type { Collection, Resource } from '../../openstack/collection.ts';
-import { markOf } from '../../openstack/marks.ts';
 import { floatingIps, type FloatingIp } from '../../openstack/services/floating-ips.ts';
 import { listeners, loadBalancers, pools } from '../../openstack/services/load-balancers.ts';
 import { networks } from '../../openstack/services/networks.ts';
@@ -12,8 +11,7 @@ import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { securityGroups } from '../../openstack/services/security-groups.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { INVALID } from '../../resources/messages.ts';
-import { port } from '../../resources/network/port.ts';
-import { ownershipOf } from '../../resources/ownership.ts';
+import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
 import { openStackServers, type OpenStackCluster } from '../api/kinds.ts';
 import { applyChild } from '../family/children.ts';
 import { isChild } from '../family/labels.ts';
@@ -23,12 +21,12 @@ import { familyOf, type Run } from './children.ts';
 import type { Search } from './find.ts';
 import { interfaceEnds, ipVersionOf } from './plan/network.ts';
 import { byId, envelope, placeFor, step, type Step } from './plan/step.ts';
-import { childIn, nameOf, roles, type Role, type Situation } from './situation.ts';
+import { childIn, isResource, nameOf, roles, type Role, type Situation } from './situation.ts';
 import { balancedPortsOf, hasApiAddress, isNamedAddress, loadBalancerOf } from './wishes.ts';
 
 export const CLUSTER_FINALIZER = 'openstackcluster.infrastructure.cluster.x-k8s.io';
 /** On a cluster that was CAPO's. Only such a cluster can have ports that no child knows of. */
-const INHERITED = 'moorage.dev/inherited';
+export const INHERITED = 'moorage.dev/inherited';
 
 /** Something of CAPO's that has no child yet. */
 export interface Heirloom {
@@ -66,7 +64,7 @@ export async function claimBastion(ctx: Run, situation: Situation): Promise<void
   });
 }
 
-function husk(situation: Situation, role: Role, resource: object): Step {
+export function husk(situation: Situation, role: Role, resource: object): Step {
   const spec = { ...envelope({ ...situation, syncPeriodMs: 0 }), resource };
   return { ...placeFor(situation, role), spec };
 }
@@ -161,45 +159,20 @@ async function findAddresses(search: Search, project_id: string): Promise<Heirlo
   ];
 }
 
-function recordedId(
-  situation: Situation,
-  role: typeof roles.subnet | typeof roles.router | typeof roles.network,
-) {
+/** The resource that a child has, or is about to adopt. */
+export function idOf(situation: Situation, role: Role): string | undefined {
   const child = childIn(situation, role);
-  return child && ownershipOf(child)?.id;
+  return child && isResource(child)
+    ? (ownershipOf(child)?.id ?? child.metadata.annotations?.[ADOPT])
+    : undefined;
 }
 
 /** For a cluster that is being deleted, once its subnet and router have been adopted. */
 export async function findInterface(search: Search, borrowedRouterId: string | undefined): Promise<Step[]> {
-  const subnetId = recordedId(search, roles.subnet);
-  const routerId = borrowedRouterId ?? recordedId(search, roles.router);
+  const subnetId = idOf(search, roles.subnet);
+  const routerId = borrowedRouterId ?? idOf(search, roles.router);
   if (!subnetId || !routerId) return [];
   const joined = await search.cloud.mirror(routerInterfaces).read(`${routerId}/${subnetId}`, search.reader);
   const spec = { ...envelope({ ...search, syncPeriodMs: 0 }), ...interfaceEnds(search, borrowedRouterId) };
   return joined ? [step(search, roles.routerInterface, spec)] : [];
-}
-
-export function mayHaveLeakedPorts(situation: Situation): boolean {
-  const isInherited = situation.cluster.metadata.annotations?.[INHERITED] !== undefined;
-  const subnet = childIn(situation, roles.subnet);
-  return isInherited && subnet !== undefined && !subnet.metadata.deletionTimestamp;
-}
-
-/**
- * The ports that CAPO's failed boots left on a managed network. Until the machines and the bastion have gone, these
- * cannot be told from the ports of a server that is half built.
- */
-export async function findLeakedPorts(search: Search): Promise<Heirloom[]> {
-  const { cloud, cluster, clusterName } = search;
-  const network_id = recordedId(search, roles.network);
-  const { namespace, name: own } = cluster.metadata;
-  const prefixes = [own, clusterName, `${namespace}-${own}`];
-  return (network_id ? await ports.list(cloud.api, { network_id }) : [])
-    .filter(
-      (each) => !each.device_id && !markOf(each) && prefixes.some((prefix) => each.name?.startsWith(prefix)),
-    )
-    .map(({ id, name }) => {
-      const resource = { name, networkRef: nameOf(search, roles.network) };
-      return { id, husk: husk(search, { kind: port, name: `leaked-port-${id}` }, resource) };
-    });
 }

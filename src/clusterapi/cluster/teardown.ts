@@ -13,9 +13,10 @@ import { lookUpRouter } from '../lookups.ts';
 import type { ProviderOptions } from '../options.ts';
 import { adoptionsPending, isLeftByCapo } from '../server/inheritance.ts';
 import { applyAll, connect, report, type Subject } from './build.ts';
-import { GROUNDWORK, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
+import { GROUNDWORK, LEAKED_PORTS, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
 import { OPENSTACK_ERROR, READY } from './conditions.ts';
 import type { Search } from './find.ts';
+import { findLeakedPorts, mayHaveLeakedPorts } from './leaked-ports.ts';
 import type { Step } from './plan/step.ts';
 import { childIn, isResource, isServer, roles } from './situation.ts';
 import * as takeOver from './take-over.ts';
@@ -46,11 +47,11 @@ async function firstWaits(ctx: Run, options: ProviderOptions, subject: Subject):
     () => adoptions(ctx, subject),
     () => prune(ctx, OCCUPANTS),
     async () => {
-      if (!takeOver.mayHaveLeakedPorts(await situationOf(ctx, subject))) return [];
+      if (!mayHaveLeakedPorts(await situationOf(ctx, subject))) return [];
       const around = await search();
-      return adopt(ctx, around, await takeOver.findLeakedPorts(around));
+      return adopt(ctx, around, await findLeakedPorts(around));
     },
-    () => prune(ctx, GROUNDWORK),
+    () => prune(ctx, [...LEAKED_PORTS, ...GROUNDWORK]),
     async () => (identityRef.type === 'Secret' ? guardsLeftOn(ctx, identityRef.name) : []),
   ];
   for (const stage of stages) {
