@@ -15,7 +15,8 @@ async function serve(world, files) {
   const server = createServer((request, response) => {
     const file = files[new URL(request.url, 'http://host').pathname.slice(1)];
     if (typeof file === 'function') file(request, response);
-    else response.writeHead(file ? 200 : 404).end(file);
+    else if (file) response.end(file);
+    else response.writeHead(404).end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   world.afterwards(() => server.close().closeAllConnections());
@@ -145,4 +146,24 @@ test('Glance is not asked for an address that the operator refuses', async ({ cr
     /cannot download http:\/\/127.0.0.2:9\/disk: .*--allow-networks/,
   );
   expect(callsTo(world, status)).toEqual([]);
+});
+
+test('an image that Glance makes of a broken upload is deleted', async ({ createWorld }) => {
+  const world = await createWorld({ simulator: {} });
+  world.simulator.intercept((request, proceed) => {
+    const { data } = request;
+    request.data &&= (async function* () {
+      try {
+        yield* data;
+      } catch {
+        // A careless proxy takes a broken connection for the end of the data.
+      }
+    })();
+    return proceed();
+  });
+  const site = await serve(world, { disk });
+  await image(world, 'a', { url: `${site}/disk`, hash: hashOf(other) });
+  const { status } = await world.says('Image', 'a', 'resource has been deleted from OpenStack');
+  expect(await images.get(world.api, status.id)).toBeUndefined();
+  expect(JSON.stringify(world.operator.kubeCalls)).not.toContain('OpenStack resource is available');
 });

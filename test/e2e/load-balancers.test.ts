@@ -167,11 +167,8 @@ test('a load balancer in ERROR says so, and can be deleted with its parts', asyn
   await world.says('LoadBalancer', 'a', /^Octavia has it in ERROR/);
   await world.delete('Member', 'a');
   await world.says('Member', 'a', /^load balancer \S+ is in ERROR/);
-  world.operator.calls.length = 0;
-  await world.clear();
-  expect(world.operator.changes.filter(({ service }) => service === 'loadbalancer')).toMatchObject([
-    { method: 'DELETE', query: { cascade: true } },
-  ]);
+  await world.remove('LoadBalancer', 'a');
+  await world.gone('Member', 'a');
 });
 
 test('OVN works and says what it lacks, as does a cloud without Octavia', async ({ createWorld }) => {

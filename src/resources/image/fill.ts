@@ -1,11 +1,11 @@
 // Decides, on each run, what an image's data needs next. The transfer itself goes on between runs.
 import type { Reader } from '../../common/topics.ts';
 import { conditionOf } from '../../engine/conditions.ts';
-import { refuse } from '../../engine/outcome.ts';
+import { refuse, Superseded } from '../../engine/outcome.ts';
 import { images, isFilling, type Image } from '../../openstack/services/images.ts';
 import type { Env } from '../definition.ts';
 import type { ResourceStatus } from '../envelope.ts';
-import { INVALID, UNRECOVERABLE } from '../messages.ts';
+import { INVALID } from '../messages.ts';
 import type { Download } from './content.ts';
 import { startTransfer, type Transfer } from './transfer.ts';
 
@@ -45,6 +45,12 @@ export async function fill(download: Download, image: Image, env: Env): Promise<
   if (transfer?.running) return [say(true, 'Progressing', transfer.progress)];
   if (isFilling(image)) return [say(true, 'Progressing', 'Glance is downloading image content')];
   if (image.status !== 'queued') return [];
+  if (transfer?.cutShort) {
+    // Data that comes after Glance has dropped ours is somebody else's, and stays. The mirror may be behind.
+    const now = await env.cloud.refresh(images, image.id, env.reader);
+    if (now?.status !== 'queued') runAgain(env);
+    transfer.cutShort = false;
+  }
 
   const { failure } = transfer ?? {};
   if (failure?.final) refuse(INVALID, say(false, INVALID, failure.message));
@@ -72,9 +78,14 @@ function historyOf({ object }: Env, image: Image): { attempts: number; verdict?:
 async function discard(image: Image, { failure }: Transfer, env: Env): Promise<never> {
   const unprotected = image.protected ? await images.update(env.api, image, { protected: false }) : image;
   await images.remove(env.api, unprotected ?? image);
-  env.cloud.mirror(images).poke(image.id);
-  return refuse(
-    UNRECOVERABLE,
-    `Glance kept an incomplete upload, so the image was deleted: ${failure?.message}`,
-  );
+  const message = `Glance kept a broken upload, so image ${image.id} was deleted: ${failure?.message}`;
+  env.event({ type: 'Warning', reason: 'BadData', message });
+  env.cloud.absorb(images, image.id, undefined, env.reader);
+  return runAgain(env);
+}
+
+/** Ends a run whose sight of the image is out of date, before status can tell of it. */
+function runAgain({ reader }: Env): never {
+  reader.wake();
+  throw new Superseded();
 }

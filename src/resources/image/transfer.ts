@@ -4,7 +4,7 @@ import { backoff, pause } from '../../common/clock.ts';
 import { Limiter } from '../../common/limiter.ts';
 import { messageOf } from '../../common/log.ts';
 import type { Api } from '../../openstack/api.ts';
-import { isFault } from '../../openstack/errors.ts';
+import { CloudError, isFault } from '../../openstack/errors.ts';
 import {
   images,
   importImage,
@@ -26,7 +26,7 @@ export interface Transfer {
   progress: string;
   /** Whether Glance was sent the end of the data. */
   sentAll?: boolean;
-  /** Whether the last upload was broken off. */
+  /** Whether the upload was broken off, and Glance has not yet been seen to drop it. */
   cutShort?: boolean;
   failure?: { message: string; final: boolean };
   cancel(): void;
@@ -51,7 +51,7 @@ export function startTransfer(
   const cancelled = new AbortController();
   const cancel = () => cancelled.abort();
   const { signal } = cancelled;
-  const { failure, cutShort } = previous ?? {};
+  const failure = previous?.failure;
   const retries = previous ? previous.retries + 1 : 0;
   const progress = failure ? `Trying again: ${failure.message}` : 'Starting image upload';
   const transfer: Transfer = {
@@ -61,7 +61,6 @@ export function startTransfer(
     running: true,
     progress,
     failure,
-    cutShort,
     cancel,
   };
 
@@ -149,13 +148,16 @@ async function stream({ api, cloud, reader, signal, download, transfer }: Job, s
   }
 
   signal.addEventListener('abort', () => source.destroy());
-  Object.assign(transfer, { attempts: transfer.attempts + 1, failure: undefined, cutShort: false });
+  Object.assign(transfer, { attempts: transfer.attempts + 1, failure: undefined });
   say('Starting image upload');
   const upload = Readable.from(data(), { objectMode: false });
   try {
     await uploadImage(api, transfer.imageId, upload);
+  } catch (error) {
+    const refused = error instanceof CloudError && error.details.status !== undefined;
+    transfer.cutShort = !transfer.sentAll && !refused;
+    throw error;
   } finally {
-    transfer.cutShort = !transfer.sentAll;
     upload.destroy();
   }
 }

@@ -20,15 +20,23 @@ export async function* unxz(packed: Bytes): AsyncGenerator<Uint8Array> {
       },
       { highWaterMark: 0 },
     );
+    forgetInstance();
     try {
       yield* new xz.XzReadableStream(input);
     } finally {
-      // The library keeps one WebAssembly instance, whose memory never shrinks and which leaks on an error.
-      Object.assign(xz.XzReadableStream, { _moduleInstance: undefined, _moduleInstancePromise: undefined });
+      forgetInstance();
     }
     streams++;
   }
   if (streams === 0) throw new Error('there is no data');
+}
+
+/**
+ * The library shares one WebAssembly instance, in which decoders corrupt each other and memory never shrinks. This
+ * gives each its own. Version 0.2.3 takes turns instead, so that one slow download would stall the rest.
+ */
+function forgetInstance(): void {
+  Object.assign(xz.XzReadableStream, { _moduleInstance: undefined, _moduleInstancePromise: undefined });
 }
 
 /** A stream ends in `YZ`. Cutting there keeps the next one's first bytes from the decoder that would drop them. */

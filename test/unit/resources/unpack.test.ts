@@ -34,6 +34,16 @@ describe.each(['gz', 'xz', 'bz2'])('%s', (decompress) => {
     );
   });
 
+  test('is not disturbed by another that begins midway', async () => {
+    const chunks = [];
+    let other;
+    for await (const chunk of unpack(inPieces(file, 4096), { decompress })) {
+      chunks.push(chunk);
+      other ??= await unpacked(file, { decompress });
+    }
+    expect([hashOf(Buffer.concat(chunks)), hashOf(other)]).toEqual([hashOf(disk), hashOf(disk)]);
+  });
+
   test('is hashed as it was downloaded', async () => {
     await expect(unpacked(file, { decompress, hash: hashOf(disk) })).rejects.toThrow(
       `download hash verification failed. got: ${hashOf(file).value}`,
