@@ -1,6 +1,7 @@
 // Putting a control-plane machine behind the cluster's endpoint.
 import type { Context } from '../../engine/controller.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
+import { hasStatus } from '../../kube/client.ts';
 import { markOf } from '../../openstack/marks.ts';
 import { findExactly } from '../../openstack/searches.ts';
 import { members } from '../../openstack/services/members.ts';
@@ -11,6 +12,7 @@ import type { OpenStackMachine, OpenStackServer } from '../api/kinds.ts';
 import { apiPools } from '../cluster/api-pools.ts';
 import { applyChild, childrenOf, pruneChildren, type Child, type Family } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
+import { parentOf } from '../family/labels.ts';
 import type { ProviderOptions } from '../options.ts';
 import { adoptionsPending } from '../server/inheritance.ts';
 import { applyAll, resyncPeriodOf } from '../server/parent.ts';
@@ -36,7 +38,10 @@ export async function applyIngress(setting: Setting, server: OpenStackServer): P
   if (server.status?.instanceState === 'DELETED') await pruneChildren(ctx, [floatingIpAssociation]);
   if (!server.status?.ready) return;
   const wanted = await wantedFor(setting, server);
-  await applyAll(ctx, family, wanted);
+  await applyAll(ctx, family, wanted).catch((error: unknown) => {
+    // Another machine was first to ask for the API address.
+    if (!hasStatus(error, 409) || ingressOf(setting.cluster.spec) !== 'floating IP') throw error;
+  });
   if (adoptionsPending(await ingressChildren(ctx)).length === 0)
     await pruneChildren(ctx, ingressKinds, wanted);
 }
@@ -48,7 +53,9 @@ async function wantedFor(setting: Setting, server: OpenStackServer): Promise<Chi
   const to = await addressOnClusterNetwork(setting, server);
   const resyncPeriod = resyncPeriodOf(options);
   if (ingress === 'floating IP') {
-    return [apiAddressChild(ctx.self, cluster, { to, identityRef: server.spec.identityRef, resyncPeriod })];
+    const loan = apiAddressChild(cluster, { to, identityRef: server.spec.identityRef, resyncPeriod });
+    const existing = await ctx.get(loan.kind, loan.name);
+    return existing && parentOf(existing)?.name !== ctx.self.metadata.name ? [] : [loan];
   }
   const existing = await childrenOf(ctx, member);
   return (await poolsOf(setting)).map((pool) => {

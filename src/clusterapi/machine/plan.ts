@@ -6,7 +6,6 @@ import { member } from '../../resources/loadbalancer/member.ts';
 import type { Machine } from '../api/core.ts';
 import {
   openStackServers,
-  type IdentityRef,
   type OpenStackCluster,
   type OpenStackClusterSpec,
   type OpenStackMachine,
@@ -17,7 +16,7 @@ import {
 import { childName, type Child } from '../family/children.ts';
 import { credentialsRefOf } from '../family/identity.ts';
 import type { PortAddress } from '../server/parts.ts';
-import { associationFor } from '../server/pool-address.ts';
+import { associationFor, type Loan } from '../server/pool-address.ts';
 import { serverSpecFor } from '../server/spec.ts';
 
 export type SpecifiedMachine = OpenStackMachine & { spec: OpenStackMachineSpec };
@@ -124,17 +123,14 @@ export function memberSubnet({ status }: OpenStackCluster, { networkId, subnetId
   return vipNetwork && vipNetwork !== networkId ? subnetId : undefined;
 }
 
-/** Every control-plane machine asks for the address. One has it, and the others wait their turn. */
-export function apiAddressChild(
-  machine: KubeObject,
-  { spec }: SpecifiedCluster,
-  loan: { to: PortAddress; identityRef: IdentityRef; resyncPeriod: string },
-): Child {
+/** Its name comes from the cluster, so that only one machine at a time can have this child. */
+export function apiAddressChild(cluster: SpecifiedCluster, loan: Omit<Loan, 'address'>): Child {
+  const { spec } = cluster;
   const address =
     [spec.controlPlaneEndpoint?.host, spec.apiServer?.floatingIP].find((host) => host && isIP(host)) ??
     refuse(
       'FloatingIPError',
       "neither the cluster's controlPlaneEndpoint nor its apiServer.floatingIP is an address",
     );
-  return associationFor(machine, { ...loan, address });
+  return associationFor(cluster, { ...loan, address });
 }

@@ -108,6 +108,6 @@ function ingressVerdict({ by, children, interruption }: Ingress): Verdict {
   if (interruption) return notYet(interruption.state === 'failed' ? error : pending, describe(interruption));
   if (!cause) return READY;
   if (cause.failed) return notYet(error, cause.message);
-  // Another machine has the address, so the endpoint is served.
+  // CAPO gave the address to another machine, so the endpoint is served.
   return / to be released by port /.test(cause.detail) ? READY : notYet(pending, cause.message);
 }

@@ -99,11 +99,14 @@ export interface Loan {
   resyncPeriod: string;
 }
 
-/** The child that lends a floating IP to a port. */
-export function associationFor(parent: KubeObject, { address, to, identityRef, resyncPeriod }: Loan): Child {
+/** The child that lends a floating IP to a port. It is named after the address and after `namesake`. */
+export function associationFor(
+  namesake: KubeObject,
+  { address, to, identityRef, resyncPeriod }: Loan,
+): Child {
   return {
     kind: partKinds.associations,
-    name: childName(parent, `address-${address}`),
+    name: childName(namesake, `address-${address}`),
     spec: {
       cloudCredentialsRef: credentialsRefOf(identityRef),
       resyncPeriod,
