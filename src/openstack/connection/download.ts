@@ -5,14 +5,14 @@ import { CloudError, isFault } from '../errors.ts';
 import { Deadline, unlessAborted } from './deadline.ts';
 import { LIMITS, type Line } from './exchange.ts';
 import { transportError } from './faults.ts';
-import type { Transport } from './transport.ts';
+import type { Carrier } from './transport.ts';
 import { httpUrl, printable } from './untrusted.ts';
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** Streams a URL. Its errors, the stream's included, leave out the userinfo and the query, which may be secrets. */
-export async function download(line: Line, transport: Transport, address: string): Promise<Readable> {
+export async function download(line: Line, transport: Carrier, address: string): Promise<Readable> {
   const url = httpUrl(address);
   if (!url) throw new CloudError('invalid', 'the URL to download is not an http:// or https:// URL');
   const what = `cannot download ${printable(url.origin + url.pathname)}`;
@@ -35,7 +35,7 @@ export async function download(line: Line, transport: Transport, address: string
 
 async function open(
   first: URL,
-  transport: Transport,
+  transport: Carrier,
   userAgent: string,
   signal: AbortSignal,
 ): Promise<Readable> {

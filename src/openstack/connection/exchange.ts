@@ -8,7 +8,7 @@ import { Deadline, unlessAborted } from './deadline.ts';
 import { transportError, type Reply } from './faults.ts';
 import type { Gate } from './gate.ts';
 import { SERVICES } from './services.ts';
-import type { Transport } from './transport.ts';
+import type { Carrier } from './transport.ts';
 import { parseJson } from './untrusted.ts';
 
 export const LIMITS = {
@@ -39,7 +39,7 @@ export interface RequestRecord {
 
 /** What one set of credentials sends its requests with. */
 export interface Line {
-  transport: Transport;
+  transport: Carrier;
   gate: Gate;
   lane: string;
   closed: AbortSignal;

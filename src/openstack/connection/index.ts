@@ -12,7 +12,7 @@ import type { Line, RequestRecord } from './exchange.ts';
 import { Gate } from './gate.ts';
 import type { ProxySettings } from './proxy.ts';
 import { openSession, type Discoveries } from './session.ts';
-import { Transport } from './transport.ts';
+import { Transport, type Carrier, type TransportOptions } from './transport.ts';
 
 export type { RequestRecord } from './exchange.ts';
 export { proxyFromEnv, type ProxySettings } from './proxy.ts';
@@ -35,6 +35,8 @@ export interface ConnectorOptions {
   onRequest?: (record: RequestRecord) => void;
   /** Called at the last moment before each request leaves, and stops it by throwing. */
   fence?: () => void;
+  /** By default, sockets. */
+  carrier?: (options: TransportOptions) => Carrier;
 }
 
 export interface Connection extends Api {
@@ -51,8 +53,9 @@ export function createConnector(options: ConnectorOptions): Connector {
   const defaultCa = options.defaultCaCerts
     ? certificatesIn(options.defaultCaCerts, 'the default CA bundle')
     : undefined;
+  const { carrier = (settings) => new Transport(settings) } = options;
   const gates = new Shared<Gate>();
-  const transports = new Shared<Transport>((transport) => transport.close());
+  const transports = new Shared<Carrier>((transport) => transport.close());
   const discoveries: Discoveries = {
     versions: new Answers(clock, DISCOVERY_MAX_AGE_MS),
     extensions: new Answers(clock, DISCOVERY_MAX_AGE_MS),
@@ -66,10 +69,8 @@ export function createConnector(options: ConnectorOptions): Connector {
     const { verify, cacert: ca = defaultCa } = credentials;
 
     const line: Line = {
-      transport: transports.hold(
-        `${cloud} ${verify} ${ca}`,
-        closed,
-        () => new Transport({ policy, proxy, clock, verify, ca, fence: options.fence }),
+      transport: transports.hold(`${cloud} ${verify} ${ca}`, closed, () =>
+        carrier({ policy, proxy, clock, verify, ca, fence: options.fence }),
       ),
       gate: gates.hold(cloud, closed, () => new Gate(clock, concurrency)),
       lane: fingerprint(credentials),
@@ -81,9 +82,9 @@ export function createConnector(options: ConnectorOptions): Connector {
     };
 
     // An image may lie on the internet or beside the cloud, and `verify: false` speaks only of the cloud.
-    let forDownloads: Transport | undefined;
+    let forDownloads: Carrier | undefined;
     const downloadTransport = () =>
-      new Transport({ policy, proxy, clock, verify: true, ca: ca && [...tls.rootCertificates, ca] });
+      carrier({ policy, proxy, clock, verify: true, ca: ca && [...tls.rootCertificates, ca] });
 
     return {
       ...openSession(line, credentials, discoveries),

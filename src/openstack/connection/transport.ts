@@ -27,6 +27,9 @@ export interface Outgoing {
   signal: AbortSignal;
 }
 
+/** What takes a request to its server. */
+export type Carrier = Pick<Transport, 'send' | 'close'>;
+
 const KEEP_ALIVE_MS = 15_000;
 const PROXIED_CHECK_MS = 60_000;
 
