@@ -113,11 +113,16 @@ export async function applyChild<T extends Specced>(
       await release(ctx, kind, existing);
       waitFor(waitingFor(kind.kind, name, 'deleted'));
     }
-    const edited = await ctx.edit(kind, existing, (current) => asChild(ctx.self, family, current, child));
+    const edited = await updateChild(ctx, family, existing, child);
     return edited ?? waitFor(waitingFor(kind.kind, name, 'created'));
   } catch (error) {
     return hasStatus(error, 422) ? refuse(INVALID, `${label}: ${error.message}`) : Promise.reject(error);
   }
+}
+
+/** Brings a child to its spec. One that has gone meanwhile is not made again. */
+export function updateChild<T extends Specced>(ctx: Context, family: Family, existing: T, child: Child<T>) {
+  return ctx.edit(child.kind, existing, (current) => asChild(ctx.self, family, current, child));
 }
 
 /** Somebody asked to delete a child that is still needed. If it has anything to lose it goes on working. */
@@ -176,6 +181,15 @@ function release<T extends KubeObject>(ctx: Context, kind: Kind<T>, child: T): P
   return ctx.edit(kind, child, (current) => withoutFinalizers(current, PARENT_FINALIZER));
 }
 
+/** Deletes one child, and returns the wait for it to go. */
+export async function removeChild(ctx: Context, kind: Kind, child: KubeObject): Promise<string> {
+  // In this order, a crash between the two leaves a child that is still held.
+  if (!isDeleting(child)) await ctx.delete(kind, child);
+  await release(ctx, kind, child);
+  const cause = isDeleting(child) ? causeOf([child]) : undefined;
+  return waitingFor(kind.kind, child.metadata.name, 'deleted') + (cause?.failed ? `: ${cause.detail}` : '');
+}
+
 /**
  * Deletes this parent's children of these kinds, but for those to keep, and returns a wait for each that has yet
  * to go. Among themselves their guards keep the order. Where none does, call it once for each stage.
@@ -187,16 +201,9 @@ export async function pruneChildren(
 ): Promise<string[]> {
   const isKept = ({ kind, metadata }: KubeObject) =>
     keep.some((kept) => kept.kind.kind === kind && kept.name === metadata.name);
-  const prune = async (kind: Kind, child: KubeObject) => {
-    // In this order, a crash between the two leaves a child that is still held.
-    if (!isDeleting(child)) await ctx.delete(kind, child);
-    await release(ctx, kind, child);
-    const cause = isDeleting(child) ? causeOf([child]) : undefined;
-    return waitingFor(kind.kind, child.metadata.name, 'deleted') + (cause?.failed ? `: ${cause.detail}` : '');
-  };
   const each = kinds.map(async (kind) => {
     const unwanted = (await childrenOf(ctx, kind)).filter((child) => !isKept(child));
-    return Promise.all(unwanted.map((child) => prune(kind, child)));
+    return Promise.all(unwanted.map((child) => removeChild(ctx, kind, child)));
   });
   return (await Promise.all(each)).flat();
 }
