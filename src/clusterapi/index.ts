@@ -2,12 +2,18 @@ import type { Controller } from '../engine/controller.ts';
 import { clusterController } from './cluster/controller.ts';
 import { machineController } from './machine/controller.ts';
 import type { ProviderOptions } from './options.ts';
+import { claimController } from './pool/claims.ts';
+import { poolController } from './pool/controller.ts';
 import { serverController } from './server/controller.ts';
+import { templateController } from './template/controller.ts';
 
 const providers: ((options: ProviderOptions) => Controller)[] = [
   clusterController,
   machineController,
   serverController,
+  templateController,
+  poolController,
+  claimController,
 ];
 
 export function providerControllers(options: ProviderOptions): Controller[] {

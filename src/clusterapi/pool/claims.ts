@@ -1,0 +1,39 @@
+import { defineController, type Controller } from '../../engine/controller.ts';
+import { done, waiting } from '../../engine/outcome.ts';
+import { isDeleting, type Kind } from '../../kube/objects.ts';
+import { ipAddressClaims, ipAddresses, type IPAddressClaim } from '../api/core.ts';
+import { openStackFloatingIPPools } from '../api/kinds.ts';
+import { familyKinds } from '../family/composition.ts';
+import { isBeingMoved } from '../family/labels.ts';
+import { isClusterPaused, isPaused } from '../family/pause.ts';
+import { report } from '../server/parent.ts';
+import { READY, statementsOf } from '../server/status.ts';
+import { clusterNameOf, isIssuedTo, poolNameOf } from './objects.ts';
+import { unboundVerdict } from './status.ts';
+
+/** The status of the claims on our pools. It is not the pool's controller, because the pool may not exist. */
+export function claimController(): Controller {
+  return defineController<IPAddressClaim, Kind>({
+    name: 'ipaddressclaim',
+    kind: ipAddressClaims,
+    reads: [...familyKinds, ipAddresses],
+    writes: [],
+    writesStatus: true,
+    selects: (claim) => poolNameOf(claim) !== undefined && !isDeleting(claim) && !isBeingMoved(claim),
+
+    async reconcile(ctx) {
+      const claim = ctx.self;
+      if ((await isPaused(ctx)) || (await isClusterPaused(ctx, clusterNameOf(claim)))) return done;
+      const { name } = claim.metadata;
+      const issued = await ctx.get(ipAddresses, name);
+      if (issued && isIssuedTo(issued, claim)) {
+        await report(ctx, { ...claim.status, addressRef: { name } }, statementsOf({ Ready: READY }));
+        return done;
+      }
+      const pool = await ctx.get(openStackFloatingIPPools, claim.spec.poolRef.name);
+      const verdict = unboundVerdict(claim, issued, pool);
+      await report(ctx, { ...claim.status }, statementsOf({ Ready: verdict }));
+      return waiting([verdict.message ?? verdict.reason]);
+    },
+  });
+}

@@ -1,0 +1,125 @@
+// What becomes of the addresses that are lent already. It reads nothing and changes nothing.
+//
+// No Cluster pauses a pool, so it runs while a move brings or takes its claims, IPAddresses and children in any
+// order. Nothing is therefore concluded from an object's absence: an address goes back only when its IPAddress is
+// seen being deleted.
+import { hasFinalizer, isDeleting } from '../../kube/objects.ts';
+import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
+import { waitingFor } from '../../resources/messages.ts';
+import { ipAddressClaims, type IPAddress, type IPAddressClaim } from '../api/core.ts';
+import type { Ledger, Loan } from './ledger.ts';
+import {
+  ADDRESS_FINALIZER,
+  addressOf,
+  claimUidOf,
+  idOf,
+  isIssuedTo,
+  isLost,
+  type Allocation,
+  type Pool,
+} from './objects.ts';
+
+/** What Kubernetes has of one pool. */
+export interface Books {
+  pool: Pool;
+  ledger: Ledger;
+  children: Allocation[];
+  claims: IPAddressClaim[];
+  issued: IPAddress[];
+  /** The claims whose Cluster is paused, or whose name another pool's IPAddress has. */
+  untouchable: ReadonlySet<IPAddressClaim>;
+}
+
+export interface Situation extends Books {
+  /** By address, as of this run. Those that a claim is known to hold are not looked at. */
+  sightings: ReadonlyMap<string, FloatingIp>;
+  /** The IDs of floating IPs that other pools have lent. */
+  lentElsewhere: ReadonlySet<string>;
+  /** Where to allocate, if that is known. */
+  networkId: string | undefined;
+}
+
+export interface Settlement {
+  loans: Map<string, Loan>;
+  /** Their claims have gone, and a garbage collector may be slow or absent. */
+  abandoned: IPAddress[];
+  /** Their addresses are back. */
+  returned: IPAddress[];
+  /** The children whose addresses are to go back to the cloud. */
+  spent: Allocation[];
+  waits: string[];
+}
+
+/** The IPAddresses that still hold an address. */
+export function outstanding({ issued }: Books): IPAddress[] {
+  return issued.filter((each) => !isDeleting(each) || hasFinalizer(each, ADDRESS_FINALIZER));
+}
+
+export function holderOf({ claims }: Books, issued: IPAddress): IPAddressClaim | undefined {
+  return claims.find((claim) => isIssuedTo(issued, claim));
+}
+
+export function missingChildren({ pool, ledger, children }: Books): string[] {
+  if (isDeleting(pool)) return [];
+  return ledger.children.filter((name) => !children.some(({ metadata }) => metadata.name === name));
+}
+
+export function associationWait(ip: FloatingIp | undefined): string | undefined {
+  if (!ip?.port_id) return undefined;
+  return `Waiting for floating ip ${ip.floating_ip_address} to be released by port ${ip.port_id}`;
+}
+
+export function settle(situation: Situation): Settlement {
+  const { ledger, claims, sightings } = situation;
+  // A loan that never got as far as an IPAddress ends with its claim.
+  const stands = ({ issued, claim }: Loan) =>
+    issued || claims.some(({ metadata }) => metadata.name === claim);
+  const loans = new Map(Object.entries(ledger.loans).filter(([, loan]) => stands(loan)));
+  const result: Settlement = { loans, abandoned: [], returned: [], spent: [], waits: [] };
+  const confirm = ({ spec: { address, claimRef } }: IPAddress, uid: string | undefined) => {
+    const id = ledger.loans[address]?.id ?? sightings.get(address)?.id;
+    loans.set(address, { claim: claimRef.name, uid, id, issued: true });
+  };
+
+  const orphans = [];
+  for (const issued of outstanding(situation)) {
+    const holder = holderOf(situation, issued);
+    if (holder) confirm(issued, holder.metadata.uid);
+    else orphans.push(issued);
+    if (holder && isDeleting(situation.pool))
+      result.waits.push(waitingFor(ipAddressClaims.kind, holder.metadata.name, 'deleted'));
+  }
+  for (const orphan of orphans) {
+    const { address, claimRef } = orphan.spec;
+    const loan = loans.get(address) ?? ledger.loans[address];
+    const isSuperseded = loan !== undefined && loan.claim !== claimRef.name;
+    if (!isSuperseded) confirm(orphan, loan?.uid);
+    if (!isDeleting(orphan)) {
+      // We have seen this very claim, so its absence is not a cache's lag behind a move.
+      if (loan?.uid !== undefined && loan.uid === claimUidOf(orphan)) result.abandoned.push(orphan);
+      result.waits.push(waitingFor(orphan.kind, orphan.metadata.name, 'deleted'));
+    } else if (isSuperseded) {
+      result.returned.push(orphan);
+    } else if (takeBack(situation, address, result)) {
+      loans.delete(address);
+      result.returned.push(orphan);
+    }
+  }
+  return result;
+}
+
+/** Whether an address whose claim has gone is settled. If it is not, this says what is awaited. */
+function takeBack(situation: Situation, address: string, { spent, waits }: Settlement): boolean {
+  const { pool, children, sightings } = situation;
+  const owner = children.find((child) => addressOf(child) === address);
+  // Any of these may turn out to own it.
+  const silent = children.filter((child) => idOf(child) && !addressOf(child) && !isLost(child));
+  const [unknown] = owner
+    ? []
+    : [...missingChildren(situation), ...silent.map(({ metadata }) => metadata.name)];
+  const wait = unknown ? waitingFor('FloatingIP', unknown, 'ready') : associationWait(sightings.get(address));
+  if (wait) waits.push(wait);
+  else if (owner && pool.spec.reclaimPolicy === 'Delete') spent.push(owner);
+  else return true;
+  return false;
+}

@@ -1,0 +1,140 @@
+// The objects around a pool: the claims on it, the IPAddresses that it issues, and its FloatingIP children.
+import { unique } from '../../common/collections.ts';
+import type { Index } from '../../engine/controller.ts';
+import { apiVersionOf, keyOf, type KubeObject, type ObjectOf } from '../../kube/objects.ts';
+import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
+import type { ManagedOptions } from '../../resources/envelope.ts';
+import { NO_SUCH_ID, VANISHED } from '../../resources/messages.ts';
+import { floatingIp } from '../../resources/network/floating-ip.ts';
+import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
+import { ipAddresses, type IPAddress, type IPAddressClaim } from '../api/core.ts';
+import {
+  INFRASTRUCTURE_GROUP,
+  openStackFloatingIPPools,
+  type OpenStackFloatingIPPool,
+  type OpenStackFloatingIPPoolSpec,
+} from '../api/kinds.ts';
+import { causeOf } from '../family/causes.ts';
+import type { Child } from '../family/children.ts';
+import { credentialsRefOf } from '../family/identity.ts';
+import { CLUSTER_NAME } from '../family/labels.ts';
+
+export const POOL_FINALIZER = 'openstackfloatingippool.infrastructure.cluster.x-k8s.io';
+/** Keeps an IPAddress until its address is back in the pool. */
+export const ADDRESS_FINALIZER = `${POOL_FINALIZER}/delete-floating-ip`;
+
+const MAX_TEXT = 255;
+
+export type Pool = OpenStackFloatingIPPool & { spec: OpenStackFloatingIPPoolSpec };
+/** A FloatingIP child: an address that the pool owns. A borrowed address has none. */
+export type Allocation = ObjectOf<typeof floatingIp>;
+export type OnDelete = NonNullable<ManagedOptions['onDelete']>;
+
+/** Undefined where it is another provider's. */
+export function poolNameOf({ spec: { poolRef } }: IPAddressClaim | IPAddress): string | undefined {
+  const isOurs = poolRef.kind === openStackFloatingIPPools.kind && poolRef.apiGroup === INFRASTRUCTURE_GROUP;
+  return isOurs ? poolRef.name : undefined;
+}
+
+export const byPool: Index<IPAddressClaim | IPAddress> = {
+  keysOf(object) {
+    const name = poolNameOf(object);
+    return name === undefined ? [] : [keyOf({ namespace: object.metadata.namespace, name })];
+  },
+};
+
+export function clusterNameOf({ spec, metadata }: IPAddressClaim): string | undefined {
+  return spec.clusterName || metadata.labels?.[CLUSTER_NAME];
+}
+
+/** A restored backup may have lost it. */
+export function claimUidOf({ metadata, spec }: IPAddress): string | undefined {
+  return metadata.ownerReferences?.find(({ name }) => name === spec.claimRef.name)?.uid;
+}
+
+/** Not if it was issued to an earlier claim of the same name. */
+export function isIssuedTo(issued: IPAddress, claim: IPAddressClaim): boolean {
+  const { name, uid } = claim.metadata;
+  return (
+    issued.spec.claimRef.name === name &&
+    poolNameOf(issued) === poolNameOf(claim) &&
+    (claimUidOf(issued) ?? uid) === uid
+  );
+}
+
+export function ipAddressFor(claim: IPAddressClaim, address: string): IPAddress {
+  const { apiVersion, kind, metadata, spec } = claim;
+  const { name, namespace, uid = '' } = metadata;
+  return {
+    apiVersion: apiVersionOf(ipAddresses),
+    kind: ipAddresses.kind,
+    metadata: {
+      name,
+      namespace,
+      finalizers: [ADDRESS_FINALIZER],
+      ownerReferences: [{ apiVersion, kind, name, uid }],
+    },
+    spec: { address, prefix: 32, claimRef: { name }, poolRef: spec.poolRef },
+  };
+}
+
+export function borrowedBy({ spec }: Pool): string[] {
+  return unique(spec.preAllocatedFloatingIPs ?? []);
+}
+
+/** Unknown until the child has reported, which after a move it must do again. */
+export function addressOf({ spec, status }: Allocation): string | undefined {
+  return status?.resource?.floatingIP ?? spec.resource?.floatingIP;
+}
+
+/** Undefined while the child has nothing in the cloud. */
+export function idOf(child: Allocation): string | undefined {
+  return ownershipOf(child)?.id ?? child.metadata.annotations?.[ADOPT];
+}
+
+export function isLost(child: Allocation): boolean {
+  const detail = causeOf([child])?.detail ?? '';
+  return detail === VANISHED || detail.endsWith(NO_SUCH_ID);
+}
+
+export function onDeleteOf({ spec }: Pool): OnDelete {
+  return spec.reclaimPolicy === 'Retain' ? 'detach' : 'delete';
+}
+
+/** CAPO's description and tag. */
+function signatureOf({ metadata: { name } }: KubeObject) {
+  return {
+    description: `Created by cluster-api-provider-openstack OpenStackFloatingIPPool ${name}`.slice(
+      0,
+      MAX_TEXT,
+    ),
+    tag: `cluster-api-provider-openstack-fip-pool-${name}`.slice(0, MAX_TEXT),
+  };
+}
+
+export function wasMadeFor(pool: Pool, ip: FloatingIp): boolean {
+  const { description, tag } = signatureOf(pool);
+  return ip.description === description || (ip.tags?.includes(tag) ?? false);
+}
+
+/** What cannot change in a child. */
+type Origin = Pick<NonNullable<Allocation['spec']['resource']>, 'floatingNetworkRef' | 'floatingIP'>;
+
+export function allocation(
+  pool: Pool,
+  name: string,
+  { floatingNetworkRef, floatingIP }: Origin = {},
+  onDelete = onDeleteOf(pool),
+): Child<Allocation> {
+  const { description, tag } = signatureOf(pool);
+  return {
+    kind: floatingIp,
+    name,
+    spec: {
+      cloudCredentialsRef: credentialsRefOf(pool.spec.identityRef),
+      // Made again, it would be another address than the one that its claim was given.
+      managedOptions: { onDelete, onLoss: 'fail', foreignItems: 'keep' },
+      resource: { description, tags: [tag], floatingNetworkRef, floatingIP },
+    },
+  };
+}

@@ -1,0 +1,28 @@
+// What a node made from a template will offer, in the forms that Kubernetes gives quantities.
+import type { Flavor } from '../../openstack/services/flavors.ts';
+import type { OpenStackMachineSpec } from '../api/kinds.ts';
+
+const MIB_PER_GIB = 1024;
+
+/** In the largest unit that leaves a whole number. */
+function bytes(mebibytes: number): string {
+  const units = ['Mi', 'Gi', 'Ti', 'Pi'];
+  const power = units.findLastIndex((_, n) => mebibytes % 1024 ** n === 0);
+  return `${mebibytes / 1024 ** power}${units[power]}`;
+}
+
+export function capacityOf(
+  flavor: Flavor,
+  { rootVolume }: Pick<OpenStackMachineSpec, 'rootVolume'>,
+): Record<string, string> {
+  const sizes = {
+    memory: flavor.ram,
+    storage: (rootVolume?.sizeGiB || flavor.disk) * MIB_PER_GIB,
+    'ephemeral-storage': (flavor['OS-FLV-EXT-DATA:ephemeral'] ?? 0) * MIB_PER_GIB,
+  };
+  const present = Object.entries(sizes).filter(([, size]) => size > 0);
+  return {
+    cpu: String(flavor.vcpus),
+    ...Object.fromEntries(present.map(([name, size]) => [name, bytes(size)])),
+  };
+}
