@@ -1,0 +1,208 @@
+// Each resource kind's create, update and delete, on top of what it needs.
+import { hashOf } from '../../support/disks.ts';
+import { DISK, IMAGE_SITE } from '../rig/wires.ts';
+import { HUSH } from '../rig/world.ts';
+
+const PUBLIC_KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIDUsWuhuZkMAJRAKyAZpDQgKuYAbTxOJxyYyaP0R6xHo';
+const ADMINS =
+  'Flavor VolumeType Domain Project User Group Role RoleAssignment ApplicationCredential Service Endpoint'.split(
+    ' ',
+  );
+
+async function put(world, [kind, name, fields]) {
+  if (kind === 'Secret') await world.secret(name, fields);
+  else await world.manage(kind, name, fields, ADMINS.includes(kind) && { cloudCredentialsRef: world.admin });
+}
+
+/** Objects are written as `[kind, name, spec.resource]`. */
+export const putAll = (objects) => async (world) => {
+  for (const object of objects) await put(world, object);
+};
+
+/** The object `it` is created, changed once for each entry of `changes`, and deleted. */
+function life(name, needs, created, changes = {}) {
+  const [kind] = name.split(' ');
+  const stages = { create: created, ...changes };
+  return {
+    name,
+    given: putAll(needs),
+    stages: {
+      ...Object.fromEntries(
+        Object.entries(stages).map(([stage, fields]) => [
+          stage,
+          putAll([[kind, 'it', { ...created, ...fields }]]),
+        ]),
+      ),
+      delete: (world) => world.delete(kind, 'it'),
+    },
+  };
+}
+
+const network = ['Network', 'net', {}];
+const subnet = [network, ['Subnet', 'sub', { networkRef: 'net', ipVersion: 4, cidr: '10.1.0.0/24' }]];
+const onSubnet = { networkRef: 'net', addresses: [{ subnetRef: 'sub' }] };
+const ports = (...names) => names.map((name) => ['Port', name, onSubnet]);
+const gateway = { externalGateways: [{ networkRef: 'name:public' }] };
+const router = ['Router', 'router', gateway];
+const plug = { type: 'Subnet', routerRef: 'router', subnetRef: 'sub' };
+const routed = [...subnet, router, ['RouterInterface', 'plug', plug]];
+const address = { floatingNetworkRef: 'name:public' };
+const balancer = [...subnet, ['LoadBalancer', 'lb', { vipSubnetRef: 'sub' }]];
+const listener = { loadBalancerRef: 'lb', protocol: 'TCP', port: 443 };
+const pool = { loadBalancerRef: 'lb', protocol: 'TCP', algorithm: 'ROUND_ROBIN' };
+const monitor = { type: 'TCP', delay: 5, timeout: 3, maxRetries: 2 };
+const password = (name, key = 'password') => ['Secret', name, { [key]: HUSH + name }];
+const tcp = (port) => ({
+  direction: 'ingress',
+  ethertype: 'IPv4',
+  protocol: 'tcp',
+  portRange: { min: port, max: port },
+});
+const vlan = (portRef, segmentationID) => ({ portRef, segmentationType: 'vlan', segmentationID });
+const extraSpecs = (...names) => ({ extraSpecs: names.map((name) => ({ name, value: name })) });
+const content = (more) => ({
+  content: { diskFormat: 'raw', download: { url: `${IMAGE_SITE}/disk`, ...more } },
+});
+const portRefs = (...names) => ({ ports: names.map((portRef) => ({ portRef })) });
+const boot = { imageRef: 'name:cirros', flavorRef: 'name:m1.tiny', ...portRefs('a') };
+const labelled = { description: 'before', tags: ['a'] };
+const relabel = { update: { name: 'new', description: 'after', tags: ['b'] } };
+const rename = { update: { name: 'new', description: 'after' } };
+
+export const kindScenarios = [
+  life('Network', [], labelled, relabel),
+  life('Subnet', [network], { networkRef: 'net', ipVersion: 4, cidr: '10.1.0.0/24' }, relabel),
+  life('Subnet on a router', [network, router], {
+    networkRef: 'net',
+    ipVersion: 4,
+    cidr: '10.1.0.0/24',
+    routerRef: 'router',
+  }),
+  life(
+    'Port',
+    [...subnet, ['SecurityGroup', 'web', {}]],
+    { ...onSubnet, ...labelled },
+    { update: { name: 'new', securityGroupRefs: ['web'] } },
+  ),
+  life('Router', [], gateway, relabel),
+  life('RouterInterface', [...subnet, router], plug),
+  life(
+    'SecurityGroup',
+    [],
+    { rules: [tcp(22), tcp(80)] },
+    { update: { rules: [tcp(22), { ...tcp(443), remoteGroupRef: 'it' }] } },
+  ),
+  life(
+    'FloatingIP',
+    [...routed, ...ports('a', 'b')],
+    { ...address, portRef: 'a' },
+    { update: { portRef: 'b', ...labelled } },
+  ),
+  life('FloatingIPAssociation', [...routed, ...ports('a'), ['FloatingIP', 'ip', address]], {
+    floatingIPRef: 'ip',
+    portRef: 'a',
+  }),
+  life(
+    'Trunk',
+    [...subnet, ...ports('a', 'b', 'c')],
+    { portRef: 'a', subports: [vlan('b', 10)] },
+    { update: { name: 'new', subports: [vlan('c', 10)] } },
+  ),
+  life('AddressScope', [], { ipVersion: 4 }, { update: { name: 'new' } }),
+
+  life('Flavor', [], { vcpus: 1, ram: 64, disk: 1, ...extraSpecs('a') }, { update: extraSpecs('b') }),
+  life('KeyPair', [], { publicKey: PUBLIC_KEY }),
+  life('ServerGroup', [], { policy: 'soft-anti-affinity' }),
+  life(
+    'Server',
+    [...subnet, ...ports('a'), password('data', 'value')],
+    { ...boot, userData: { secretRef: 'data' }, tags: ['a'] },
+    { update: { name: 'new', tags: ['b'], metadata: [{ key: 'role', value: 'web' }] } },
+  ),
+  life(
+    'Server from a volume',
+    [...subnet, ...ports('a'), ['Volume', 'root', { size: 1, imageRef: 'name:cirros' }]],
+    {
+      ...boot,
+      imageRef: undefined,
+      bootVolume: { volumeRef: 'root' },
+    },
+  ),
+  life(
+    'Server that attaches and detaches',
+    [...subnet, ...ports('a', 'b'), ['Volume', 'disk', { size: 1 }]],
+    boot,
+    {
+      attach: { ...portRefs('a', 'b'), volumes: [{ volumeRef: 'disk' }] },
+      detach: {},
+    },
+  ),
+
+  life('Image', [], { ...content(), tags: ['a'] }, { update: { name: 'new', tags: ['b'] } }),
+  life('Image that is uploaded', [], content({ hash: hashOf(DISK) })),
+  life('VolumeType', [], extraSpecs('a'), { update: { description: 'after', ...extraSpecs('b') } }),
+  life('Volume', [], { size: 1 }, rename),
+
+  life('Domain', [], { enabled: false }, rename),
+  life('Project', [], labelled, relabel),
+  life(
+    'User',
+    [password('old'), password('new')],
+    { passwordRef: 'old' },
+    { update: { description: 'after', passwordRef: 'new' } },
+  ),
+  life('Group', [], {}, rename),
+  life('Role', [], {}, rename),
+  life(
+    'RoleAssignment',
+    [
+      ['Group', 'team', {}],
+      ['Project', 'home', {}],
+    ],
+    { roleRef: 'name:member', groupRef: 'team', projectRef: 'home' },
+  ),
+  life('ApplicationCredential', [password('key', 'value')], { userRef: 'name:admin', secretRef: 'key' }),
+  life('Service', [], { type: 'dns' }, rename),
+  life(
+    'Endpoint',
+    [['Service', 'dns', { type: 'dns' }]],
+    { serviceRef: 'dns', interface: 'public', url: 'https://a.invalid' },
+    { update: { url: 'https://b.invalid' } },
+  ),
+
+  life('LoadBalancer', subnet, { vipSubnetRef: 'sub' }, relabel),
+  life('Listener', balancer, listener, { update: { connectionLimit: 9 } }),
+  life(
+    'Pool',
+    balancer,
+    { ...pool, monitor },
+    { update: { name: 'new', monitor: { ...monitor, delay: 9 } } },
+  ),
+  life(
+    'Member',
+    [...balancer, ['Pool', 'pool', pool]],
+    { poolRef: 'pool', address: '10.1.0.50', port: 443 },
+    { update: { weight: 5 } },
+  ),
+  life('ShareNetwork', subnet, { networkRef: 'net', subnetRef: 'sub' }, rename),
+];
+
+/** All at once, so that creates are gathered and each object waits for another. */
+const stack = [
+  ...routed,
+  ...ports('a', 'b', 'c'),
+  ['Volume', 'disk', { size: 1 }],
+  ['Server', 'one', { ...boot, volumes: [{ volumeRef: 'disk' }] }],
+  ['Server', 'two', { ...boot, ...portRefs('b') }],
+  ['FloatingIP', 'ip', { ...address, portRef: 'a' }],
+];
+
+export const stackScenario = {
+  name: 'A stack',
+  stages: {
+    create: putAll(stack),
+    async delete(world) {
+      for (const [kind, name] of stack) await world.delete(kind, name);
+    },
+  },
+};
