@@ -18,6 +18,7 @@ export async function buildProgram() {
   const replicas = [];
   let kubeconfigs = 0;
   return {
+    path: join(directory, 'dist/moorage.js'),
     /** `kube` is a `KubeConfig`. */
     async run(kube, flags, env = {}) {
       const path = join(directory, `kubeconfig-${kubeconfigs++}`);

@@ -58,19 +58,20 @@ function nodeOf(object: KubeObject): Node {
 export function graphOf(objects: Iterable<KubeObject>): Graph {
   const nodes = sortBy([...objects].map(nodeOf), ({ key }) => key);
   const graph = new Map(nodes.map((node) => [node.key, node]));
+  const byId = new Map(nodes.map((node) => [keyOf({ ...node, name: node.id ?? '' }), node]));
   for (const node of nodes) {
     const owners = node.object?.metadata.ownerReferences ?? [];
     node.owner = [...owners.filter(({ controller }) => controller), ...owners]
       .map(({ kind, name }) => nodeAt(graph, { kind, name, namespace: node.namespace }))
       .find((owner) => owner && owner !== node);
     node.owner?.owns.push(node);
-    node.needs = unique(needsOf(graph, node)).filter((need) => need !== node);
+    node.needs = unique(needsOf(graph, byId, node)).filter((need) => need !== node);
   }
   return graph;
 }
 
 /** Adds a node for each thing that is named and is no object. */
-function needsOf(graph: Map<string, Node>, user: Node): Node[] {
+function needsOf(graph: Map<string, Node>, byId: Graph, user: Node): Node[] {
   const { object, namespace, message = '' } = user;
   const kind = object && resourceKindOf(object);
   const absent = [...message.matchAll(/^Waiting for (\w+)\/(.+) to be created$/gm)].map(
@@ -85,6 +86,9 @@ function needsOf(graph: Map<string, Node>, user: Node): Node[] {
     if (parseLookup(name)) {
       const id = (object as ResourceObject).status?.ownership?.pins?.[labelOf(address)];
       const state = isAbsent(address) ? 'missing' : id ? 'available' : 'inert';
+      // A machine's port names its cluster's network by ID.
+      const same = id && state === 'available' && byId.get(keyOf({ ...address, name: id }));
+      if (same) return same;
       // Under other credentials the same words may lead elsewhere.
       const key = `${keyOf(address)} ${id ?? state}`;
       return ensure(graph, key, () => ({ ...newNode(address, { state }), key, id }));

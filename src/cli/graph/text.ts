@@ -9,6 +9,9 @@ const UUID_WIDTH = 36;
 /** One very long name must not push every row's columns away. */
 const WIDEST_COLUMN = 72;
 
+/** The whole ID has a column of its own. */
+const shortLabelOf = (node: Node) => labelOf(node).replace(/(?<=\/id:[\da-f]{8})[\da-f-]{24,}$/, '');
+
 export function treeLines(tops: readonly Node[], terminal: Terminal): string[] {
   const rows = outline(tops);
   const namespaces = new Set(rows.flatMap(({ node }) => node.namespace ?? []));
@@ -30,9 +33,14 @@ export function rowPainter(rows: readonly Row[], terminal: Terminal): (row: Row)
   const step = width < 60 ? 2 : 3;
   const widest = (widths: number[]) => widths.reduce((most, each) => Math.max(most, each), 0);
   const addressesOf = (node: Node) => paint(firstFew(node.addresses, 2), 'cyan');
-  const nameWidth = ({ node, lasts }: Row) => lasts.length * step + 2 + widthOf(paint(labelOf(node)));
+  const nameWidth = ({ node, lasts }: Row) => lasts.length * step + 2 + widthOf(paint(shortLabelOf(node)));
   const limit = Math.min(WIDEST_COLUMN, width - GAP.length - STATE_WIDTH);
-  const column = widest(rows.map(nameWidth).filter((each) => each <= limit));
+  const column = widest(
+    rows
+      .filter(({ repeat }) => !repeat)
+      .map(nameWidth)
+      .filter((each) => each <= limit),
+  );
   const room = width - column - STATE_WIDTH - 3 * GAP.length;
   const spare = room - widest(rows.map(({ node }) => widthOf(addressesOf(node))));
   const idWidth = spare >= UUID_WIDTH ? UUID_WIDTH : 8;
@@ -45,9 +53,9 @@ export function rowPainter(rows: readonly Row[], terminal: Terminal): (row: Row)
     const lead = `${paint(pipes(lasts.slice(0, -1)) + elbow, 'dim')}${paint(sign, style)} `;
     const indent = paint(pipes(lasts) + (hasChildren ? '│ ' : '  '), 'dim');
     const beneath = (text: string) => terminal.wrap(text, indent, indent);
-    if (repeat) return terminal.wrap(paint(`${labelOf(node)} …`, 'dim'), lead, indent);
+    if (repeat) return terminal.wrap(paint(`${shortLabelOf(node)} …`, 'dim'), lead, indent);
 
-    const name = paint(labelOf(node), lasts.length === 0 ? 'bold' : undefined);
+    const name = paint(shortLabelOf(node), lasts.length === 0 ? 'bold' : undefined);
     const isLong = /^[\da-f-]{32,}$/.test(node.id ?? '');
     const id = isLong ? node.id?.slice(0, idWidth) : node.id;
     const remarks = remarksOf(node).map((remark) =>

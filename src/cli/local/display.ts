@@ -1,10 +1,12 @@
 // What `up` and `down` show while they work: a live tree on a terminal, and elsewhere a line for each step.
+import { systemClock } from '../../common/clock.ts';
 import type { Cause } from '../graph/causes.ts';
 import { explanationLines } from '../graph/explanation.ts';
-import { labelOf, type Graph, type Node } from '../graph/graph.ts';
+import type { Graph } from '../graph/graph.ts';
 import { treeLines } from '../graph/text.ts';
 import { liveOn } from '../shared/live.ts';
 import { terminalOf, type Style } from '../shared/terminal.ts';
+import { narrator } from './narrator.ts';
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -12,11 +14,11 @@ export class Display {
   readonly #terminal = terminalOf();
   readonly #live = liveOn(this.#terminal);
   readonly #signal: AbortSignal;
-  /** The objects as they were last told of. */
-  #told = new Map<string, Node>();
+  readonly #narrate: ReturnType<typeof narrator>;
 
   /** Work that was abandoned may go on for a moment, and is not heard from once the signal aborts. */
-  constructor(signal: AbortSignal) {
+  constructor(signal: AbortSignal, goal: 'available' | 'deleted' = 'available') {
+    this.#narrate = narrator(goal);
     this.#signal = signal;
   }
 
@@ -37,26 +39,14 @@ export class Display {
 
   /** The state of the work, in place of the last. */
   update(graph: Graph, summary: string, causes: readonly Cause[] = []): void {
-    if (this.interactive)
-      return this.#live.show([...this.#picture(graph, causes), ...this.#wrapped(summary)]);
-    const objects = new Map([...graph].filter(([, { object }]) => object));
-    for (const [key, node] of this.#told) if (!objects.has(key)) this.say(`${labelOf(node)} is deleted`);
-    for (const [key, node] of objects) {
-      if (node.state === this.#told.get(key)?.state) continue;
-      if (node.state === 'available') this.say(`${labelOf(node)} is available`);
-      else if (node.state === 'failed' || node.state === 'retrying') {
-        this.say(
-          `${labelOf(node)} ${node.state === 'failed' ? 'failed' : 'will retry'}: ${node.message?.split('\n')[0]}`,
-        );
-      }
-    }
-    this.#told = objects;
+    if (this.interactive) this.#live.show([...this.#picture(graph, causes), ...this.#wrapped(summary)]);
+    else for (const line of this.#narrate(graph, systemClock.elapsed())) this.say(line);
   }
 
   /** A state worth keeping on the screen, with its causes. */
   conclude(graph: Graph, summary: string, causes: readonly Cause[] = []): void {
     const gap = this.interactive ? [] : [''];
-    this.#live.print([...gap, ...this.#picture(graph, causes), ...(summary ? this.#wrapped(summary) : [])]);
+    this.#live.print([...gap, ...this.#picture(graph, causes), ...this.#wrapped(summary)]);
   }
 
   get interactive(): boolean {

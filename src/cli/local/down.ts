@@ -21,7 +21,7 @@ const HANDOVER_MS = 30_000;
 
 export function down(flags: DownFlags): Promise<never> {
   return runUntilInterrupted({ staysUp: false }, async (lifetime) => {
-    const display = new Display(lifetime.signal);
+    const display = new Display(lifetime.signal, 'deleted');
     const state = chosenState(flags.osCloud);
     if (!state) {
       display.say(

@@ -1,0 +1,182 @@
+// `moorage up`, `down` and `simulate`, as a user runs them. Each `up` and `down` starts a control plane of its own.
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, test as base } from 'vitest';
+import { findBinaries } from '../../src/local/binaries.ts';
+import { parseCredentials } from '../../src/openstack/connection/credentials.ts';
+import { loopbackConnector, startCloud } from '../support/cloud.ts';
+import { startCommand } from '../support/command.ts';
+import { eventually } from '../support/eventually.ts';
+import { buildProgram } from '../support/replica.ts';
+
+const EXAMPLE = ['-f', 'examples/web-server'];
+
+let program;
+beforeAll(async () => void (program = await buildProgram()));
+afterAll(() => program.close());
+
+/** A user with a home of their own, whose commands end with the test. */
+const test = base.extend({
+  user: async ({ task }, use) => {
+    const home = mkdtempSync(join(tmpdir(), `moorage-user-${task.id}-`));
+    const env = {
+      TMPDIR: join(home, 'tmp'),
+      XDG_STATE_HOME: home,
+      OS_CLIENT_CONFIG_FILE: join(home, 'clouds.yaml'),
+    };
+    mkdirSync(env.TMPDIR);
+    const started = [];
+    const start = (...args) => started[started.push(startCommand(program, args, env)) - 1];
+    function write(name, text) {
+      writeFileSync(join(home, name), text);
+      return join(home, name);
+    }
+    await use({ home, env, start, write, run: (...args) => start(...args).ended });
+    await Promise.all(started.map((command) => (command.signal('SIGKILL'), command.ended)));
+    rmSync(home, { recursive: true, maxRetries: 5 });
+  },
+});
+
+const CLUSTER = `
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata: { name: demo, namespace: team }
+spec: { infrastructureRef: { kind: OpenStackCluster, name: demo } }
+---
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: MachineDeployment
+metadata: { name: workers, namespace: team }
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
+kind: OpenStackCluster
+metadata: { name: demo, namespace: team }
+spec:
+  identityRef: { name: production, cloudName: production }
+  managedSubnets: [{ cidr: 10.6.0.0/24 }]
+---
+apiVersion: v1
+kind: Secret
+metadata: { name: production, namespace: team }
+stringData: { clouds.yaml: not for the simulator }
+`;
+
+const spare = (networkRef) => `
+apiVersion: openstack.k-orc.cloud/v1alpha1
+kind: Port
+metadata: { name: spare }
+spec:
+  cloudCredentialsRef: { secretName: other, cloudName: other }
+  resource: { networkRef: ${networkRef} }
+`;
+
+test('up builds the example and a cluster on the simulator, and keeps nothing', async ({ user, expect }) => {
+  const cluster = user.write('cluster.yaml', CLUSTER);
+  const { code, stdout, stderr } = await user.run('up', ...EXAMPLE, '-f', cluster, '--exit-when-ready');
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toMatch(/^The cloud is a simulator/);
+  expect(stdout).toContain(`${cluster}:18: Secret/production is replaced`);
+  expect(stdout).toMatch(/^✓ Server\/web +Available +[\da-f-]{36} +10\.0\.1\.\d+$/m);
+  expect(stdout).toMatch(/^· Cluster\/demo\n└─ ✓ OpenStackCluster\/demo +Available/m);
+  expect(stdout).not.toContain('\x1b');
+  expect(readdirSync(user.env.TMPDIR)).toEqual([]);
+  expect(existsSync(join(user.home, 'moorage'))).toBe(false);
+});
+
+test('up carries on where it failed, and down deletes it all, with no garbage collector', async ({
+  user,
+  expect,
+  onTestFinished,
+}) => {
+  const { simulator, member } = await startCloud();
+  const api = loopbackConnector('moorage-test')(parseCredentials(member));
+  onTestFinished(() => (api.close(), simulator?.close()));
+  user.write('clouds.yaml', member.cloudsYaml);
+  if (member.cacert) user.env.OS_CACERT = user.write('ca.pem', member.cacert);
+  const { etcd, apiServer } = await findBinaries({ env: process.env });
+  symlinkSync(etcd, join(user.home, 'etcd'));
+  symlinkSync(apiServer, join(user.home, 'kube-apiserver'));
+  user.env.KUBEBUILDER_ASSETS = user.home;
+  const up = ['up', '--os-cloud', member.cloudName];
+  const directory = join(user.home, 'moorage', `cloud-${member.cloudName}`);
+  const kept = () => JSON.parse(readFileSync(join(directory, 'state.json'), 'utf8'));
+  const idOf = (label, text) => new RegExp(`✓ ${label} +Available +(\\S+)`).exec(text)[1];
+
+  const failed = await user.run(
+    ...up,
+    ...EXAMPLE,
+    '-f',
+    user.write('spare.yaml', spare('lan')),
+    '--exit-when-ready',
+  );
+  expect(failed.stderr).toBe(
+    'error: gave up on Port/spare → Network/lan: Network/lan does not exist in the namespace default.\n',
+  );
+  expect(failed.code).toBe(1);
+  const state = kept();
+  expect(state).toEqual({ format: 1, ownerId: expect.any(String) });
+  expect(statSync(directory).mode & 0o777).toBe(0o700);
+
+  const lan = spare('web').replace('Port', 'Network').replace('spare', 'lan').replace('networkRef: web', '');
+  const second = user.start(...up, '-f', user.write('lan.yaml', lan));
+  await second.says('11 of 11 objects available');
+  expect(idOf('Server/web', second.stdout)).toBe(idOf('Server/web', failed.stdout));
+  expect(kept()).toEqual(state);
+  expect(await user.run(...up)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('already running'),
+  });
+
+  expect(await user.run('down')).toMatchObject({ code: 0, stderr: '' });
+  expect(await second.ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('moorage down asked'),
+  });
+  const path = ['networks', idOf('Network/web', second.stdout)];
+  await expect(api.request({ service: 'network', method: 'GET', path })).rejects.toMatchObject({
+    fault: 'missing',
+  });
+  if (simulator) await eventually(() => expect(simulator.inventory()).toEqual({}));
+  expect(readdirSync(join(user.home, 'moorage'))).toEqual([]);
+  expect(await user.run('down')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('nothing to delete'),
+  });
+});
+
+test('Ctrl-C, even twice and while starting, leaves nothing behind', async ({ user, expect }) => {
+  const up = user.start('up', '--exit-when-ready');
+  await up.says('Starting kube-apiserver');
+  up.signal('SIGINT');
+  up.signal('SIGINT');
+  expect(await up.ended).toMatchObject({ code: 130, stderr: '' });
+  expect(readdirSync(user.env.TMPDIR)).toEqual([]);
+});
+
+test('simulate serves a cloud, and up refuses a bad way into it before it starts anything', async ({
+  user,
+  expect,
+}) => {
+  const file = join(user.home, 'simulated.yaml');
+  const simulate = user.start('simulate', '--clouds-file', file);
+  await simulate.says(`OS_CLIENT_CONFIG_FILE=${file}`);
+  user.write('clouds.yaml', readFileSync(file, 'utf8').replaceAll('password: secret', 'password: wrong'));
+  const refusal = (pattern) => ({ code: 1, stderr: expect.stringMatching(pattern) });
+  expect(await user.run('up', '--os-cloud', 'openstack')).toMatchObject(refusal(/Keystone answered 401/));
+  expect(await user.run('up', '--os-cloud', 'other')).toMatchObject(refusal(/has no cloud "other"/));
+  expect(await user.run('simulate', '--clouds-file', file)).toMatchObject(refusal(/must name a new file/));
+  expect(existsSync(join(user.home, 'moorage'))).toBe(false);
+  simulate.signal('SIGINT');
+  expect(await simulate.ended).toMatchObject({ code: 0 });
+  expect(existsSync(file)).toBe(false);
+});

@@ -1,0 +1,24 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { KeptState } from '../../../src/cli/local/state.ts';
+
+test('kept state stays in its folder, keeps its owner ID, and is never guessed at', () => {
+  const env = { XDG_STATE_HOME: mkdtempSync(join(tmpdir(), 'moorage-state-')) };
+  onTestFinished(() => rmSync(env.XDG_STATE_HOME, { recursive: true }));
+  const state = new KeptState('../my cloud', env);
+  expect(state.take()).toBeUndefined();
+  expect(dirname(state.directory)).toBe(join(env.XDG_STATE_HOME, 'moorage'));
+  const ownerId = state.keepOwnerId();
+
+  const [again] = KeptState.all(env);
+  expect([again.cloud, again.take(), again.keepOwnerId()]).toEqual(['../my cloud', process.pid, ownerId]);
+  for (const [text, problem] of [
+    ['{"format": 2}', /newer Moorage/],
+    ['{"form', /cannot be read/],
+  ]) {
+    writeFileSync(join(state.directory, 'state.json'), text);
+    expect(() => state.keepOwnerId()).toThrow(problem);
+  }
+});
