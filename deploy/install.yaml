@@ -26861,7 +26861,9 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - openstackclusters
+      - openstackfloatingippools
       - openstackmachines
+      - openstackmachinetemplates
     verbs:
       - get
       - list
@@ -26870,16 +26872,10 @@ rules:
   - apiGroups:
       - infrastructure.cluster.x-k8s.io
     resources:
-      - openstackfloatingippools
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - infrastructure.cluster.x-k8s.io
-    resources:
       - openstackclusters/status
+      - openstackfloatingippools/status
       - openstackmachines/status
+      - openstackmachinetemplates/status
       - openstackservers/status
     verbs:
       - patch
@@ -26887,6 +26883,7 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - openstackclusters/finalizers
+      - openstackfloatingippools/finalizers
       - openstackmachines/finalizers
       - openstackservers/finalizers
     verbs:
@@ -26895,6 +26892,7 @@ rules:
       - ipam.cluster.x-k8s.io
     resources:
       - ipaddressclaims
+      - ipaddresses
     verbs:
       - create
       - delete
@@ -26905,11 +26903,9 @@ rules:
   - apiGroups:
       - ipam.cluster.x-k8s.io
     resources:
-      - ipaddresses
+      - ipaddressclaims/status
     verbs:
-      - get
-      - list
-      - watch
+      - patch
   - apiGroups:
       - openstack.k-orc.cloud
     resources:

@@ -26894,7 +26894,9 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - openstackclusters
+      - openstackfloatingippools
       - openstackmachines
+      - openstackmachinetemplates
     verbs:
       - get
       - list
@@ -26903,16 +26905,10 @@ rules:
   - apiGroups:
       - infrastructure.cluster.x-k8s.io
     resources:
-      - openstackfloatingippools
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - infrastructure.cluster.x-k8s.io
-    resources:
       - openstackclusters/status
+      - openstackfloatingippools/status
       - openstackmachines/status
+      - openstackmachinetemplates/status
       - openstackservers/status
     verbs:
       - patch
@@ -26920,6 +26916,7 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - openstackclusters/finalizers
+      - openstackfloatingippools/finalizers
       - openstackmachines/finalizers
       - openstackservers/finalizers
     verbs:
@@ -26928,6 +26925,7 @@ rules:
       - ipam.cluster.x-k8s.io
     resources:
       - ipaddressclaims
+      - ipaddresses
     verbs:
       - create
       - delete
@@ -26938,11 +26936,9 @@ rules:
   - apiGroups:
       - ipam.cluster.x-k8s.io
     resources:
-      - ipaddresses
+      - ipaddressclaims/status
     verbs:
-      - get
-      - list
-      - watch
+      - patch
   - apiGroups:
       - openstack.k-orc.cloud
     resources:

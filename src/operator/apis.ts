@@ -49,6 +49,11 @@ export async function installApis(client: KubeClient, crds = allCrds()): Promise
 
 /** The API server takes a moment to heed webhooks. This tries out a write that needs both of ours to refuse it. */
 export async function untilWebhooksAnswer(client: KubeClient): Promise<void> {
+  await persist('The webhooks are not in effect', () => tryWebhooks(client, 'default'));
+}
+
+/** One such try, as a dry run. It throws what went wrong. */
+export async function tryWebhooks(client: KubeClient, namespace: string): Promise<void> {
   const kind = { ...openStackMachineTemplates, version: 'v1beta1' };
   const spec = { template: { spec: { providerID: 'x', flavor: 'x', image: { filter: { name: 'x' } } } } };
   const body = {
@@ -57,13 +62,11 @@ export async function untilWebhooksAnswer(client: KubeClient): Promise<void> {
     metadata: { generateName: 'trial-' },
     spec,
   };
-  const path = pathOf(kind, { namespace: 'default' });
-  await persist('The webhooks are not in effect', async () => {
-    const answer = await client
-      .request({ method: 'POST', path, query: { dryRun: 'All' }, body })
-      .then(() => 'a faulty object was admitted', messageOf);
-    if (!answer.includes('spec.template.spec.providerID')) throw new Error(answer);
-  });
+  const path = pathOf(kind, { namespace });
+  const answer = await client
+    .request({ method: 'POST', path, query: { dryRun: 'All' }, body })
+    .then(() => 'a faulty object was admitted', messageOf);
+  if (!answer.includes('spec.template.spec.providerID')) throw new Error(answer);
 }
 
 async function persist(failure: string, attempt: () => Promise<void>): Promise<void> {

@@ -37,7 +37,7 @@ export interface Controllers {
 
 /** Longer than the deadlines of the proxies and web servers that stand in front of OpenStack's APIs. */
 const LATE_REPLY_MS = 3 * 60_000;
-const SYNC_PERIOD_MS = 10 * 60_000;
+export const SYNC_PERIOD_MS = 10 * 60_000;
 
 /** Every controller. Making them starts nothing, so this also serves to ask what they read and write. */
 export function allControllers(

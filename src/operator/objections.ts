@@ -15,7 +15,7 @@ export const PEER_LEASES = { ORC: 'f35396c5.k-orc.cloud', CAPO: 'controller-lead
 
 /** A peer that was killed leaves its name in its Lease. No clock is so wrong that one this old needs watching. */
 const LONG_DEAD_MS = 3_600_000;
-const APPLY = 'run `moorage crds | kubectl apply --server-side --force-conflicts -f -`';
+export const APPLY = 'run `moorage crds | kubectl apply --server-side --force-conflicts -f -`';
 
 /** `nearby` are the namespaces in which to look for the peers, if we may not look in all. */
 export function objector(around: Surroundings, crds: InstalledCrds | undefined, nearby: readonly string[]) {

@@ -6,12 +6,10 @@ import { hostname } from 'node:os';
 import { systemClock } from '../common/clock.ts';
 import { unique } from '../common/collections.ts';
 import { digest } from '../common/json.ts';
-import { messageOf, type Log } from '../common/log.ts';
-import { createKubeClient, type KubeClient } from '../kube/client.ts';
+import type { Log } from '../common/log.ts';
+import { createKubeClient } from '../kube/client.ts';
 import type { KubeConfig } from '../kube/config.ts';
 import { Election, type LeaseTimes } from '../kube/lease.ts';
-import { namespaces as namespaceKind } from '../kube/objects.ts';
-import { getObject } from '../kube/verbs.ts';
 import { addressPolicy } from '../openstack/connection/addresses.ts';
 import { createConnector, type ConnectorOptions } from '../openstack/connection/index.ts';
 import { startControllers, type Controllers } from './controllers.ts';
@@ -21,6 +19,7 @@ import { listen, route, type Address } from './http.ts';
 import { combined, type Instrument } from './instruments.ts';
 import type { MetricsOptions } from './metrics-server.ts';
 import { objector } from './objections.ts';
+import { clusterId } from './owner.ts';
 import { repeat, type Surroundings } from './surroundings.ts';
 import { VERSION } from './version.ts';
 import { serveWebhooks, type WebhookOptions } from './webhooks/index.ts';
@@ -162,7 +161,9 @@ function workOf(options: OperatorOptions, fence: () => void, instruments: readon
     const controllers = startControllers({ ...shared, ...periods, client, connect, ownerId, namespaces });
     return {
       ...controllers,
-      stop: async () => void (await Promise.all([controllers.stop(), client.close()])),
+      async stop() {
+        await Promise.all([controllers.stop(), client.close()]);
+      },
     };
   };
 }
@@ -177,16 +178,4 @@ async function serveProbes(
     lines ? { body: ['ok', ...lines, ''].join('\n') } : { status: 503, body: 'starting or stopping\n' };
   const routes = { '/healthz': () => ({ body: 'ok\n' }), '/readyz': () => readiness() };
   log.info({ port: await listen(createServer(route(routes, log)), address, signal) }, 'serving probes');
-}
-
-async function clusterId(client: KubeClient): Promise<string> {
-  try {
-    const uid = (await getObject(client, namespaceKind, { name: 'kube-system' }))?.metadata.uid;
-    if (uid === undefined) throw new Error('it does not exist');
-    return uid;
-  } catch (cause) {
-    throw new Error(`Give --owner-id, or access to the namespace kube-system: ${messageOf(cause)}`, {
-      cause,
-    });
-  }
 }

@@ -46,7 +46,9 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - openstackclusters
+      - openstackfloatingippools
       - openstackmachines
+      - openstackmachinetemplates
     verbs:
       - get
       - list
@@ -55,16 +57,10 @@ rules:
   - apiGroups:
       - infrastructure.cluster.x-k8s.io
     resources:
-      - openstackfloatingippools
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - infrastructure.cluster.x-k8s.io
-    resources:
       - openstackclusters/status
+      - openstackfloatingippools/status
       - openstackmachines/status
+      - openstackmachinetemplates/status
       - openstackservers/status
     verbs:
       - patch
@@ -72,6 +68,7 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - openstackclusters/finalizers
+      - openstackfloatingippools/finalizers
       - openstackmachines/finalizers
       - openstackservers/finalizers
     verbs:
@@ -80,6 +77,7 @@ rules:
       - ipam.cluster.x-k8s.io
     resources:
       - ipaddressclaims
+      - ipaddresses
     verbs:
       - create
       - delete
@@ -90,11 +88,9 @@ rules:
   - apiGroups:
       - ipam.cluster.x-k8s.io
     resources:
-      - ipaddresses
+      - ipaddressclaims/status
     verbs:
-      - get
-      - list
-      - watch
+      - patch
   - apiGroups:
       - openstack.k-orc.cloud
     resources:

@@ -47,7 +47,9 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - openstackclusters
+      - openstackfloatingippools
       - openstackmachines
+      - openstackmachinetemplates
     verbs:
       - get
       - list
@@ -56,16 +58,10 @@ rules:
   - apiGroups:
       - infrastructure.cluster.x-k8s.io
     resources:
-      - openstackfloatingippools
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - infrastructure.cluster.x-k8s.io
-    resources:
       - openstackclusters/status
+      - openstackfloatingippools/status
       - openstackmachines/status
+      - openstackmachinetemplates/status
       - openstackservers/status
     verbs:
       - patch
@@ -73,6 +69,7 @@ rules:
       - infrastructure.cluster.x-k8s.io
     resources:
       - openstackclusters/finalizers
+      - openstackfloatingippools/finalizers
       - openstackmachines/finalizers
       - openstackservers/finalizers
     verbs:
@@ -81,6 +78,7 @@ rules:
       - ipam.cluster.x-k8s.io
     resources:
       - ipaddressclaims
+      - ipaddresses
     verbs:
       - create
       - delete
@@ -91,11 +89,9 @@ rules:
   - apiGroups:
       - ipam.cluster.x-k8s.io
     resources:
-      - ipaddresses
+      - ipaddressclaims/status
     verbs:
-      - get
-      - list
-      - watch
+      - patch
   - apiGroups:
       - openstack.k-orc.cloud
     resources:

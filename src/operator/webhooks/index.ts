@@ -124,7 +124,10 @@ function registrar({ client }: Surroundings, crds: InstalledCrds | undefined) {
     const kind = registration.webhookConfigurations;
     const wanted = registration.webhookConfiguration(target);
     const current = await getObject(client, kind, wanted.metadata);
-    if (!current) return void (await createObject(client, kind, wanted));
+    if (!current) {
+      await createObject(client, kind, wanted);
+      return;
+    }
     await editObject(client, kind, current, (latest) => ({
       ...latest,
       webhooks: wanted.webhooks?.map((webhook) => {

@@ -138,7 +138,7 @@ test("install.yaml's replicas share a certificate that the API server is told to
   // Given a Service, the API server would dial its cluster IP. Without one it dials nothing.
   await applyAll(
     client,
-    install.wholeInstallation().filter(({ kind }) => kind !== 'Service'),
+    install.wholeInstallation().filter(({ kind }) => !['Service', 'CustomResourceDefinition'].includes(kind)),
   );
   await installApis(client);
   const flags = [...install.ARGS.webhooks, '--webhook-port=0', '--leader-elect'];
