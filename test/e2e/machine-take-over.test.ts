@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { openStackMachines, openStackServers } from '../../src/clusterapi/api/kinds.ts';
+import { openStackClusters, openStackMachines, openStackServers } from '../../src/clusterapi/api/kinds.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { flavors } from '../../src/openstack/services/flavors.ts';
 import { images } from '../../src/openstack/services/images.ts';
@@ -23,6 +23,7 @@ import { test } from '../support/world.ts';
 
 const description = 'Created by cluster-api-provider-openstack cluster c';
 const lastTransitionTime = '2025-01-01T00:00:00Z';
+const idOf = (created) => created.id ?? created;
 const holds = (type) => ({ type, status: 'True', reason: 'Ready', message: '', lastTransitionTime });
 
 /** A machine with a trunk and a root volume, as far as CAPO got. What it has `recorded` is in status too. */
@@ -38,8 +39,7 @@ async function leaveAsCapo(world, cluster, name, { booted, recorded, controlPlan
   const port = await ports.create(api, { ...labels, network_id: networkID, security_groups: [group] });
   await trunks.create(api, { ...labels, port_id: port.id });
   const root = { name: `${name}-root`, description: `Root volume for ${name}`, size: 1, imageRef: imageID };
-  const created = await volumes.create(api, root);
-  const uuid = created.id ?? created;
+  const uuid = idOf(await volumes.create(api, root));
   await eventually(async () => expect((await volumes.get(api, uuid)).status).toBe('available'));
   const device = {
     uuid,
@@ -54,7 +54,7 @@ async function leaveAsCapo(world, cluster, name, { booted, recorded, controlPlan
     networks: [{ port: port.id }],
     block_device_mapping_v2: [device],
   };
-  const instanceID = booted ? await servers.create(api, boot) : undefined;
+  const instanceID = booted ? idOf(await servers.create(api, boot)) : undefined;
   if (booted)
     await eventually(async () => expect((await servers.get(api, instanceID)).status).toBe('ACTIVE'));
 
@@ -178,6 +178,20 @@ describe.concurrent('taking over', () => {
       'POST servers',
     ]);
     expect(await remainsOf(world, namespace)).toHaveLength(12);
+    const updates = operator.changes.filter(({ method }) => method === 'PUT').map(({ body }) => body);
+    expect(JSON.stringify(updates)).not.toMatch(/"(name|description|security_groups)"/);
+
+    // Where something else manages the cluster, its pools are known only by their names.
+    const manage = (by) =>
+      world.patch(openStackClusters, 'c', {
+        metadata: { annotations: { 'cluster.x-k8s.io/managed-by': by } },
+      });
+    await manage('others');
+    await applyMachine(world, 'c', `${namespace}-new`, {}, { controlPlane: true });
+    await hasCondition(world, `${namespace}-new`, 'APIServerIngressReady', { status: 'True' });
+    expect(await members.find(api, { pool_id: pool.status.id })).toHaveLength(2);
+    await removeMachine(world, `${namespace}-new`);
+    await manage(null);
 
     await Promise.all([whole, unrecorded, half].map((name) => removeMachine(world, name)));
     expect(await remainsOf(world, namespace)).toEqual([]);

@@ -6,6 +6,7 @@ import { ports } from '../../src/openstack/services/ports.ts';
 import { servers } from '../../src/openstack/services/servers.ts';
 import { trunks } from '../../src/openstack/services/trunks.ts';
 import { volumes } from '../../src/openstack/services/volumes.ts';
+import { sorted } from '../../src/resources/fields.ts';
 
 /** A cluster whose endpoint is somebody else's business. */
 export const WORKERS_ONLY = { apiServer: { enableFloatingIP: false, fixedIP: '10.6.0.10' } };
@@ -22,7 +23,7 @@ export async function remainsOf({ api }, prefix) {
     const names = (await collection.find(api, {}))
       .map(({ name }) => name)
       .filter((name) => name?.startsWith(prefix));
-    return names.toSorted().map((name) => `${collection.noun} ${name}`);
+    return sorted(names).map((name) => `${collection.noun} ${name}`);
   });
   return (await Promise.all(each)).flat();
 }

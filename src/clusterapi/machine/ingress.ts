@@ -6,10 +6,11 @@ import { markOf } from '../../openstack/marks.ts';
 import { findExactly } from '../../openstack/searches.ts';
 import { members } from '../../openstack/services/members.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
+import { INVALID } from '../../resources/messages.ts';
 import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { port as portKind } from '../../resources/network/port.ts';
 import type { OpenStackMachine, OpenStackServer } from '../api/kinds.ts';
-import { apiPools } from '../cluster/api-pools.ts';
+import { balancedPortsOf } from '../cluster/wishes.ts';
 import { applyChild, childrenOf, pruneChildren, type Child, type Family } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { parentOf } from '../family/labels.ts';
@@ -18,6 +19,7 @@ import { adoptionsPending } from '../server/inheritance.ts';
 import { applyAll, resyncPeriodOf } from '../server/parent.ts';
 import { addressesOn, portName, type PortAddress } from '../server/parts.ts';
 import { apiAddressChild, ingressOf, memberChild, memberSubnet, type SpecifiedCluster } from './plan.ts';
+import { NO_POOLS, seatsOf, type Seat } from './pools.ts';
 
 export const ingressKinds = [member, floatingIpAssociation];
 
@@ -58,7 +60,9 @@ async function wantedFor(setting: Setting, server: OpenStackServer): Promise<Chi
     return existing && parentOf(existing)?.name !== ctx.self.metadata.name ? [] : [loan];
   }
   const existing = await childrenOf(ctx, member);
-  return (await poolsOf(setting)).map((pool) => {
+  const seats = await seatsOf(setting);
+  if (seats.length < balancedPortsOf(cluster.spec).length) waitFor(NO_POOLS);
+  return seats.map((pool) => {
     // An adopted member keeps the subnet that CAPO gave it.
     const same = existing.find(
       ({ spec: { resource } }) => resource?.address === to.ip && resource.port === pool.port,
@@ -78,18 +82,7 @@ async function addressOnClusterNetwork(
   );
   const found = addressesOn(ports).find(({ networkId }) => networkId === network);
   if (!found && ports.some((port) => !port?.status?.resource)) waitFor("Waiting for the machine's ports");
-  return (
-    found ?? refuse('InvalidConfiguration', `the machine has no address on the cluster's network ${network}`)
-  );
-}
-
-async function poolsOf({ ctx, cluster }: Setting) {
-  const pools = (await apiPools(ctx, cluster)) ?? waitFor("Waiting for the load balancer's pools");
-  return pools.map(({ poolId, port, memberPrefix }) => ({
-    poolId,
-    port,
-    name: `${memberPrefix}-${ctx.self.metadata.name}`,
-  }));
+  return found ?? refuse(INVALID, `the machine has no address on the cluster's network ${network}`);
 }
 
 /** Gives each member that CAPO made for this machine a child. It creates nothing in the cloud. */
@@ -97,7 +90,7 @@ export async function adoptMembers(setting: Setting): Promise<void> {
   const { ctx, cluster, family, options } = setting;
   if (ingressOf(cluster.spec) !== 'members') return;
   const { api } = await openCloud(ctx, options.clouds, cluster.spec.identityRef);
-  const adoptFrom = async (pool: Awaited<ReturnType<typeof poolsOf>>[number]) => {
+  const adoptFrom = async (pool: Seat) => {
     for (const found of await findExactly(api, members, { pool_id: pool.poolId, name: pool.name })) {
       if (markOf(found)) continue;
       const backend = { ...pool, address: found.address, subnetId: found.subnet_id ?? undefined };
@@ -105,5 +98,5 @@ export async function adoptMembers(setting: Setting): Promise<void> {
       await applyChild(ctx, family, { ...child, adopt: found.id });
     }
   };
-  await Promise.all((await poolsOf(setting)).map(adoptFrom));
+  await Promise.all((await seatsOf(setting)).map(adoptFrom));
 }
