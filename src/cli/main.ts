@@ -3,6 +3,7 @@
 import { Command } from 'commander';
 import { messageOf } from '../common/log.ts';
 import { VERSION } from '../operator/version.ts';
+import { doctorCommand, importCommand, orphansCommand, planCommand } from './cloud/commands.ts';
 import { completionCommand, wordsToComplete } from './completion/commands.ts';
 import { crdsCommand } from './crds.ts';
 import { treeCommand, whyCommand } from './inspect/commands.ts';
@@ -19,6 +20,10 @@ program.addCommand(upCommand());
 program.addCommand(downCommand());
 program.addCommand(treeCommand());
 program.addCommand(whyCommand());
+program.addCommand(planCommand());
+program.addCommand(importCommand());
+program.addCommand(orphansCommand());
+program.addCommand(doctorCommand());
 program.addCommand(simulateCommand());
 program.addCommand(runCommand());
 program.addCommand(crdsCommand());

@@ -7,7 +7,7 @@ type Address = Pick<Metadata, 'namespace' | 'name'>;
 
 const PAGE = 500;
 const EDIT_ATTEMPTS = 8;
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export function pathOf(kind: Kind, { namespace, name }: Partial<Address> = {}): string {
   const scope = kind.namespaced && namespace ? ['namespaces', namespace] : [];

@@ -27,6 +27,8 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   noun: string;
   /** At least the resources that have these attributes. The caller filters them exactly. */
   find(api: Api, wanted: Attributes): Promise<W[]>;
+  /** At least all that a project has, where `find` would leave some out. */
+  all?(api: Api, project: string | undefined): Promise<W[]>;
   /** The resource, or its ID where the reply says little more. */
   create(api: Api, attributes: Attributes): Promise<W | string>;
   /** In the order given. It need not be atomic. */

@@ -13,6 +13,8 @@ export interface MirrorOptions {
   observePeriodMs: number;
   /** How long an expectation, or a resource that is settling, is followed. */
   patienceMs?: number;
+  /** For a plan: the resources that would exist by now, which are read without asking the cloud. */
+  supposed?: { get(source: object, key: string): unknown; all(source: object): { id: string }[] };
 }
 
 interface Entry<V> {
@@ -63,6 +65,8 @@ export class Mirror<V> {
 
   /** The value under a key, no older than `maxAgeMs` if that is given. The reader hears when it changes. */
   async read(key: string, reader: Reader, maxAgeMs?: number): Promise<V | undefined> {
+    const supposed = this.#options.supposed?.get(this.#source, key);
+    if (supposed) return supposed as V;
     const entry = this.#reserve(key, reader);
     if (maxAgeMs) entry.maxAgeMs = maxAgeMs;
     try {

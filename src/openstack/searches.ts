@@ -62,7 +62,9 @@ function searchesOf(collection: Collection): Source<string[]> {
 }
 
 export async function readMatches(cloud: Cloud, collection: Collection, wanted: Attributes, reader: Reader) {
-  return (await cloud.mirror(searchesOf(collection)).read(canonicalJson(wanted), reader)) ?? [];
+  const ids = (await cloud.mirror(searchesOf(collection)).read(canonicalJson(wanted), reader)) ?? [];
+  const supposed = cloud.options.supposed?.all(collection).filter((resource) => matches(resource, wanted));
+  return [...ids, ...(supposed ?? []).map(({ id }) => id)];
 }
 
 /** Tells those who wait on a collection that we have changed something in it. */

@@ -7,6 +7,7 @@ import type { Happening } from '../kube/events.ts';
 import type { Api } from '../openstack/api.ts';
 import type { Cloud } from '../openstack/clouds.ts';
 import type { Attributes, Collection, Resource } from '../openstack/collection.ts';
+import type { Usage } from '../openstack/quotas.ts';
 import type { Expectation, Source } from '../openstack/source.ts';
 import type { ResourceObject } from './envelope.ts';
 import type { Resolved } from './refs.ts';
@@ -28,6 +29,8 @@ export interface Difference {
   field: string;
   desired: unknown;
   actual: unknown;
+  /** Set where the cloud has no way to close it. */
+  isFinal?: boolean;
 }
 
 /** Some differences, and the calls that close them. */
@@ -86,6 +89,32 @@ export interface Env {
   report(more: { condition?: Statement; status?: Attributes }): void;
   event(happening: Happening): void;
 }
+
+/** How `moorage import` reads the resources that a project has of a kind. */
+export interface Existing<Spec, W> {
+  /** The fields that status does not give under the same name. A ref is an ID, or `name:<name>`. */
+  spec?(
+    resource: W,
+    env: Env,
+  ): Partial<Record<keyof Spec, unknown>> | Promise<Partial<Record<keyof Spec, unknown>>>;
+  /** Whether the cloud made it for itself. It gets an object only if another refers to it. */
+  isBuiltIn?(resource: W): boolean;
+  /** Why it cannot be adopted. */
+  obstacle?(resource: W): string | undefined;
+  /** What it has that no spec can say, and that adopting leaves alone. */
+  omits?(resource: W): (string | undefined)[];
+  /** If a tool made what it refers to of these kinds, it is that tool's too. */
+  partOf?: readonly string[];
+}
+
+/** What a plan puts in place of the values that the cloud will choose. */
+export interface Unknown {
+  id: string;
+  address: string;
+}
+
+/** Something that only some clouds can give. */
+export type Feature = { what: string } & ({ extension: string } | { nova: string });
 
 /**
  * `S`, `F` and `O` are the schemas of `spec.resource`, `spec.import.filter` and `status.resource`. `W` is the
@@ -178,4 +207,21 @@ export interface Definition<
   unblockedBy?: readonly Collection[];
   /** Objects that this one makes once its resource exists, waits for, and deletes first. */
   companions?: { kind: string; of(object: ResourceObject<z.input<S>>): { name: string; spec: Attributes }[] };
+
+  // For the commands. The operator uses none of these.
+
+  /** For `import`. A kind without it belongs to no project, and is never adopted. */
+  existing?: Existing<z.input<S>, W>;
+  /** For `plan`: what the cloud adds to a new resource's attributes, as far as `observed` and its users need it. */
+  newborn?(attributes: Attributes, unknown: Unknown): Partial<W>;
+  /** For `plan`: the quota that a new resource takes. */
+  quota?(spec: SpecOf<S>, env: Env): Usage | Promise<Usage>;
+  /** For `plan`: the further quota that a repair takes. */
+  growth?(spec: SpecOf<S>, resource: W): Usage;
+  /** For `orphans`: the `openstack` commands that delete it, unless that is `<noun> delete <ID>`. */
+  deletion?(resource: W, api: Api): ClientCommand[] | Promise<ClientCommand[]>;
+  /** For `doctor`. */
+  features?: readonly Feature[];
 }
+
+export type ClientCommand = [verb: string, ...operands: string[]];

@@ -10,6 +10,8 @@ import { proxyFromEnv } from '../../openstack/connection/index.ts';
 import { installApis, untilWebhooksAnswer } from '../../operator/apis.ts';
 import type { Instrument } from '../../operator/instruments.ts';
 import { startOperator } from '../../operator/operator.ts';
+import { noteOwnerId } from '../../operator/owner.ts';
+import { resourceKindOf } from '../graph/health.ts';
 import type { Lifetime } from '../shared/lifetime.ts';
 import { LOOPBACK } from './cloud.ts';
 
@@ -21,8 +23,8 @@ export interface Platform {
   kubectl: string | undefined;
   /** Call it once every CRD is there: the garbage collector is slow to notice a new one. */
   startOperator(ownerId: string): Promise<void>;
-  /** Whether the operator has run on an object since it started. Until then its status may be from an earlier day. */
-  hasLookedAt(object: KubeObject): boolean;
+  /** Whether the operator has yet to look at a resource, whose status may then be from an earlier day. */
+  isStale(object: KubeObject | undefined): boolean;
   stop(): Promise<void>;
 }
 
@@ -60,7 +62,7 @@ export async function startPlatform(
     client,
     kubeconfig: plane.kubeconfig,
     kubectl: binaries.kubectl,
-    hasLookedAt: ({ metadata }) => lookedAt.has(metadata.uid),
+    isStale: (object) => !!object && !!resourceKindOf(object) && !lookedAt.has(object.metadata.uid),
     stop,
     async startOperator(ownerId) {
       onProgress('Starting the operator');
@@ -72,6 +74,7 @@ export async function startPlatform(
         webhooks: { url: 'https://127.0.0.1:0' },
       };
       parts.push(await startOperator({ ...reach, kube, log, ownerId, instruments: [witness] }));
+      await noteOwnerId(client, ownerId);
       // Nothing waits for the garbage collector: parents delete their own children.
       plane.startControllerManager().catch(lifetime.end);
       await untilWebhooksAnswer(client);

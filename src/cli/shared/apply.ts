@@ -55,9 +55,13 @@ export async function applyManifest(client: KubeClient, placed: Placed, { dryRun
     return await applyObject(client, kind, object, { dryRun });
   } catch (cause) {
     if (!(cause instanceof KubeError) || cause.status === 0) throw cause;
-    const problem = plainly(cause.message);
-    throw new Error(`${placed.where(fieldIn(problem, object))}: ${labelOf(object)}: ${problem}`, { cause });
+    throw new Error(refusalOf(placed, cause), { cause });
   }
+}
+
+export function refusalOf({ where, object }: Placed, { message }: KubeError): string {
+  const problem = plainly(message);
+  return `${where(fieldIn(problem, object))}: ${labelOf(object)}: ${problem}`;
 }
 
 /** Fails with every refusal, one to a line. */

@@ -5,6 +5,8 @@ import type { ClusterFlags } from './flags.ts';
 
 export interface Cluster {
   client: KubeClient;
+  /** The API server's URL. */
+  server: string;
   /** Where an object is that does not say. */
   namespace: string;
   /** The namespace to list, or undefined for all. */
@@ -17,7 +19,12 @@ export async function withCluster<T>(flags: ClusterFlags, use: (cluster: Cluster
   const client = createKubeClient(config, `moorage/${VERSION}`);
   const namespace = flags.namespace || config.namespace;
   try {
-    return await use({ client, namespace, scope: flags.allNamespaces ? undefined : namespace });
+    return await use({
+      client,
+      server: config.server,
+      namespace,
+      scope: flags.allNamespaces ? undefined : namespace,
+    });
   } finally {
     await client.close();
   }

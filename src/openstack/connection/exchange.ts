@@ -34,6 +34,8 @@ export interface RequestRecord {
   ms: number;
   /** Wall-clock milliseconds. */
   startedAt: number;
+  /** The server's time, if it answered. */
+  date?: number;
   requestId?: string;
 }
 
@@ -96,7 +98,7 @@ async function send(line: Line, call: Call): Promise<Reply> {
     const ms = clock.elapsed() - began;
     const record = { service, method, resource, isList, status, ms, startedAt, requestId };
     line.log.debug({ ...record, path: url.pathname }, 'OpenStack request');
-    line.onRequest?.(record);
+    line.onRequest?.({ ...record, date: reply?.date });
   }
 }
 

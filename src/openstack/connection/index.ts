@@ -11,7 +11,7 @@ import { download } from './download.ts';
 import type { Line, RequestRecord } from './exchange.ts';
 import { Gate } from './gate.ts';
 import type { ProxySettings } from './proxy.ts';
-import { openSession, type Discoveries } from './session.ts';
+import { openSession, type Discoverer, type Discoveries } from './session.ts';
 import { Transport, type Carrier, type TransportOptions } from './transport.ts';
 
 export type { RequestRecord } from './exchange.ts';
@@ -39,7 +39,7 @@ export interface ConnectorOptions {
   carrier?: (options: TransportOptions) => Carrier;
 }
 
-export interface Connection extends Api {
+export interface Connection extends Api, Discoverer {
   /** Aborts what is in flight, and refuses what comes later. */
   close(): void;
 }

@@ -16,6 +16,11 @@ export interface Discoveries {
   extensions: Answers<Set<string>>;
 }
 
+export interface Discoverer {
+  /** Where a service is, and the newest version of its API. */
+  discover(service: Service): Promise<{ url: string; newest: string }>;
+}
+
 const VERSIONS = 'versions';
 
 /** The requests of one set of credentials. */
@@ -23,7 +28,7 @@ export function openSession(
   line: Line,
   credentials: Credentials,
   discoveries: Discoveries,
-): Omit<Api, 'download'> {
+): Omit<Api, 'download'> & Discoverer {
   const tokens = new Tokens(line, credentials);
 
   async function endpointOf(service: Service): Promise<Endpoint> {
@@ -90,6 +95,10 @@ export function openSession(
     scope: async (): Promise<Scope> => (await tokens.current()).scope,
     request,
     list,
+    discover: async (service) => ({
+      url: (await endpointOf(service)).base,
+      newest: (await versionsOf(service)).max,
+    }),
     hasMicroversion: async (service, version) =>
       compareVersions((await versionsOf(service)).max, version) >= 0,
     async hasExtension(alias) {

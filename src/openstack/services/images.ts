@@ -73,6 +73,8 @@ export const images: Collection<Image> = {
       tag: isList(tags) ? tags.map(String) : undefined,
     }),
 
+  all: (api, owner) => listEach(api, [{ owner }, { owner, os_hidden: true }]),
+
   create: (api, body) => call<Image>(api, 'POST', [], { body }),
 
   update: (api, { id }, changes) =>

@@ -57,10 +57,14 @@ function interfacesOf({ id, device_id, fixed_ips, status }: Port): RouterInterfa
   });
 }
 
+async function listInterfaces(api: Api, routerIds: string[]): Promise<RouterInterface[]> {
+  const attached = await listByEach(routerIds, (device_id) => ports.list(api, { device_id }));
+  return attached.filter(isInterface).flatMap(interfacesOf);
+}
+
 async function gather(api: Api, keys: string[]): Promise<Map<string, RouterInterface | undefined>> {
   const routerIds = unique(keys.flatMap((key) => key.split('/', 1)));
-  const attached = await listByEach(routerIds, (device_id) => ports.list(api, { device_id }));
-  const found = byId(attached.filter(isInterface).flatMap(interfacesOf));
+  const found = byId(await listInterfaces(api, routerIds));
   return new Map(keys.map((key) => [key, found.get(key)]));
 }
 
@@ -71,6 +75,10 @@ export const routerInterfaces: Collection<RouterInterface> = {
   get: async (api, key) => (await gather(api, [key])).get(key),
   unrest: (found) => (found && found.status !== 'ACTIVE' ? 'changing' : undefined),
   find: () => Promise.resolve([]),
+  async all(api, project_id) {
+    const ids = (await routers.list(api, { project_id })).map(({ id }) => id);
+    return listInterfaces(api, ids);
+  },
   async create(api, { router_id, subnet_id }) {
     await routers.call(api, 'PUT', [String(router_id), 'add_router_interface'], { subnet_id });
     return keyOf({ router_id, subnet_id });

@@ -15,6 +15,8 @@ export interface Server extends Resource {
   hostId: string;
   /** Empty text for a server that boots from a volume. */
   image: { id: string } | '';
+  /** Since 2.47 Nova tells its name, in place of its ID. */
+  flavor?: { id?: string; original_name?: string };
   key_name?: string | null;
   config_drive?: string;
   created: string;
@@ -51,6 +53,7 @@ function cut(server: Server): Server {
     ...{ id, name, description, tags, metadata, status, tenant_id, hostId },
     ...{ key_name, config_drive, created, updated, server_groups },
     image: image ? { id: image.id } : '',
+    flavor: { id: server.flavor?.id, original_name: server.flavor?.original_name },
     fault: fault && { message: fault.message },
     'OS-EXT-AZ:availability_zone': server['OS-EXT-AZ:availability_zone'],
     'OS-EXT-STS:task_state': server['OS-EXT-STS:task_state'],

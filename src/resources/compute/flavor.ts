@@ -83,4 +83,6 @@ export const flavor = defineResource({
     isPublic: found['os-flavor-access:is_public'],
     extraSpecs: extraSpecList(found.extra_specs),
   }),
+
+  features: [{ what: 'description', nova: '2.55' }],
 });

@@ -24,7 +24,7 @@ export const keyPair = defineResource({
         {},
         { name: spec.name, public_key: spec.publicKey.trim(), type: spec.type },
         { ...found, public_key: found.public_key.trim() },
-      );
+      ).map((difference) => ({ ...difference, isFinal: true }));
       const apply = async () => {
         await keyPairs.update(api, found, {});
       };
@@ -47,4 +47,7 @@ export const keyPair = defineResource({
     fingerprint: found.fingerprint,
     type: found.type,
   }),
+
+  existing: {},
+  quota: () => ({ compute: { key_pairs: 1 } }),
 });

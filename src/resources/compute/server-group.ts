@@ -53,4 +53,8 @@ export const serverGroup = defineResource({
     userID: found.user_id,
     rules: { maxServerPerHost: found.rules?.max_server_per_host },
   }),
+
+  existing: {},
+  quota: () => ({ compute: { server_groups: 1 } }),
+  features: [{ what: 'rules', nova: '2.64' }],
 });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { sortBy } from '../../common/collections.ts';
 import { text } from '../../engine/schema.ts';
+import { flavors } from '../../openstack/services/flavors.ts';
 import { isBusy, servers, volumesOf } from '../../openstack/services/servers.ts';
 import { plainConflicts } from '../diff.ts';
 import { filterName, seen, sorted, tagFilters, wantedTags } from '../fields.ts';
@@ -9,6 +10,7 @@ import { VANISHED } from '../messages.ts';
 import { portChanges, volumeChanges } from './attachments.ts';
 import { bootAttributes } from './boot.ts';
 import { attachedPorts, holdsForBoot, rememberAttachments, touchHeld } from './holds.ts';
+import { serverSpecOf } from './read-back.ts';
 import { serverSpec, serverTags } from './server-spec.ts';
 
 export const server = defineResource({
@@ -108,4 +110,15 @@ export const server = defineResource({
       ? `Server is in ERROR state: ${fault?.message ?? 'Nova gives no cause'}`
       : undefined;
   },
+
+  existing: { spec: serverSpecOf, partOf: ['Port'] },
+  newborn: () => ({ status: 'ACTIVE', config_drive: undefined }),
+  async quota({ flavorRef }, env) {
+    const { vcpus = 0, ram = 0 } = (await env.read(flavors, flavorRef.id)) ?? {};
+    return { compute: { instances: 1, cores: vcpus, ram } };
+  },
+  features: [
+    { what: 'tags', nova: '2.26' },
+    { what: 'tags on block devices', nova: '2.42' },
+  ],
 });

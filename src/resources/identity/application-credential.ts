@@ -130,4 +130,7 @@ export const applicationCredential = defineResource({
     })),
   }),
   statusId: (found) => found.own_id,
+
+  newborn: () => ({ roles: [], access_rules: [] }),
+  deletion: (found) => [['application credential delete', found.own_id]],
 });

@@ -44,4 +44,9 @@ export const domain = defineResource({
     }
     await domains.update(api, found, { enabled: false });
   },
+
+  deletion: ({ id }) => [
+    ['domain set --disable', id],
+    ['domain delete', id],
+  ],
 });

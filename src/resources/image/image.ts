@@ -103,4 +103,7 @@ export const image = defineResource({
     if (found.status === 'killed') return 'a glance error occurred while saving image content';
     return images.isDeleting?.(found) ? 'image status is deleting' : undefined;
   },
+
+  existing: { obstacle: () => 'a managed image needs the URL of its data, which Glance does not keep' },
+  newborn: () => ({ status: 'active' }),
 });

@@ -15,7 +15,10 @@ import { resolveResource, type Resolution } from './resolve.ts';
 import { secretVersions } from './secrets.ts';
 import type { Session } from './session.ts';
 
-export async function obtain(session: Session): Promise<Resource> {
+/** The one step that makes a resource. A plan puts its own in its place. */
+export type Send = typeof sendCreate;
+
+export async function obtain(session: Session, send: Send = sendCreate): Promise<Resource> {
   const { run, collection } = session;
   const asked = adoptionAsked(session);
   if (asked && asked !== 'name' && !collection.idFromEnds) return adoptById(session, asked);
@@ -28,7 +31,7 @@ export async function obtain(session: Session): Promise<Resource> {
   }
   const blueprint = await blueprintOf(session, resolution);
   if (collection.idFromEnds)
-    return relate(session, collection.idFromEnds(blueprint.attributes), blueprint, resolution);
+    return relate(session, collection.idFromEnds(blueprint.attributes), blueprint, resolution, send);
 
   const atCreation = collection.marking?.atCreation ?? [];
   const slots = typeof atCreation === 'function' ? await atCreation(session.api) : atCreation;
@@ -36,7 +39,7 @@ export async function obtain(session: Session): Promise<Resource> {
   const findOrCreate = async () =>
     (await recover(session, blueprint.project, blueprint)) ??
     (asked === 'name' || wasLeftHalfBuilt(session) ? await adoptNamesake(session, blueprint) : undefined) ??
-    create(session, blueprint, resolution, carried && { ...blueprint.attributes, ...carried });
+    create(session, blueprint, resolution, send, carried && { ...blueprint.attributes, ...carried });
   // Without a mark, two objects that ask for one name at once could not tell their resources apart.
   return carried
     ? session.inTurn(blueprint.attributes, findOrCreate)
@@ -60,22 +63,34 @@ export async function recover(session: Session, project: string, blueprint?: Blu
   }
   await session.save({ id: found.id, mark: markOf(found) ?? run.mark, attempt: accountFor(attempt, 1) });
   run.event('Found', `Found ${collection.noun} ${found.id}, which was made for this object`);
-  await discardTwins(session, found.id, twins);
+  await discardTwins(session, found, twins);
   return (await session.read(collection, found.id)) ?? found;
 }
 
 /** A relation is known by its ends, so the record can name it before it exists. */
-async function relate(session: Session, id: string, blueprint: Blueprint, resolution: Resolution) {
+async function relate(
+  session: Session,
+  id: string,
+  blueprint: Blueprint,
+  resolution: Resolution,
+  send: Send,
+) {
   const { run, collection } = session;
   return run.claims.run([`${run.kind.kind} ${id}`], async () => {
     const existing = await session.read(collection, id, 0);
     if (!existing) return send(session, blueprint.attributes, { id, pins: resolution.pins }, blueprint);
-    await session.save({ id, pins: resolution.pins, attempt: undefined });
+    await session.save({ id, pins: resolution.pins, attempt: accountFor(run.record?.attempt, 1) });
     return existing;
   });
 }
 
-async function create(session: Session, blueprint: Blueprint, resolution: Resolution, marked?: Attributes) {
+async function create(
+  session: Session,
+  blueprint: Blueprint,
+  resolution: Resolution,
+  send: Send,
+  marked?: Attributes,
+) {
   const { api, collection, run } = session;
   await session.hold((await run.kind.definition.holds?.(resolution.spec, session)) ?? []);
   const record = { mark: run.mark, pins: resolution.pins, secrets: secretVersions(session, resolution) };
@@ -86,7 +101,7 @@ async function create(session: Session, blueprint: Blueprint, resolution: Resolu
 }
 
 /** The attempt is on record before the request leaves, so that no crash can lose what it makes. */
-async function send(
+async function sendCreate(
   session: Session,
   attributes: Attributes,
   record: Partial<Ownership>,
@@ -117,6 +132,9 @@ async function send(
       // After a plain refusal, a namesake that appears is not ours.
       const madeNothing = unanswered === 0 && !isFault(error, 'unreachable');
       await session.save({ attempt: madeNothing && intent ? undefined : attempt });
+      // What stands in the way may be the fruit of an earlier create, which has only now taken effect.
+      const earlier = unanswered > 0 && (await findEarlier(session, project, record.id));
+      if (earlier) return earlier;
     }
     throw await explained(session, blueprint, error);
   }
@@ -124,14 +142,22 @@ async function send(
   announce(cloud, collection);
   // The mirror hears first: if the record cannot be written, the next run starts from the truth.
   const reply = typeof created === 'string' ? undefined : await session.after(id, created);
-  await session.save({ id, attempt: unanswered > 0 && !collection.idFromEnds ? attempt : undefined });
+  await session.save({ id, attempt: unanswered > 0 ? attempt : undefined });
   run.findings.created = true;
   run.event('Created', `Created ${collection.noun} ${id}`);
   return reply ?? (await session.after(id, undefined)) ?? waitFor(NOT_READY);
 }
 
+function findEarlier(session: Session, project: string, relationId: string | undefined) {
+  return relationId === undefined ? recover(session, project) : session.after(relationId, undefined);
+}
+
 /** Where names are unique, a conflict says whose resource is in the way, and what to do about it. */
-async function explained({ api, collection }: Session, { namesake, project }: Blueprint, error: unknown) {
+export async function explained(
+  { api, collection }: Session,
+  { namesake, project }: Blueprint,
+  error: unknown,
+) {
   if (!collection.uniqueNames || !namesake || !isFault(error, 'conflict')) return error;
   const namesakes = await findExactly(api, collection, namesake).catch(() => []);
   const rival = namesakes.find((resource) => (collection.projectOf?.(resource) ?? project) === project);

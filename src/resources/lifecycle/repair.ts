@@ -28,10 +28,15 @@ async function partChanges(session: Session, spec: Spec, resource: Resource): Pr
 }
 
 /** Every way in which a resource is not as specified. It changes nothing. */
-export async function differencesOf(session: Session, spec: Spec, resource: Resource): Promise<Difference[]> {
+export async function differencesOf(
+  session: Session,
+  spec: Spec,
+  resource: Resource,
+  unseen = false,
+): Promise<Difference[]> {
   const changes = await partChanges(session, spec, resource);
   return [
-    ...attributeDifferences(session, spec, resource),
+    ...attributeDifferences(session, spec, resource, unseen),
     ...changes.flatMap((change) => change.differences),
   ];
 }

@@ -32,7 +32,7 @@ export async function assumeSecretsSent(session: Session): Promise<void> {
   await session.save({ secrets });
 }
 
-function areSent(session: Session, resolution: Resolution): boolean {
+export function areSent(session: Session, resolution: Resolution): boolean {
   return sameJson(secretVersions(session, resolution), session.run.record?.secrets);
 }
 

@@ -9,7 +9,7 @@ import { INVALID, NOT_READY, UNRECOVERABLE, VANISHED } from '../messages.ts';
 import { ADOPT } from '../ownership.ts';
 import { adoptionAsked, inheritedId, take } from './adopt.ts';
 import { ensureCompanions } from './companions.ts';
-import { obtain } from './create.ts';
+import { obtain, type Send } from './create.ts';
 import { findImported } from './import.ts';
 import { watchForTwins } from './recover.ts';
 import { differencesOf, repair } from './repair.ts';
@@ -30,6 +30,20 @@ export async function sync(session: Session): Promise<Outcome> {
 }
 
 async function manage(session: Session, resyncing: boolean, maxAgeMs: number | undefined): Promise<Outcome> {
+  const resource = await locate(session, resyncing, maxAgeMs);
+  // Status tells of the resource even if what follows fails.
+  await observe(session, resource);
+  const marked = (await keepMarked(session, resource)) ?? waitFor(NOT_READY);
+  return converge(session, await watchForTwins(session, marked), resyncing);
+}
+
+/** The resource of a managed object: the one that it has, or else the one that it gets. */
+export async function locate(
+  session: Session,
+  resyncing: boolean,
+  maxAgeMs: number | undefined,
+  send?: Send,
+): Promise<Resource> {
   const { run, collection } = session;
   const inherited = collection.idFromEnds ? undefined : inheritedId(run);
   if (inherited) await take(session, inherited, await session.read(collection, inherited));
@@ -38,7 +52,7 @@ async function manage(session: Session, resyncing: boolean, maxAgeMs: number | u
   const known = id === undefined ? undefined : await session.read(collection, id, maxAgeMs);
   if (id !== undefined && !known) await forgetLost(session, resyncing);
   if (!known && run.record) run.findings.sight = ABSENT;
-  const resource = known ?? (await obtain(session));
+  const resource = known ?? (await obtain(session, send));
   const mark = markOf(resource);
   if (mark && !run.marks.includes(mark)) {
     if (adoptionAsked(session) === resource.id) await take(session, resource.id, resource);
@@ -50,15 +64,11 @@ async function manage(session: Session, resyncing: boolean, maxAgeMs: number | u
       );
     }
   }
-  // Status tells of the resource even if what follows fails.
-  await observe(session, resource);
-  const marked = (await keepMarked(session, resource)) ?? waitFor(NOT_READY);
-  await watchForTwins(session, resource.id);
-  return converge(session, marked, resyncing);
+  return resource;
 }
 
 /** A repair is due when the spec, or what it refers to, has changed since it was last applied in full. */
-function pendingDigest(session: Session, resolution: Resolution): string | undefined {
+export function pendingDigest(session: Session, resolution: Resolution): string | undefined {
   const { run, object } = session;
   const current = digest([run.record?.id, run.spec.resource, resolution.mutableIds], 16);
   if (resolution.complete && wasSettledByOrc(session)) run.findings.appliedDigest = current;

@@ -114,4 +114,9 @@ export const listener = defineResource({
     timeoutMemberData: found.timeout_member_data,
     timeoutTCPInspect: found.timeout_tcp_inspect,
   }),
+
+  existing: { partOf: ['LoadBalancer'] },
+  newborn: () => ({ provisioning_status: 'ACTIVE' }),
+  quota: () => ({ loadbalancer: { listener: 1 } }),
+  deletion: ({ id }) => [['loadbalancer listener delete --wait', id]],
 });

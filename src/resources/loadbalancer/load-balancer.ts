@@ -81,7 +81,11 @@ async function flavorId(api: Api, asked: string): Promise<string> {
 async function remove(balancer: LoadBalancer, env: Env) {
   const { api, object } = env;
   waitWhilePending(balancer);
-  if (object.spec.resource?.cascade === true) return removeWithCascade(api, balancer.id);
+  if (object.spec.resource?.cascade === true) {
+    const call = () => removeWithCascade(api, balancer.id);
+    // Its parts may be on their way out too.
+    return balancer.provisioning_status === 'ERROR' ? call() : inTurn(balancer.id, env, call);
+  }
   const parts = [
     ...balancer.listeners.map(({ id }) => ({
       id,
@@ -184,4 +188,17 @@ export const loadBalancer = defineResource({
     availabilityZone: found.availability_zone,
   }),
   busy: (found) => found.provisioning_status === 'ERROR',
+
+  // The VIP's port is Octavia's own, unless it was given one.
+  existing: {
+    spec: (found) => ({ vipPortRef: undefined, vipNetworkRef: undefined, flavor: found.flavor_id }),
+  },
+  newborn: ({ provider, vip_address: asked }, unknown) => ({
+    provisioning_status: 'ACTIVE',
+    provider: typeof provider === 'string' ? provider : 'amphora',
+    vip_address: typeof asked === 'string' ? asked : unknown.address,
+    vip_port_id: unknown.id,
+  }),
+  quota: ({ vipPortRef }) => ({ loadbalancer: { load_balancer: 1 }, network: { port: vipPortRef ? 0 : 1 } }),
+  deletion: ({ id }) => [['loadbalancer delete --wait', id]],
 });

@@ -100,4 +100,8 @@ export const member = defineResource({
     monitorAddress: found.monitor_address,
     monitorPort: found.monitor_port,
   }),
+
+  existing: { partOf: ['Pool'] },
+  newborn: (_, unknown) => ({ provisioning_status: 'ACTIVE', member_id: unknown.id }),
+  deletion: (found) => [['loadbalancer member delete --wait', found.pool_id, found.member_id]],
 });

@@ -114,4 +114,15 @@ export const pool = defineResource({
       monitor: monitor && monitorObserved(monitor),
     };
   },
+
+  existing: {
+    spec: ({ listeners: [first], loadbalancer_id }) => ({
+      listenerRef: first?.id,
+      loadBalancerRef: first ? undefined : loadbalancer_id,
+    }),
+    partOf: ['Listener', 'LoadBalancer'],
+  },
+  newborn: () => ({ provisioning_status: 'ACTIVE', listeners: [] }),
+  quota: () => ({ loadbalancer: { pool: 1 } }),
+  deletion: ({ id }) => [['loadbalancer pool delete --wait', id]],
 });

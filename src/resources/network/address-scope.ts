@@ -41,4 +41,6 @@ export const addressScope = defineResource({
     ipVersion: found.ip_version,
     shared: found.shared,
   }),
+
+  existing: {},
 });

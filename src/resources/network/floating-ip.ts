@@ -133,4 +133,11 @@ export const floatingIp = defineResource({
   },
   // A port must be routed to the external network, and each of its addresses takes one floating IP.
   unblockedBy: [routerInterfaces, routers, floatingIps, associations],
+
+  existing: {},
+  newborn: ({ floating_ip_address: asked }, unknown) => {
+    const address = typeof asked === 'string' ? asked : unknown.address;
+    return { status: 'DOWN', floating_ip_address: address, name: address };
+  },
+  quota: () => ({ network: { floatingip: 1 } }),
 });

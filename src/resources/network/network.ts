@@ -114,4 +114,14 @@ export const network = defineResource({
   available: (found) => found.status === 'ACTIVE',
   blockers: ({ id }, { api }) => portsInTheWay(api, { network_id: id }),
   unblockedBy: [ports, routers, routerInterfaces],
+
+  existing: {},
+  newborn: () => ({ status: 'ACTIVE', subnets: [] }),
+  quota: () => ({ network: { network: 1 } }),
+  features: [
+    { what: "tags on Neutron's resources", extension: 'standard-attr-tag' },
+    { what: 'dnsDomain', extension: 'dns-integration' },
+    { what: 'mtu', extension: 'net-mtu-writable' },
+    { what: 'availabilityZoneHints', extension: 'network_availability_zone' },
+  ],
 });

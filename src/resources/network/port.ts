@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { immutable, listBy, rule, setOf, text } from '../../engine/schema.ts';
-import { ports } from '../../openstack/services/ports.ts';
+import { ports, type Port } from '../../openstack/services/ports.ts';
 import { servers } from '../../openstack/services/servers.ts';
 import { description, ipAddress, name, seen, sorted, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
@@ -221,4 +221,35 @@ export const port = defineResource({
   // A port is BUILD for a moment while its host wires it, which is no reason for its users to stop.
   available: (found) => found.status !== 'ERROR',
   failure: (found) => (found.status === 'ERROR' ? "the port's status is ERROR" : undefined),
+
+  existing: {
+    spec: (found) => ({
+      addresses: found.fixed_ips.map(({ subnet_id, ip_address }) => ({
+        subnetRef: subnet_id,
+        ip: ip_address,
+      })),
+      portSecurity: found.port_security_enabled === false ? 'Disabled' : undefined,
+      vnicType: found['binding:vnic_type'] === 'normal' ? undefined : found['binding:vnic_type'],
+      hostID: undefined,
+    }),
+    isBuiltIn: ({ device_owner, device_id, name }) =>
+      /^(network:|neutron:|manila:|octavia$)/i.test(device_owner) ||
+      device_id.startsWith('lb-') ||
+      /^(octavia-lb|ovn-lb)-/.test(name ?? ''),
+  },
+  newborn: ({ fixed_ips: asked = [{}] }, unknown) => ({
+    status: 'DOWN',
+    device_id: '',
+    fixed_ips: (asked as Partial<Port['fixed_ips'][number]>[]).map((each) => ({
+      subnet_id: each.subnet_id ?? unknown.id,
+      ip_address: each.ip_address ?? unknown.address,
+    })),
+  }),
+  quota: () => ({ network: { port: 1 } }),
+  features: [
+    { what: 'portSecurity', extension: 'port-security' },
+    { what: 'allowedAddressPairs', extension: 'allowed-address-pairs' },
+    { what: 'trustedVIF', extension: 'port-trusted-vif' },
+    { what: 'propagateUplinkStatus', extension: 'uplink-status-propagation' },
+  ],
 });

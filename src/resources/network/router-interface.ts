@@ -44,4 +44,11 @@ export const routerInterface = defineResource({
     return firstFew(here.map((ip) => `floating ip ${ip.floating_ip_address} (on port ${ip.port_id})`));
   },
   unblockedBy: [floatingIps, associations, ports],
+
+  existing: {
+    spec: (found) => ({ type: 'Subnet', routerRef: found.router_id, subnetRef: found.subnet_id }),
+    partOf: ['Router', 'Subnet'],
+  },
+  newborn: (_, unknown) => ({ status: 'ACTIVE', port_id: unknown.id }),
+  quota: () => ({ network: { port: 1 } }),
 });

@@ -107,4 +107,16 @@ export const router = defineResource({
   available: (found) => found.status === 'ACTIVE',
   blockers: ({ id }, { api }) => portsInTheWay(api, { device_id: id }, isInterface),
   unblockedBy: [routerInterfaces, subnets],
+
+  existing: {
+    // Only an admin could ask for the same addresses again.
+    spec: ({ external_gateway_info: info, distributed }) => ({
+      externalGateways: info && [{ networkRef: info.network_id }],
+      distributed: distributed || undefined,
+    }),
+    omits: (found) => [found.routes?.length ? 'static routes' : undefined],
+  },
+  newborn: () => ({ status: 'ACTIVE' }),
+  quota: () => ({ network: { router: 1 } }),
+  features: [{ what: 'distributed', extension: 'dvr' }],
 });

@@ -89,6 +89,19 @@ function ruleOf(spec: RuleSpec): Rule {
   };
 }
 
+/** The other way: a rule as a spec would say it. */
+export function ruleSpecOf(had: Rule) {
+  return {
+    description: had.description,
+    direction: had.direction,
+    ethertype: had.ethertype,
+    protocol: had.protocol,
+    portRange: { min: had.port_range_min, max: had.port_range_max },
+    remoteIPPrefix: had.remote_ip_prefix,
+    remoteGroupRef: had.remote_group_id,
+  };
+}
+
 /** Until the rules are first applied, those that Neutron gave a new group count as ours, and so are removed. */
 export const DEFAULT_RULES: Hold = { key: 'default-rules', label: 'the default rules', shared: true };
 

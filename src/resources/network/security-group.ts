@@ -14,7 +14,7 @@ import {
   neutronWanted,
   projectRef,
 } from './fields.ts';
-import { DEFAULT_RULES, ruleChanges, ruleSchema } from './security-group-rules.ts';
+import { DEFAULT_RULES, ruleChanges, ruleSchema, ruleSpecOf } from './security-group-rules.ts';
 
 export const securityGroup = defineResource({
   kind: 'SecurityGroup',
@@ -84,4 +84,18 @@ export const securityGroup = defineResource({
   blockers: ({ id }, { api }) =>
     portsInTheWay(api, { security_groups: id }, (port) => port.security_groups?.includes(id) ?? false),
   unblockedBy: [ports],
+
+  existing: {
+    spec: (found) => ({
+      stateful: found.stateful === false ? false : undefined,
+      rules: found.security_group_rules.map(ruleSpecOf),
+    }),
+    isBuiltIn: (found) => found.name === 'default',
+  },
+  newborn: () => ({ security_group_rules: [] }),
+  quota: ({ rules = [] }) => ({ network: { security_group: 1, security_group_rule: rules.length } }),
+  growth: ({ rules = [] }, found) => ({
+    network: { security_group_rule: rules.length - found.security_group_rules.length },
+  }),
+  features: [{ what: 'stateful', extension: 'stateful-security-group' }],
 });

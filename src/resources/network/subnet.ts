@@ -3,8 +3,9 @@ import { immutable, rule, setOf } from '../../engine/schema.ts';
 import { canonicalCidr, canonicalIp } from '../../common/ip.ts';
 import { networks, type Network } from '../../openstack/services/networks.ts';
 import { ports } from '../../openstack/services/ports.ts';
-import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
+import { isInterface, routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { canonicalAddressing, subnets } from '../../openstack/services/subnets.ts';
+import type { ClientCommand } from '../definition.ts';
 import { cidr, description, ipAddress, name, seen, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { parseLookup, ref } from '../refs.ts';
@@ -187,4 +188,22 @@ export const subnet = defineResource({
   },
   blockers: ({ id, network_id }, { api }) => portsInTheWay(api, { network_id, fixed_ips: `subnet_id=${id}` }),
   unblockedBy: [ports, routers, routerInterfaces, subnets],
+
+  existing: {
+    spec: (found) => ({
+      gateway: found.gateway_ip ? { type: 'IP', ip: found.gateway_ip } : { type: 'None' },
+      ipv6: { addressMode: found.ipv6_address_mode, raMode: found.ipv6_ra_mode },
+    }),
+    omits: (found) => [found.subnetpool_id ? 'subnet pool' : undefined],
+  },
+  newborn: (asked) => (asked.host_routes ? {} : { host_routes: [] }),
+  quota: () => ({ network: { subnet: 1 } }),
+  async deletion({ id, network_id }, api) {
+    const joined = (await ports.list(api, { network_id, fixed_ips: `subnet_id=${id}` })).filter(isInterface);
+    return [
+      ...joined.map(({ device_id }): ClientCommand => ['router remove subnet', device_id, id]),
+      ['subnet delete', id],
+    ];
+  },
+  features: [{ what: 'dnsPublishFixedIP', extension: 'subnet-dns-publish-fixed-ip' }],
 });

@@ -98,4 +98,9 @@ export const trunk = defineResource({
     if (env.object.spec.resource?.deleteForeignSubports) await deleteForeignSubports(found, env);
   },
   unblockedBy: [ports, trunks],
+
+  existing: { partOf: ['Port'] },
+  newborn: (asked) => ({ status: 'DOWN', ...(!asked.sub_ports && { sub_ports: [] }) }),
+  quota: () => ({ network: { trunk: 1 } }),
+  deletion: ({ id }) => [['network trunk delete', id]],
 });

@@ -54,4 +54,6 @@ export const shareNetwork = defineResource({
     createdAt: timeOf(found.created_at),
     updatedAt: timeOf(found.updated_at),
   }),
+
+  existing: { spec: (found) => ({ networkRef: found.neutron_net_id, subnetRef: found.neutron_subnet_id }) },
 });

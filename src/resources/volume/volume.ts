@@ -137,4 +137,11 @@ export const volume = defineResource({
   },
   blockers: async (found) =>
     found.attachments.map(({ server_id }) => `its attachment to server ${server_id}`),
+
+  existing: {
+    spec: (found) => ({ volumeTypeRef: found.volume_type && `name:${found.volume_type}` }),
+    omits: (found) => [(found.snapshot_id ?? found.source_volid ?? found.backup_id) ? 'origin' : undefined],
+  },
+  newborn: () => ({ status: 'available', attachments: [] }),
+  quota: ({ size }) => ({ volume: { volumes: 1, gigabytes: size } }),
 });

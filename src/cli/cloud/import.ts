@@ -1,0 +1,83 @@
+// `moorage import`: manifests for what a project already has.
+import { Scalar } from 'yaml';
+import { systemClock } from '../../common/clock.ts';
+import { unique } from '../../common/collections.ts';
+import { isList, isRecord } from '../../common/json.ts';
+import { Mutex } from '../../common/mutex.ts';
+import { Reader } from '../../common/topics.ts';
+import { writeYaml } from '../../common/yaml.ts';
+import { Clouds } from '../../openstack/clouds.ts';
+import { isFault } from '../../openstack/errors.ts';
+import { resourceKinds } from '../../resources/index.ts';
+import type { ResourceKind } from '../../resources/kind.ts';
+import { Run } from '../../resources/lifecycle/run.ts';
+import { Session } from '../../resources/lifecycle/session.ts';
+import { inventory } from '../../resources/survey/inventory.ts';
+import { manifestsFor } from '../../resources/survey/manifests.ts';
+import { kindNamed } from '../shared/kinds.ts';
+import { harmless, harmlessJson, harmlessLines } from '../shared/terminal.ts';
+import { processConsole, readOnlyConnector, userCredentials, warn } from './access.ts';
+import type { ImportFlags } from './commands.ts';
+import { NOWHERE, Stage } from './plan/stage.ts';
+
+export async function importProject(flags: ImportFlags, io = processConsole()): Promise<number> {
+  const { osCloud, secret: secretName, cloudName = osCloud, namespace, adopt = false } = flags;
+  const named = flags.kind && unique(flags.kind.map((word) => kindNamed(resourceKinds, word)));
+  const chosen =
+    named ?? resourceKinds.filter(({ definition }) => definition.existing && (adopt || !definition.flat));
+  const clouds = new Clouds({
+    connect: readOnlyConnector(flags, io),
+    clock: systemClock,
+    observePeriodMs: 0,
+  });
+  try {
+    const reader = new Reader(() => {});
+    const cloud = clouds.open(userCredentials(osCloud, io), reader);
+    const scope = await cloud.api.scope();
+    if (!scope.projectId) throw new Error(`The credentials of ${osCloud} are for no project.`);
+
+    const foundOf = async (kind: ResourceKind) => {
+      const all = await inventory(cloud.api, kind.definition.collection, scope.projectId).catch(
+        (error: unknown) => {
+          if (named || !isFault(error, 'unsupported', 'forbidden')) throw error;
+          if (error.fault === 'forbidden') warn(io, `${kind.plural} are left out: ${error.message}`);
+          return [];
+        },
+      );
+      return all.map((resource) => ({ kind, resource }));
+    };
+    const stage = new Stage(NOWHERE);
+    const lifecycle = { kinds: resourceKinds, clouds, ownerId: '', defaultResyncMs: 0, lateReplyMs: 0 };
+    const { objects, remarks } = await manifestsFor((await Promise.all(chosen.map(foundOf))).flat(), {
+      kinds: resourceKinds,
+      referable: named ?? resourceKinds,
+      adopt,
+      namespace,
+      credentials: { secretName, cloudName, region: io.env.OS_REGION_NAME || undefined },
+      sessionFor: (kind, object) =>
+        new Session(
+          new Run(kind, stage.contextOf(kind, object, reader), lifecycle, new Mutex()),
+          cloud,
+          scope,
+        ),
+    });
+
+    if (flags.output === 'json')
+      io.out.print([harmlessJson({ apiVersion: 'v1', kind: 'List', items: objects })]);
+    else io.out.stream.write(harmlessLines(writeYaml(objects.map(quoted))));
+    io.err.print(remarks.flatMap((remark) => io.err.wrap(io.err.paint(remark), '', '  ')));
+    if (objects.length === 0) warn(io, 'the project has nothing to import');
+    return 0;
+  } finally {
+    clouds.close();
+  }
+}
+
+/** Between double quotes, the spelling that makes a control character harmless also means that character. */
+function quoted(value: unknown): unknown {
+  if (isList(value)) return value.map(quoted);
+  if (isRecord(value))
+    return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, quoted(field)]));
+  const isPlain = typeof value !== 'string' || harmless(value) === value;
+  return isPlain ? value : Object.assign(new Scalar(value), { type: Scalar.QUOTE_DOUBLE });
+}

@@ -1,0 +1,44 @@
+// What Cluster API's own manager would do between a manifest's being applied and our controllers' seeing it.
+import { clusters, machines, type Machine } from '../../../clusterapi/api/core.ts';
+import { openStackClusters, openStackMachines } from '../../../clusterapi/api/kinds.ts';
+import { CLUSTER_NAME } from '../../../clusterapi/family/labels.ts';
+import { nameOf } from '../../../engine/cache.ts';
+import { controlledBy, secrets, withMetadata, type Secret } from '../../../kube/objects.ts';
+import type { Slot, Stage } from './stage.ts';
+
+const OWNERS = new Map([
+  [nameOf(openStackClusters), clusters],
+  [nameOf(openStackMachines), machines],
+]);
+
+/** Gives an infrastructure object the owner that names it, and a Machine its bootstrap data. */
+export async function playClusterApi(stage: Stage, slot: Slot): Promise<void> {
+  const ownerKind = OWNERS.get(nameOf(slot.kind));
+  const { object } = slot;
+  if (!ownerKind || !object) return;
+  const { namespace, name, labels, ownerReferences = [] } = object.metadata;
+  const ownerSlot = (await stage.load(ownerKind, { namespace })).find((each) => {
+    const candidate = each.object as Machine | undefined;
+    const ref = candidate?.spec?.infrastructureRef;
+    return candidate?.metadata.namespace === namespace && ref?.kind === object.kind && ref.name === name;
+  });
+  if (!ownerSlot) return;
+  const owner = ownerSlot.object as Machine;
+  if (!ownerReferences.some(({ kind }) => kind === owner.kind)) {
+    const clusterName = ownerKind === machines ? owner.spec.clusterName : owner.metadata.name;
+    const owned = {
+      labels: { ...labels, [CLUSTER_NAME]: clusterName },
+      ownerReferences: [...ownerReferences, controlledBy(owner)],
+    };
+    stage.put(slot, withMetadata(object, owned));
+  }
+  if (ownerKind !== machines || owner.spec.bootstrap.dataSecretName) return;
+  const metadata = {
+    namespace,
+    name: `${owner.metadata.name}.planned-bootstrap`,
+    resourceVersion: 'planned',
+  };
+  const data: Secret = { apiVersion: 'v1', kind: 'Secret', metadata, data: { value: '' } };
+  stage.put(stage.slot(secrets, metadata), data);
+  stage.put(ownerSlot, { ...owner, spec: { ...owner.spec, bootstrap: { dataSecretName: metadata.name } } });
+}

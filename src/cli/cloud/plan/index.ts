@@ -1,0 +1,125 @@
+// `moorage plan`: the manifests go through the API server as a dry run, and then through the controllers on a stage.
+import { convert, convertedKinds } from '../../../clusterapi/conversion/index.ts';
+import { sortBy } from '../../../common/collections.ts';
+import { digest, sameJson } from '../../../common/json.ts';
+import { nameOf } from '../../../engine/cache.ts';
+import { waiting } from '../../../engine/outcome.ts';
+import { hasStatus } from '../../../kube/client.ts';
+import { apiVersionOf, namespaces, withMetadata } from '../../../kube/objects.ts';
+import { getObject } from '../../../kube/verbs.ts';
+import { servedKinds } from '../../../operator/kinds.ts';
+import type { ResourceObject } from '../../../resources/envelope.ts';
+import { resourceKinds } from '../../../resources/index.ts';
+import { inBuildingOrder } from '../../../resources/survey/inventory.ts';
+import { placeManifests, refusalOf, type Placed } from '../../shared/apply.ts';
+import type { Cluster } from '../../shared/cluster.ts';
+import { readManifests } from '../../shared/manifests.ts';
+import { harmlessJson } from '../../shared/terminal.ts';
+import { ownerIdOf, processConsole, readOnlyConnector, warn, withReadOnlyCluster } from '../access.ts';
+import type { PlanFlags } from '../commands.ts';
+import { backingOf, tryApplying } from './backing.ts';
+import { playClusterApi } from './cluster-api.ts';
+import { withOwnCredentials } from './own-credentials.ts';
+import { demandsOf } from './quota.ts';
+import { Rehearsal } from './rehearsal.ts';
+import { Stage, type Slot, type Specced } from './stage.ts';
+import { removalOf, stepFor, stepOf, wordsForUnknowns, type Step } from './steps.ts';
+import { planLines } from './text.ts';
+
+/** The kinds that make machines by themselves, in ways that only Cluster API knows. */
+const MAKES_MACHINES = /^(MachineDeployment|MachineSet|MachinePool|\w+ControlPlane)$/;
+
+export async function plan(flags: PlanFlags, io = processConsole()): Promise<number> {
+  const manifests = await readManifests(flags);
+  return withReadOnlyCluster(flags, async (cluster) => {
+    const placed = await placeManifests(cluster.client, manifests, cluster.namespace);
+    const stage = new Stage(backingOf(cluster.client));
+    const rehearsal = new Rehearsal({
+      stage,
+      connect: readOnlyConnector(flags, io, { cluster }),
+      ownerId: await ownerIdOf(flags, cluster),
+      adapt: flags.osCloud ? withOwnCredentials(flags.osCloud, io.env) : (ctx) => ctx,
+    });
+    try {
+      const { applied, refused } = await applyTo(stage, cluster, placed);
+      for (const slot of applied.keys()) await playClusterApi(stage, slot);
+      for (const slot of applied.keys()) rehearsal.enlist(slot);
+      await rehearsal.settle();
+
+      const steps = [...stepsOf(stage, rehearsal, applied), ...refused];
+      const demands = await demandsOf([...rehearsal.forecasts.values()], (problem) => warn(io, problem));
+      io.out.print(
+        flags.output === 'json'
+          ? [harmlessJson({ steps, quotas: demands })]
+          : planLines(steps, demands, io.out),
+      );
+      for (const { kind, name } of steps.filter(
+        (step) => step.action === 'store' && MAKES_MACHINES.test(step.kind),
+      )) {
+        warn(
+          io,
+          `the machines that Cluster API will make or replace for ${kind}/${name} are not in this plan`,
+        );
+      }
+      if (steps.some(({ action }) => action === 'refuse') || demands.some(({ fits }) => !fits)) return 1;
+      return steps.every(({ action }) => action === 'none') ? 0 : 2;
+    } finally {
+      rehearsal.close();
+    }
+  });
+}
+
+/** `applied` says of each object whether its manifest changes it. One that is refused stays as it is. */
+async function applyTo(stage: Stage, { client }: Cluster, placed: readonly Placed[]) {
+  const newNamespaces = new Set<string | undefined>();
+  for (const { object } of placed.filter(({ kind }) => nameOf(kind) === nameOf(namespaces))) {
+    if (!(await getObject(client, namespaces, object.metadata))) newNamespaces.add(object.metadata.name);
+  }
+  const applied = new Map<Slot, boolean>();
+  const refusals = placed.map(async (each) => {
+    const namespaceIsNew = newNamespaces.has(each.object.metadata.namespace);
+    try {
+      const { before, after } = await tryApplying(client, each.kind, each.object, { namespaceIsNew });
+      const kind = servedKinds.find((served) => nameOf(served) === nameOf(each.kind)) ?? each.kind;
+      const isConverted = convertedKinds.some((converted) => nameOf(converted) === nameOf(kind));
+      const asServed = (object: Specced) => (isConverted ? convert(object, apiVersionOf(kind)) : object);
+      const isEdited = !sameJson(before, after);
+      // A dry run leaves the version as it is, and by that a Secret is known to have changed.
+      const version = isEdited ? { resourceVersion: `planned-${digest(after.metadata, 8)}` } : {};
+      const slot = stage.slot(kind, after.metadata);
+      Object.assign(slot, {
+        stored: before && asServed(before),
+        object: withMetadata(asServed(after), version),
+      });
+      applied.set(slot, isEdited);
+      return [];
+    } catch (error) {
+      if (!hasStatus(error, 400, 403, 404, 409, 422, 500)) throw error;
+      return [stepFor(each.object, 'refuse', [refusalOf(each, error)])];
+    }
+  });
+  return { refused: (await Promise.all(refusals)).flat(), applied };
+}
+
+/** In the order in which things would be built, and then what would go. */
+function stepsOf(stage: Stage, { forecasts }: Rehearsal, applied: Map<Slot, boolean>): Step[] {
+  const rows = [...new Set([...applied.keys(), ...forecasts.keys()])].flatMap((slot) => {
+    const forecast = forecasts.get(slot) ?? { changes: [], drift: [], outcome: waiting([]) };
+    const isEdited = applied.get(slot) ?? !sameJson(slot.stored?.spec, slot.object?.spec);
+    return slot.object ? [[slot.object, forecast, isEdited] as const] : [];
+  });
+  const inWords = wordsForUnknowns(rows.map(([object, forecast]) => [object, forecast]));
+  const order = inBuildingOrder(resourceKinds).map(({ kind }) => kind);
+  const place = ({ kind, namespace, name }: Step) =>
+    `${String(order.indexOf(kind) + 1).padStart(3)} ${kind} ${namespace} ${name}`;
+  return [
+    ...sortBy(
+      rows.map(([object, forecast, isEdited]) => stepOf(object, forecast, isEdited, inWords)),
+      place,
+    ),
+    ...sortBy(
+      stage.deleted.map(({ object }) => removalOf(object as ResourceObject)),
+      place,
+    ).reverse(),
+  ];
+}
