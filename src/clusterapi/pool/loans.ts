@@ -26,7 +26,7 @@ export interface Books {
   children: Allocation[];
   claims: IPAddressClaim[];
   issued: IPAddress[];
-  /** The claims whose Cluster is paused, or whose name another pool's IPAddress has. */
+  /** The claims that are paused, or whose name another pool's IPAddress has. */
   untouchable: ReadonlySet<IPAddressClaim>;
 }
 

@@ -17,6 +17,7 @@ import {
   type OpenStackFloatingIPPool,
 } from '../api/kinds.ts';
 import { childrenOf } from '../family/children.ts';
+import { PAUSED } from '../family/labels.ts';
 import { isClusterPaused } from '../family/pause.ts';
 import { lookUpNetwork } from '../lookups.ts';
 import { ledgerOf } from './ledger.ts';
@@ -34,7 +35,9 @@ export async function readBooks(ctx: Context, pool: Pool): Promise<Books> {
   for (const claim of claims) {
     const namesake = await ctx.get(ipAddresses, claim.metadata.name);
     const isBarred = namesake && poolNameOf(namesake) !== pool.metadata.name;
-    if (isBarred || (await isClusterPaused(ctx, clusterNameOf(claim)))) untouchable.add(claim);
+    const isPausedItself = claim.metadata.annotations?.[PAUSED] !== undefined;
+    if (isBarred || isPausedItself || (await isClusterPaused(ctx, clusterNameOf(claim))))
+      untouchable.add(claim);
   }
   const ledger = ledgerOf(pool) ?? { loans: {}, children: [] };
   return { pool, ledger, children, claims, issued, untouchable };
