@@ -7,7 +7,8 @@ import { applyManifests, placeManifests } from '../../src/cli/shared/apply.ts';
 import { relatedKinds } from '../../src/cli/shared/kinds.ts';
 import { parseManifests } from '../../src/cli/shared/manifests.ts';
 import { terminalOf } from '../../src/cli/shared/terminal.ts';
-import { applyMachine, provisionCluster } from '../support/capi.ts';
+import { openStackFloatingIPPools } from '../../src/clusterapi/api/kinds.ts';
+import { applyMachine, identityOf, provisionCluster } from '../support/capi.ts';
 import { startCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { buildProgram } from '../support/replica.ts';
@@ -130,6 +131,26 @@ test('a full quota, and no valid host from a Machine down', async ({ createWorld
   const { stdout } = await moorage(world, 'tree', 'osm/node', '-n', world.namespace).ended;
   expect(stdout).toMatch(
     /^✗ OpenStackMachine\/node +Failed[^]*└─ ✗ Server\/[^]* ✓ Port\/\S+ +Available +\S+ +10\.6\.0\.\d+$/m,
+  );
+});
+
+test('an empty pool', async ({ world }) => {
+  const { kind, group: apiGroup } = openStackFloatingIPPools;
+  const spec = { identityRef: identityOf(world), reclaimPolicy: 'Delete', maxIPs: 0 };
+  await world.apply(openStackFloatingIPPools, 'few', { spec });
+  await provisionCluster(world, 'demo');
+  await applyMachine(world, 'demo', 'node', { floatingIPPoolRef: { apiGroup, kind, name: 'few' } });
+  const chain = [
+    'OpenStackMachine/node',
+    'OpenStackServer/node',
+    'IPAddressClaim/node-floating-ip-address',
+    `${kind}/few`,
+  ];
+  await explained(
+    world,
+    chain,
+    /Cause: +No address is free/,
+    /Raise spec.maxIPs of OpenStackFloatingIPPool\/few/,
   );
 });
 

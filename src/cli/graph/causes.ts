@@ -41,7 +41,10 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
       const [, holder, user] = HELD.exec(line) ?? [];
       const next = mentionedIn(graph, node, holder ?? user ?? line);
       if (!next) return [];
-      if (open.has(next)) return [here(`${labelOf(node)} and ${labelOf(next)} wait for each other`, next)];
+      if (open.has(next)) {
+        const circle = here(`${labelOf(node)} and ${labelOf(next)} wait for each other`, next);
+        return line.startsWith('Waiting for') ? [circle] : [];
+      }
       // Whatever else is wrong with a holder, it is in the way until it lets go.
       if ((holder ?? user) && !next.deleting) return [here(line, next)];
       return next.state === 'missing' ? [here(line, next)] : through(next);

@@ -15,7 +15,7 @@ import type { DownFlags } from './commands.ts';
 import { counted, Display } from './display.ts';
 import { controlPlaneIn, startPlatform, type Platform } from './platform.ts';
 import { KeptState } from './state.ts';
-import { failure, hopelessnessJudge } from './verdict.ts';
+import { excusing, failure, hopelessnessJudge } from './verdict.ts';
 
 const HANDOVER_MS = 30_000;
 
@@ -85,16 +85,19 @@ const isOurs = ({ object }: Node) =>
 const mustGo = (node: Node) => isOurs(node) && node.namespace !== undefined;
 
 /**
- * Guards keep the order among our objects, and parents delete their children. A Machine or a Cluster goes once
- * what it owns has gone, which is the order that Cluster API keeps.
+ * Guards keep the order among our objects, and parents delete their children and claims. A Machine or a Cluster goes once
+ * its infrastructure has gone, which is the order that Cluster API keeps.
  */
 function isDue(node: Node): boolean {
   if (!node.object || node.deleting) return false;
-  return mustGo(node) ? !(isChild(node.object) && node.owner) : !isOurs(node) && node.owns.length === 0;
+  if (isOurs(node)) return mustGo(node) && !(isChild(node.object) && node.owner);
+  const isLent = node.owner !== undefined && node.kind.startsWith('IPAddress');
+  return !isLent && !node.owns.some(isOurs);
 }
 
 /** Returns only when nothing is left. */
-async function deleteAll({ client }: Platform, flags: DownFlags, display: Display, signal: AbortSignal) {
+async function deleteAll(platform: Platform, flags: DownFlags, display: Display, signal: AbortSignal) {
+  const { client } = platform;
   const kinds = await relatedKinds(client);
   const judge = hopelessnessJudge(flags.timeout);
   for await (const graph of followGraph({ client, kinds, scope: undefined }, signal)) {
@@ -110,7 +113,9 @@ async function deleteAll({ client }: Platform, flags: DownFlags, display: Displa
     });
     await Promise.all(deletions);
 
-    const hopeless = judge(causesOf(graph, left), systemClock.elapsed());
+    // A part that has failed is no obstacle while it waits its turn to be deleted.
+    const causes = excusing(causesOf(graph, left), (node) => !node.deleting || platform.isStale(node.object));
+    const hopeless = judge(causes, systemClock.elapsed());
     if (hopeless.length > 0) {
       display.conclude(graph, summary, hopeless);
       failure(

@@ -4,8 +4,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { systemClock } from '../../common/clock.ts';
 import { causesOf } from '../graph/causes.ts';
-import { isSettled } from '../graph/graph.ts';
-import { resourceKindOf } from '../graph/health.ts';
+import { isSettled, type Node } from '../graph/graph.ts';
 import { followGraph } from '../graph/objects.ts';
 import { labelOf } from '../shared/apply.ts';
 import { relatedKinds } from '../shared/kinds.ts';
@@ -19,7 +18,7 @@ import { counted, Display } from './display.ts';
 import { installCrds, installObjects } from './install.ts';
 import { startPlatform, type Platform } from './platform.ts';
 import { KeptState } from './state.ts';
-import { failure, hopelessnessJudge } from './verdict.ts';
+import { excusing, failure, hopelessnessJudge } from './verdict.ts';
 
 /** Where the objects are built, and what is remembered of it. */
 interface Site {
@@ -107,6 +106,7 @@ function exportLine({ kubeconfig, kubectl }: Platform): string {
 async function follow(platform: Platform, flags: UpFlags, display: Display, { signal }: Lifetime) {
   const source = { client: platform.client, kinds: await relatedKinds(platform.client), scope: undefined };
   const judge = hopelessnessJudge(flags.exitWhenReady ? flags.timeout : Infinity);
+  const isStale = ({ object }: Node) => platform.isStale(object);
   let wasCurrent = false;
   let concluded = '';
 
@@ -115,10 +115,8 @@ async function follow(platform: Platform, flags: UpFlags, display: Display, { si
     const settled = nodes.filter(isSettled).length;
     // One frame after the operator has looked at each object, what it found has arrived.
     const isReady = wasCurrent && settled === nodes.length;
-    wasCurrent = nodes.every(
-      ({ object }) => !object || !resourceKindOf(object) || platform.hasLookedAt(object),
-    );
-    const hopeless = judge(causesOf(graph, nodes), systemClock.elapsed());
+    wasCurrent = !nodes.some(isStale);
+    const hopeless = judge(excusing(causesOf(graph, nodes), isStale), systemClock.elapsed());
 
     const summary = `${settled} of ${counted(nodes.length, 'object')} available.`;
     const footer = flags.exitWhenReady ? summary : `${summary} Ctrl-C stops.`;

@@ -1,5 +1,5 @@
 import type { Cause } from '../graph/causes.ts';
-import { labelOf } from '../graph/graph.ts';
+import { labelOf, type Node } from '../graph/graph.ts';
 
 /** How long each kind of cause must last to count. Even a failure is tried again when something it read changes. */
 const PATIENCE_MS = { failed: 5000, stuck: 5000, retrying: 60_000, working: Infinity };
@@ -23,6 +23,15 @@ export function hopelessnessJudge(timeoutMs: number): (causes: readonly Cause[],
     const isOld = (cause: Cause) => now - (since.get(keyOf(cause)) ?? now) >= PATIENCE_MS[cause.outlook];
     return suspects.some(isOld) ? causes.filter((cause) => isOld(cause) || cause.outlook === 'stuck') : [];
   };
+}
+
+/** Counts the errors of some objects as work under way. */
+export function excusing(causes: readonly Cause[], isExcused: (node: Node) => boolean): Cause[] {
+  return causes.map((cause) =>
+    cause.outlook !== 'stuck' && cause.chain.slice(-1).some(isExcused)
+      ? { ...cause, outlook: 'working' }
+      : cause,
+  );
 }
 
 /** The gravest cause in one line, for whoever reads only standard error. */
