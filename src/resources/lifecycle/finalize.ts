@@ -76,7 +76,9 @@ async function letGo(session: Session): Promise<void> {
   const { run, collection } = session;
   await recordInherited(session);
   const id = run.record?.id;
-  const known = id === undefined ? undefined : await session.read(collection, id);
+  let known = id === undefined ? undefined : await session.read(collection, id);
+  // A relation is mirrored as absent before it is made. Its create may be late, or its run may have been cut short.
+  if (id !== undefined && collection.idFromEnds) known ??= await session.read(collection, id, 0);
   if (known && !(await dispose(session, known))) return;
 
   // Each turn accounts for one create whose reply never came.
