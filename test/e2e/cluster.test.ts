@@ -5,6 +5,7 @@ import {
   openStackClusters,
   openStackServers,
 } from '../../src/clusterapi/api/kinds.ts';
+import { PARENT_FINALIZER } from '../../src/clusterapi/family/labels.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { namespaces } from '../../src/kube/objects.ts';
 import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
@@ -96,8 +97,8 @@ test('a v1beta1 cluster with a load balancer and a bastion is built, changed and
     eventually(async () => {
       const own = ['10.6.0.0/24', ...router.ips.filter((ip) => !ip.includes(':')).map((ip) => `${ip}/32`)];
       const found = await listeners.list(api, { loadbalancer_id: balancer.id });
-      const expected = [...own, ...more.map((ip) => `${ip}/32`)].sort();
-      expect(Object.fromEntries(found.map((each) => [each.name, each.allowed_cidrs.toSorted()]))).toEqual({
+      const expected = new Set([...own, ...more.map((ip) => `${ip}/32`)]);
+      expect(Object.fromEntries(found.map((each) => [each.name, new Set(each.allowed_cidrs)]))).toEqual({
         [`${cloudName}-kubeapi-6443`]: expected,
         [`${cloudName}-kubeapi-8132`]: expected,
       });
@@ -204,7 +205,7 @@ test('what clusters borrow is left as it was, however they reach their API', asy
     'api.example:30443',
   ]);
   const [balanced, floating, internal] = built.map(({ status }) => status);
-  expect(balanced.network.subnets.map(({ id }) => id).sort()).toEqual([first.id, second.id].sort());
+  expect(new Set(balanced.network.subnets.map(({ id }) => id))).toEqual(new Set([first.id, second.id]));
   expect((await floatingIps.get(api, address.id)).fixed_ip_address).toMatch(/^10\.9\.0\./);
   expect(await routerInterfaces.get(api, `${router.id}/${floating.network.subnets[0].id}`)).toBeDefined();
   expect(internal).toMatchObject({ network: { id: network.id }, apiServerManagedLoadBalancer: { ip: '' } });
@@ -312,4 +313,26 @@ test('a ClusterIdentity serves a namespace once its selector allows it', async (
   await world.gone(openStackClusters, 'demo');
   expect(await remainsOf(world)).toEqual([]);
   await world.remove(openStackClusterIdentities, namespace);
+});
+
+test('a cluster that is deleted while its subnet is being joined to its router leaves nothing', async ({
+  world,
+}) => {
+  const asked = new Promise((resolve) => {
+    world.operator.onCall = async ({ path }, proceed) => {
+      const reply = await proceed();
+      if (path.at(-1) !== 'add_router_interface') return reply;
+      await world.delete(openStackClusters, 'demo');
+      await eventually(async () =>
+        expect((await world.list('RouterInterface'))[0].metadata.finalizers).not.toContain(PARENT_FINALIZER),
+      );
+      resolve();
+      return reply;
+    };
+  });
+  const externalNetwork = { id: await externalNetworkId(world) };
+  await applyCluster(world, 'demo', { externalNetwork, managedSubnets: [{ cidr: '10.6.0.0/24' }] });
+  await asked;
+  await world.gone(openStackClusters, 'demo');
+  expect(await remainsOf(world)).toEqual([]);
 });

@@ -36,7 +36,10 @@ export function mayHaveLeakedPorts(situation: Situation): boolean {
   return isInherited && subnet !== undefined && hasFinalizer(subnet, PARENT_FINALIZER);
 }
 
-export async function findLeakedPorts(search: Search, fits = (_: Port) => true): Promise<Heirloom[]> {
+export async function findLeakedPorts(
+  search: Search,
+  fits: (port: Port) => boolean = () => true,
+): Promise<Heirloom[]> {
   const { cloud, cluster, clusterName } = search;
   const network_id = idOf(search, roles.network);
   const { namespace, name: own } = cluster.metadata;
