@@ -2,7 +2,7 @@
 import { sortBy } from '../../common/collections.ts';
 import { unlessMissing } from '../../openstack/errors.ts';
 import type { Resource } from '../../openstack/collection.ts';
-import { markOf } from '../../openstack/marks.ts';
+import { markOf, withoutMark } from '../../openstack/marks.ts';
 import { findExactly, findMarked } from '../../openstack/searches.ts';
 import type { Ownership } from '../ownership.ts';
 import { otherManagers } from './claims.ts';
@@ -22,7 +22,7 @@ export async function findOurs(session: Session, project: string): Promise<Resou
   });
   const found = [...marked, ...(attempt ? await findIntended(session, attempt) : [])];
   const rank = (resource: Resource & { created_at?: string }) =>
-    `${collection.isUsed?.(resource) ? 0 : 1} ${resource.created_at} ${resource.id}`;
+    `${collection.isUsed?.(resource) ? 0 : 1} ${hasFailed(session, resource) ? 1 : 0} ${resource.created_at} ${resource.id}`;
   return sortBy(found, rank).filter((resource) => !collection.isDeleting?.(resource));
 }
 
@@ -57,18 +57,30 @@ export function awaitsLateCreate({ run }: Session): boolean {
   return true;
 }
 
-/** Deletes the twins that late creates have made, and keeps looking for as long as more could come. */
-export async function watchForTwins(session: Session, id: string): Promise<void> {
+/** Deletes the twins that late creates have made, for as long as more could come. Returns the one that is kept. */
+export async function watchForTwins(session: Session, recorded: Resource): Promise<Resource> {
   const attempt = session.run.record?.attempt;
-  if (!attempt) return;
+  if (!attempt) return recorded;
   const waiting = awaitsLateCreate(session);
-  const twins = (await findOurs(session, attempt.project)).filter((resource) => resource.id !== id);
-  await discardTwins(session, id, twins);
-  if (!waiting) await session.save({ attempt: undefined });
+  const twins = (await findOurs(session, attempt.project)).filter(({ id }) => id !== recorded.id);
+  // The recorded one may have failed only because its twin had its ports.
+  const heir = hasFailed(session, recorded) ? twins.find((twin) => !hasFailed(session, twin)) : undefined;
+  const kept = heir && attempt.unanswered > 0 ? heir : recorded;
+  await session.save({ id: kept.id });
+  const rest = [recorded, ...twins].filter((resource) => resource !== kept);
+  if ((await discardTwins(session, kept, rest)) && !waiting) await session.save({ attempt: undefined });
+  return kept === recorded ? kept : ((await session.read(session.collection, kept.id)) ?? kept);
 }
 
-export async function discardTwins(session: Session, id: string, twins: Resource[]): Promise<void> {
+function hasFailed({ run }: Session, resource: Resource): boolean {
+  return run.kind.definition.failure?.(withoutMark(resource)) !== undefined;
+}
+
+/** False if it is too early to tell which of them will work. */
+export async function discardTwins(session: Session, kept: Resource, twins: Resource[]): Promise<boolean> {
   const { api, collection, run } = session;
+  const { id } = kept;
+  if (twins.length > 0 && run.record?.attempt?.unanswered && run.kind.definition.busy?.(kept)) return false;
   for (const twin of twins) {
     const attempt = run.record?.attempt;
     // Restoring a backup copies metadata, and a namesake may be anybody's: only our own create explains those.
@@ -82,4 +94,5 @@ export async function discardTwins(session: Session, id: string, twins: Resource
     run.event('TwinDeleted', `Deleted ${collection.noun} ${twin.id}, a twin of ${id}`);
     await session.save({ attempt: accountFor(attempt, 1) });
   }
+  return true;
 }

@@ -4,6 +4,7 @@ import { conditionOf } from '../../engine/conditions.ts';
 import { refuse, waitFor, waiting, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
+import { CloudError } from '../../openstack/errors.ts';
 import { markOf, withoutMark } from '../../openstack/marks.ts';
 import { INVALID, NOT_READY, UNRECOVERABLE, VANISHED } from '../messages.ts';
 import { ADOPT } from '../ownership.ts';
@@ -33,8 +34,15 @@ async function manage(session: Session, resyncing: boolean, maxAgeMs: number | u
   const resource = await locate(session, resyncing, maxAgeMs);
   // Status tells of the resource even if what follows fails.
   await observe(session, resource);
-  const marked = (await keepMarked(session, resource)) ?? waitFor(NOT_READY);
-  return converge(session, await watchForTwins(session, marked), resyncing);
+  try {
+    const marked = (await keepMarked(session, resource)) ?? waitFor(NOT_READY);
+    return await converge(session, await watchForTwins(session, marked), resyncing);
+  } catch (error) {
+    // What it touches is told from the difference to status, and status is about to be written.
+    if (error instanceof CloudError)
+      await session.run.kind.definition.touches?.(withoutMark(resource), session);
+    throw error;
+  }
 }
 
 /** The resource of a managed object: the one that it has, or else the one that it gets. */
