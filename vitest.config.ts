@@ -4,12 +4,28 @@ export default defineConfig({
   test: {
     projects: [
       {
+        // The files share their modules, which are most of a sample's cost.
+        test: {
+          name: 'faults',
+          include: ['test/faults/*.test.ts'],
+          testTimeout: 3 * 3_600_000,
+          isolate: false,
+        },
+      },
+      {
         test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000, hookTimeout: 60_000 },
       },
-      { test: { name: 'fidelity', include: ['test/fidelity/**/*.test.ts'], testTimeout: 240_000, hookTimeout: 240_000 }, },
-{
-test: {
-name: 'e2e',
+      {
+        test: {
+          name: 'fidelity',
+          include: ['test/fidelity/**/*.test.ts'],
+          testTimeout: 240_000,
+          hookTimeout: 240_000,
+        },
+      },
+      {
+        test: {
+          name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
           globalSetup: ['test/support/cluster.ts'],
           testTimeout: 600_000,

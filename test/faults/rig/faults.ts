@@ -4,7 +4,7 @@ const never = () => new Promise(() => {});
 
 /**
  * A call has `perform()`, `answer(status)` for a reply in the server's place, `cut()` for a broken connection,
- * `deadlineMs` (when the operator gives up), `later(ms)`, `crash()` and `expireToken()`.
+ * `deadlineMs` (when the operator gives up), `later(ms)`, `retried()`, `crash()` and `expireToken()`.
  */
 export const FAULTS = {
   'crash before'(call) {
@@ -30,9 +30,16 @@ export const FAULTS = {
     await call.later(call.deadlineMs * 1.5);
     return call.perform();
   },
-  /** A gateway gives up at once. The request goes on behind it, and lands about when its retry does. */
-  'racing effect'(call) {
-    void call.later(400 + Math.random() * 800).then(call.perform);
+  /** A gateway gives up at once. The request goes on behind it, and lands just ahead of its retry. */
+  'effect before retry'(call) {
+    void call.retried().then(call.perform);
+    return call.answer(504);
+  },
+  'effect after retry'(call) {
+    void call
+      .retried()
+      .then(() => call.later(20))
+      .then(call.perform);
     return call.answer(504);
   },
   500: (call) => call.answer(500),
@@ -45,4 +52,4 @@ export const FAULTS = {
 };
 
 /** To a write to Kubernetes, these would be a late effect and a lost reply over again. */
-export const CLOUD_ONLY = ['racing effect', '500 after effect'];
+export const CLOUD_ONLY = ['effect before retry', 'effect after retry', '500 after effect'];

@@ -16,7 +16,7 @@ const MASKS = [
   [/\b(2001:db8:)[\da-f:]+/g, '$1x'],
   [/(moorage-[\da-f]{12}-)[\da-f]{20}|"[\da-f]{20}"/g, '<mark>'],
 ];
-const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
+export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
 
 export async function stateOf(world) {
   const rows = [...world.clouds.values()].flatMap((cloud) =>

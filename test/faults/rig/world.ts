@@ -6,7 +6,6 @@ import { pause } from '../../../src/common/clock.ts';
 import { ensure } from '../../../src/common/collections.ts';
 import { mergePatch } from '../../../src/common/json.ts';
 import { silentLog } from '../../../src/common/log.ts';
-import { events } from '../../../src/kube/events.ts';
 import { apiVersionOf, keyOf, namespaces, secrets } from '../../../src/kube/objects.ts';
 import { createObject, deleteObject, getObject, listObjects, pathOf } from '../../../src/kube/verbs.ts';
 import { parseCredentials } from '../../../src/openstack/connection/credentials.ts';
@@ -20,9 +19,11 @@ import { cloudCarrier, DISK, kubeClient } from './wires.ts';
 
 /** Every password and all user data begin so, and every token of the simulator's with `gAAAAA`. */
 export const HUSH = 'hush!!';
-const SECRETS = new RegExp(`.{0,80}(${HUSH}|${Buffer.from(HUSH).toString('base64')}|gAAAAA).{0,20}`);
+const SECRETS = new RegExp(`${HUSH}|${Buffer.from(HUSH).toString('base64')}|gAAAAA`);
 
 export const MINUTE = 60_000;
+/** Longer than anything that the simulator does in the background, but for emptying its recycle bin. */
+const CLOUD_WORK_MS = 30_000;
 const RESTART_MS = 2000;
 const KINDS = [...servedKinds, clusters, machines, ipAddressClaims, ipAddresses, secrets].filter(
   ({ namespaced }) => namespaced,
@@ -54,6 +55,8 @@ export class World {
   applied = new Map();
   /** All that the operator has logged or written to Kubernetes. */
   #said = [];
+  /** Who waits for the next request of each label. */
+  #retries = new Map();
   #process;
 
   /** `apiServer` is the client of a real one. `operator` has options for the controllers. */
@@ -159,8 +162,15 @@ export class World {
       if (sent.changing) this.note(`${label} ${reply.status}`);
       return reply;
     };
-    const call = { ...sent, label, perform, later, crash: () => this.crash() };
+    const retried = () =>
+      Promise.race([later(sent.deadlineMs), new Promise((resolve) => this.#retries.set(label, resolve))]);
+    const call = { ...sent, label, perform, later, retried, crash: () => this.crash() };
     await later(sent.to === 'kube' ? 1 + Math.random() * 4 : 10 + Math.random() * 90);
+    if (this.#retries.has(label)) {
+      this.#retries.get(label)();
+      this.#retries.delete(label);
+      await later(1);
+    }
     const reply = await (this.weather.call(call) ?? perform)(call);
     if (sent.changing || sent.to === 'cloud') await later(1 + Math.random() * 4);
     return life.alive ? reply : new Promise(() => {});
@@ -175,6 +185,7 @@ export class World {
     do {
       if (!(await this.time.run(limitMs))) throw new Error(`still busy after ${limitMs / MINUTE} minutes`);
     } while (this.apiServer && !(await this.#hasCaughtUp()));
+    await this.wait(CLOUD_WORK_MS);
   }
 
   /** A real watch delivers in real time. */
@@ -194,10 +205,15 @@ export class World {
     return cached && (await this.time.run(0)) && this.time.elapsed() === began;
   }
 
-  /** The first password, token or user data that the operator has let slip, with the words around it. */
-  slip() {
-    const text = this.#said.join('\n');
-    return /hush|aHVzaC|gAAAAA/.test(text) ? SECRETS.exec(text)?.[0] : undefined;
+  /** Lets this much time pass, whether or not anything happens in it. */
+  async wait(ms) {
+    this.time.after(ms, () => {});
+    await this.time.run(ms);
+  }
+
+  /** Each log line, status or Event that has a password, a token or user data in it. */
+  slips() {
+    return this.#said.filter((text) => SECRETS.test(text));
   }
 
   /** As `kubectl apply` does: a field that a later call leaves out is removed. */
@@ -237,10 +253,6 @@ export class World {
 
   async objects() {
     return (await Promise.all(KINDS.map((kind) => this.list(kind)))).flat();
-  }
-
-  events() {
-    return this.list(events);
   }
 
   /** For test/support/capi.ts. It is called on a world that has settled, so there is nothing to wait for. */

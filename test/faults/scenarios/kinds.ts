@@ -187,6 +187,19 @@ export const kindScenarios = [
   life('ShareNetwork', subnet, { networkRef: 'net', subnetRef: 'sub' }, rename),
 ];
 
+/** These ask for what only some clouds give. */
+export const demandingScenarios = [
+  life('Network without port security', [], { portSecurityEnabled: false }),
+  life('Port without port security', subnet, { ...onSubnet, portSecurity: 'Disabled' }),
+  life('Port with address pairs', subnet, { ...onSubnet, allowedAddressPairs: [{ ip: '10.1.0.200' }] }),
+  life('Listener with allowed networks', balancer, { ...listener, allowedCIDRs: ['10.2.0.0/16'] }),
+  life('ServerGroup with rules', [], { policy: 'anti-affinity', rules: { maxServerPerHost: 2 } }),
+  life('Server with a tagged disk', [...subnet, ...ports('a'), ['Volume', 'disk', { size: 1 }]], {
+    ...boot,
+    blockDevices: [{ volumeRef: 'disk', tag: 'data' }],
+  }),
+];
+
 /** All at once, so that creates are gathered and each object waits for another. */
 const stack = [
   ...routed,
@@ -206,3 +219,5 @@ export const stackScenario = {
     },
   },
 };
+
+export const scenarioNamed = (name) => kindScenarios.find((scenario) => scenario.name === name);

@@ -1,0 +1,72 @@
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ports } from '../../src/openstack/services/ports.ts';
+import { resourceKinds } from '../../src/resources/index.ts';
+import { casesOf } from './rig/explorer.ts';
+import { build, clear, play, trial } from './rig/trial.ts';
+import { HUSH } from './rig/world.ts';
+import { expectAllPass, failuresOf } from './sample.ts';
+import { kindScenarios, scenarioNamed, stackScenario } from './scenarios/kinds.ts';
+
+test('every resource kind has a scenario', () => {
+  const covered = new Set(kindScenarios.map(({ name }) => name.split(' ')[0]));
+  expect(resourceKinds.map(({ kind }) => kind).filter((kind) => !covered.has(kind))).toEqual([]);
+});
+
+test.for([...kindScenarios, stackScenario])('$name ends as it does with no fault', async (scenario) => {
+  await expectAllPass(await casesOf(scenario), 1);
+});
+
+const titled = async (name, pattern) =>
+  (await casesOf(scenarioNamed(name))).filter(({ title }) => pattern.test(title));
+
+test.for([
+  ['Subnet', /effect before retry at POST/],
+  ['RouterInterface', /(effect before retry|deletion .* late effect) at PUT .*add_router/],
+  ['Server', /effect (before|after) retry at POST/],
+  ['Trunk', /effect before retry at PUT .*add_subports/],
+])('%s survives the faults that were hardest to get right', async ([name, pattern]) => {
+  const cases = await titled(name, pattern);
+  expect(cases).not.toEqual([]);
+  await expectAllPass(cases, Infinity);
+});
+
+describe('the explorer can fail', () => {
+  test('without the search for marks, it finds leaks', async () => {
+    const cases = await titled('Port', /(lost reply|deletion and crash after) at POST/);
+    const search = vi.spyOn(ports.marking, 'search').mockResolvedValue([]);
+    onTestFinished(() => search.mockRestore());
+    expect(await failuresOf(cases)).toEqual([
+      expect.stringMatching(
+        /seed 1: after "create", not as in the clean run.*\+ cloud ports:it.*! lost reply/s,
+      ),
+      expect.stringMatching(/seed 1: still busy.*Subnet\/sub: .*ports have an IP allocation/s),
+    ]);
+  });
+
+  test('it finds a secret in a status', async () => {
+    const telling = trial('telling', {}, async (world) => {
+      await world.manage('Network', 'it', { description: HUSH });
+      await world.settle();
+      await clear(world);
+    });
+    await expect(telling).rejects.toThrow('told a secret');
+  });
+
+  test('it finds an operator that never goes quiet', async () => {
+    const restless = trial('restless', { operator: { defaultResyncMs: 60_000 } }, (world) =>
+      play(world, scenarioNamed('Role')),
+    );
+    await expect(restless).rejects.toThrow('still busy');
+  });
+});
+
+test('a seed repeats its run, and another does not', async () => {
+  const traceOf = (seed) =>
+    trial('repeat', { seed }, async (world) => {
+      await build(world, scenarioNamed('Subnet'));
+      return world.trace;
+    });
+  const first = await traceOf(1);
+  expect(await traceOf(1)).toEqual(first);
+  expect(await traceOf(2)).not.toEqual(first);
+});
