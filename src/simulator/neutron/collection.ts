@@ -149,8 +149,13 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
     }
     const input = parse(kind.creation, given);
     // Policy overlooks an attribute that is given its default.
-    const isDefault = (key: string) =>
-      given[key] === false && (key === 'shared' || key === 'router:external');
+    const defaults: Record<string, unknown> = {
+      shared: false,
+      'router:external': false,
+      'binding:vnic_type': 'normal',
+      port_security_enabled: singular === 'network' ? true : undefined,
+    };
+    const isDefault = (key: string) => given[key] === defaults[key];
     for (const key of adminOnly)
       if (key in given && !isDefault(key) && !caller.admin) disallowed(`create_${singular}`, key);
     requireQuota(store, table, singular, projectId);

@@ -86,7 +86,7 @@ function allocateVip(store: Store, input: Creation, { id, project_id }: Part, ca
     invalid('All VIP subnets must belong to the same network.');
 
   const ovn = store.provider === 'ovn';
-  const device = { device_id: `lb-${id}`, device_owner: ovn ? '' : 'Octavia' };
+  const device = ovn ? {} : { device_id: `lb-${id}`, device_owner: 'Octavia' };
   const name = `${ovn ? 'ovn-lb-vip' : 'octavia-lb'}-${id}`;
   const fixed_ips = [{ subnet_id: subnet.id, ip_address: input.vip_address }, ...extra];
   if (!given) requireQuota(networking, networking.ports, 'port', project_id);

@@ -51,7 +51,7 @@ export const monitors = (store: Store) =>
       if (!allowed) invalid(`The ${type} type is not supported for pools of type ${pool.protocol}.`);
       checkOptions(type, input);
       if (monitorOf(store, pool).length > 0) fail(409, 'This pool already has a health monitor');
-      refuseOnOvn(store, ![...datagrams, 'TCP'].includes(type), `${type} health monitor type`);
+      refuseOnOvn(store, type !== 'TCP' && type !== 'UDP-CONNECT', `${type} health monitor type`);
       const http = speaksHttp(type)
         ? { http_method: 'GET', url_path: '/', expected_codes: '200' }
         : { http_method: null, url_path: null, expected_codes: null };
