@@ -26,7 +26,7 @@ export default defineConfig({
       {
         test: {
           name: 'e2e',
-          include: ['test/e2e/**/*.test.ts'],
+          include: ['test/e2e/**/*.test.ts', 'test/faults/real/*.test.ts'],
           globalSetup: ['test/support/cluster.ts'],
           testTimeout: 600_000,
           hookTimeout: 300_000,

@@ -1,16 +1,20 @@
 // How much is run. `npm test` takes a sample, `npm run test:faults` the whole, and FAULTS_ONLY the titles that it matches.
 import { expect } from 'vitest';
+import { digest } from '../../src/common/json.ts';
 
 const { FAULTS, FAULTS_ONLY } = process.env;
 
 export const WHOLE = FAULTS === 'all' || FAULTS_ONLY !== undefined;
 
 /** This many, spread evenly from an offset that differs from one list to the next. */
-export function sample(items, size) {
-  if (WHOLE || items.length <= size) return items;
+export function spread(items, size) {
+  if (items.length <= size) return items;
   const stride = Math.floor(items.length / size);
-  return Array.from({ length: size }, (_, n) => items[n * stride + ((items.length + 5 * n) % stride)]);
+  const offset = parseInt(digest(items[0].title ?? items.length, 6), 16);
+  return Array.from({ length: size }, (_, n) => items[n * stride + ((offset + n) % stride)]);
 }
+
+export const sample = (items, size) => (WHOLE ? items : spread(items, size));
 
 /** Runs the cases in turn, and returns the failures' messages. */
 export async function failuresOf(cases) {

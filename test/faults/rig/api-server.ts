@@ -1,4 +1,4 @@
-// An API server in memory, as a `KubeClient`. It validates and converts nothing. contract.test.ts holds it to the real one.
+// An API server in memory, as a `KubeClient`. It validates and converts nothing. real/api-server.test.ts holds it to the real one.
 import { randomUUID } from 'node:crypto';
 import { timestamp } from '../../../src/common/clock.ts';
 import { ensure } from '../../../src/common/collections.ts';
@@ -21,7 +21,7 @@ function refuse(status, message) {
   throw new KubeError(status, message);
 }
 
-export function merged(target, patch) {
+function merged(target, patch) {
   if (!isRecord(patch)) return patch;
   const result = isRecord(target) ? { ...target } : {};
   for (const [key, value] of Object.entries(patch)) {

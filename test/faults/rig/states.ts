@@ -6,7 +6,7 @@ import { OWNERSHIP } from '../../../src/resources/ownership.ts';
 /** Fields that tell how, when or how often, and not what. */
 const HISTORY = new RegExp(
   '^(revision|revision_number|revisionNumber|appliedDigest|downloadAttempts|generation|observedGeneration|' +
-    'resourceVersion|uid|hostId|hostID|secrets|links|standard_attr_id|OS-EXT-SRV-ATTR:.*)$',
+    'resourceVersion|uid|hostId|hostID|secrets|links|standard_attr_id|dns_assignment|.*segmentation_id|OS-EXT-SRV-ATTR:.*)$',
 );
 
 const MASKS = [

@@ -15,7 +15,14 @@ const poolRef = {
   name: 'pool',
 };
 
-export function clusterScenario({ name = 'A cluster', cluster, machine, pool, failureDomain = 'nova' } = {}) {
+export function clusterScenario({
+  name = 'A cluster',
+  cluster,
+  machine,
+  pool,
+  failureDomain = 'nova',
+  controlPlane = true,
+} = {}) {
   return {
     name,
     stages: {
@@ -33,7 +40,7 @@ export function clusterScenario({ name = 'A cluster', cluster, machine, pool, fa
         await world.apply(openStackFloatingIPPools, 'pool', { spec });
         const fields = { rootVolume: { sizeGiB: 1 }, floatingIPPoolRef: poolRef, ...machine };
         await applyMachine(world, 'c', 'm', fields, {
-          controlPlane: true,
+          controlPlane,
           failureDomain,
           bootstrap: `${HUSH}join`,
         });
