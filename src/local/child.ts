@@ -12,6 +12,7 @@ const QUOTED_LINES = 15;
 const QUOTED_WIDTH = 400;
 
 export interface Child {
+  readonly pid: number | undefined;
   /** Resolves when the program has gone, with its exit code, or null if a signal ended it. */
   readonly ended: Promise<number | null>;
   readonly running: boolean;
@@ -55,6 +56,7 @@ export function startChild(program: string, args: readonly string[], { log, env,
   });
 
   return {
+    pid: child.pid,
     ended,
     get running() {
       return ending === undefined;

@@ -1,0 +1,77 @@
+// One contender at one piece of work: a new project, namespace and process, and the meters on them.
+import { loadavg } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Agent } from 'undici';
+import { loadKubeConfig } from '../src/kube/config.ts';
+import { openSpace } from './space.ts';
+
+/** Longer than the time between two looks at what is still settling. */
+const QUIET_MS = 4000;
+const LONGEST_TAIL_MS = 20_000;
+const PATIENCE_MS = 30 * 60_000;
+
+/** Runs `work` with the contender, which is an operator of the site, or else the floor. */
+export async function trial({ cloud, site, contender, flags = [], everywhere = false }, work) {
+  const project = await cloud.newProject();
+  const lifetime = new AbortController();
+  const spaceNamed = (name) => openSpace(site, name, project.cloudsYaml, lifetime.signal);
+  const start = (given) => site.start[contender](everywhere ? [] : [project.name], given);
+  const api = project.connect();
+  const it = {
+    project,
+    api,
+    spaceNamed,
+    space: undefined,
+    operator: undefined,
+    async restart(given) {
+      await it.operator.stop();
+      it.operator = await start(given);
+    },
+    /** The time that `step` takes, and the requests until the cloud has been left in peace. */
+    async measure(step, { tail = true } = {}) {
+      const [first, began, cpu] = [cloud.requests.length, performance.now(), it.operator?.cpu()];
+      await step();
+      const ended = performance.now();
+      const load = loadavg()[0];
+      const isQuiet = () =>
+        performance.now() > Math.min(cloud.requests.at(-1)?.at + QUIET_MS, ended + LONGEST_TAIL_MS);
+      while (tail && it.operator && !isQuiet()) await sleep(100);
+      const requests = cloud.requests.slice(first);
+      return { requests, seconds: (ended - began) / 1000, cpu: it.operator && it.operator.cpu() - cpu, load };
+    },
+    idle: (ms) => it.measure(() => sleep(ms), { tail: false }),
+  };
+  try {
+    if (site) [it.space, it.operator] = await Promise.all([spaceNamed(project.name), start(flags)]);
+    const overdue = sleep(PATIENCE_MS, undefined, lifetime).then(() => {
+      throw it.operator?.failure('did not finish') ?? new Error('The floor did not finish.');
+    });
+    return await Promise.race([work(it), overdue]);
+  } finally {
+    lifetime.abort();
+    api.close();
+    await it.operator?.stop();
+    await project.remove();
+  }
+}
+
+/** How many writes to OpenStack objects the API server has served, by its own metrics. */
+export async function kubernetesWrites({ kubeconfig }, exceptPlural) {
+  const { server, credentials } = await loadKubeConfig({ KUBECONFIG: kubeconfig });
+  const { authorization, tls } = await credentials();
+  const agent = new Agent({ connect: tls });
+  const reply = await agent.request({
+    origin: server,
+    path: '/metrics',
+    method: 'GET',
+    headers: { authorization },
+  });
+  const lines = (await reply.body.text()).split('\n');
+  await agent.close();
+  return lines
+    .filter((line) =>
+      /^apiserver_request_total\{.*group="openstack\..*verb="(POST|PUT|PATCH|APPLY|DELETE)"/.test(line),
+    )
+    .filter((line) => !line.includes(`resource="${exceptPlural}"`))
+    .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+}
