@@ -91,7 +91,7 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
           'content-type': request.contentType ?? 'application/json',
           'user-agent': userAgent,
         },
-        body: request.body === undefined ? undefined : JSON.stringify(request.body),
+        body: request.body === undefined ? undefined : toJson(request.body),
         signal: request.signal,
         headersTimeout: DEADLINE_MS,
         bodyTimeout: silenceMs,
@@ -133,6 +133,12 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
 function laneOf({ path }: KubeRequest): string {
   const [, namespace = '', plural] = /\/namespaces\/([^/]+)\/([^/]+)/.exec(path) ?? [];
   return plural === 'leases' || plural === 'events' ? `/${plural}` : namespace;
+}
+
+/** An apply is parsed as YAML, which refuses some raw characters and takes others for line breaks. */
+function toJson(body: unknown): string {
+  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(body).replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, escape);
 }
 
 function queryString(query: KubeRequest['query'] = {}): string {

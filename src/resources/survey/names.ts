@@ -1,4 +1,4 @@
-import { groupBy } from '../../common/collections.ts';
+import { groupBy, sortBy } from '../../common/collections.ts';
 import { digest } from '../../common/json.ts';
 
 /** With a suffix it still fits a label. */
@@ -12,7 +12,10 @@ function slug(text: string): string {
 /** Valid and distinct names for the objects of one kind, by ID. They do not depend on the order given. */
 export function objectNames(kind: string, resources: readonly { id: string; name?: string | null }[]) {
   const names = new Map<string, string>();
-  const groups = groupBy(resources, ({ name }) => slug(name ?? ''));
+  const groups = groupBy(
+    sortBy(resources, ({ id }) => id),
+    ({ name }) => slug(name ?? ''),
+  );
   const taken = new Set(groups.keys());
   for (const [base, namesakes] of groups) {
     for (const { id } of namesakes) {

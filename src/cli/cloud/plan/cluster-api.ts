@@ -1,6 +1,16 @@
 // What Cluster API's own manager would do between a manifest's being applied and our controllers' seeing it.
-import { clusters, machines, type Machine } from '../../../clusterapi/api/core.ts';
-import { openStackClusters, openStackMachines } from '../../../clusterapi/api/kinds.ts';
+import {
+  clusters,
+  ipAddressClaims,
+  machines,
+  type IPAddressClaim,
+  type Machine,
+} from '../../../clusterapi/api/core.ts';
+import {
+  openStackClusters,
+  openStackFloatingIPPools,
+  openStackMachines,
+} from '../../../clusterapi/api/kinds.ts';
 import { CLUSTER_NAME } from '../../../clusterapi/family/labels.ts';
 import { nameOf } from '../../../engine/cache.ts';
 import { controlledBy, secrets, withMetadata, type Secret } from '../../../kube/objects.ts';
@@ -41,4 +51,14 @@ export async function playClusterApi(stage: Stage, slot: Slot): Promise<void> {
   const data: Secret = { apiVersion: 'v1', kind: 'Secret', metadata, data: { value: '' } };
   stage.put(stage.slot(secrets, metadata), data);
   stage.put(ownerSlot, { ...owner, spec: { ...owner.spec, bootstrap: { dataSecretName: metadata.name } } });
+}
+
+/** The pool that would serve a claim, whether or not it is among the manifests. */
+export async function poolsBehind(stage: Stage, { kind, object }: Slot): Promise<Slot[]> {
+  if (!object || nameOf(kind) !== nameOf(ipAddressClaims)) return [];
+  const { metadata, spec } = object as IPAddressClaim;
+  const address = { namespace: metadata.namespace, name: spec.poolRef.name };
+  return spec.poolRef.kind === openStackFloatingIPPools.kind
+    ? stage.load(openStackFloatingIPPools, address)
+    : [];
 }

@@ -7,7 +7,7 @@ import { Mutex } from '../../../common/mutex.ts';
 import { Reader } from '../../../common/topics.ts';
 import { nameOf } from '../../../engine/cache.ts';
 import type { Context, Controller } from '../../../engine/controller.ts';
-import { waiting, type Outcome } from '../../../engine/outcome.ts';
+import { done, waiting, type Outcome } from '../../../engine/outcome.ts';
 import { isDeleting, withMetadata } from '../../../kube/objects.ts';
 import { Clouds } from '../../../openstack/clouds.ts';
 import type { Resource } from '../../../openstack/collection.ts';
@@ -20,6 +20,7 @@ import { foresee, standIn, UNKNOWN, type Forecast } from '../../../resources/lif
 import { Run, type LifecycleOptions } from '../../../resources/lifecycle/run.ts';
 import { OWNERSHIP } from '../../../resources/ownership.ts';
 import { SYNC_PERIOD_MS } from '../../../operator/controllers.ts';
+import { poolsBehind } from './cluster-api.ts';
 import type { Slot, Specced, Stage } from './stage.ts';
 
 /** Far more than the longest chain, from a cluster's network to a machine's pool member. */
@@ -91,6 +92,7 @@ export class Rehearsal {
     const reader = this.#readers.get(slot);
     const kind = resourceKindOf(slot);
     const parent = this.#parents.find((controller) => nameOf(controller.kind) === nameOf(slot.kind));
+    for (const pool of await poolsBehind(stage, slot)) this.enlist(pool);
     if (!reader || !(kind ?? parent)) return;
     stage.follow(slot, reader);
     if (!object) return void this.forecasts.delete(slot);
@@ -101,11 +103,16 @@ export class Rehearsal {
     const forecast = async () => {
       if (isDeleting(object)) return only(waiting(['It is being deleted']));
       if (await composition.isPaused(ctx as Context<ResourceObject>)) return only(waiting(['It is paused']));
-      if (!kind) return only((await parent?.reconcile(ctx)) ?? waiting([]));
+      if (!kind)
+        return only(parent && (parent.selects?.(object) ?? true) ? await parent.reconcile(ctx) : done);
       const run = new Run(kind, ctx as Context<ResourceObject>, this.#lifecycle, this.#claims);
       return foresee(run, (collection, resource) => this.#suppose(collection, resource));
     };
-    this.forecasts.set(slot, await forecast().catch((error: unknown) => only(cloudOutcomeOf(error))));
+    const now = await forecast().catch((error: unknown) => only(cloudOutcomeOf(error)));
+    // A relation is known by its ends, so a second run finds the one that the first supposed.
+    const { gains, takes, resource } = this.forecasts.get(slot) ?? {};
+    const isSupposed = gains === 'create' && resource?.id === now.resource?.id;
+    this.forecasts.set(slot, isSupposed ? { ...now, gains, takes } : now);
   }
 
   /** Whoever waits may be waiting for this, by a name or a filter. */
