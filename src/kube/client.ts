@@ -129,10 +129,10 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
   };
 }
 
-/** Namespaces take turns, and so do leases and Events, so that no burst delays the others. */
+/** Each kind of each namespace takes its turn, and all Events one, so that no burst delays the rest. */
 function laneOf({ path }: KubeRequest): string {
   const [, namespace = '', plural] = /\/namespaces\/([^/]+)\/([^/]+)/.exec(path) ?? [];
-  return plural === 'leases' || plural === 'events' ? `/${plural}` : namespace;
+  return plural === 'events' ? plural : `${namespace}/${plural}`;
 }
 
 /** An apply is parsed as YAML, which refuses some raw characters and takes others for line breaks. */

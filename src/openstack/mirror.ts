@@ -28,7 +28,7 @@ interface Entry<V> {
   changedAt: number;
   restlessSince?: number;
   failures: number;
-  /** The age that its readers last asked it not to pass. */
+  /** The age that its readers will ask it not to pass. */
   maxAgeMs?: number;
   expectations?: Map<string, Expectation<V> & { expires: number; expired: boolean }>;
 }
@@ -49,6 +49,8 @@ export class Mirror<V> {
   readonly #looks: Batcher<Entry<V>, void>;
   /** When each restless entry is next looked at. */
   readonly #due = new Map<Entry<V>, number>();
+  /** Also those that are being looked at just now. */
+  readonly #restless = new Set<Entry<V>>();
   #stamps = 0;
   #poll?: { at: number; cancel: () => void };
   #cancelSweep?: () => void;
@@ -75,6 +77,12 @@ export class Mirror<V> {
     } finally {
       this.#topics.subscribe(key, reader);
     }
+  }
+
+  /** Says ahead how fresh a key will be wanted, so that even the first such read has company. */
+  willWant(key: string, maxAgeMs: number | undefined): void {
+    const entry = this.#entries.get(key);
+    if (entry) entry.maxAgeMs = maxAgeMs;
   }
 
   /** Takes the reply to the reader's own call. Everybody else who read the key hears of it. */
@@ -125,7 +133,7 @@ export class Mirror<V> {
 
   #forget(key: string): void {
     const entry = this.#entries.get(key);
-    if (entry) this.#due.delete(entry);
+    if (entry) for (const among of [this.#due, this.#restless]) among.delete(entry);
     this.#entries.delete(key);
     if (this.#entries.size > 0) return;
     this.#poll?.cancel();
@@ -211,12 +219,13 @@ export class Mirror<V> {
       (unrest === 'settling' && now - entry.changedAt < (this.#options.patienceMs ?? PATIENCE_MS)) ||
       [...(entry.expectations?.values() ?? [])].some((expectation) => !expectation.expired);
     entry.restlessSince = restless ? (entry.restlessSince ?? now) : undefined;
-    if (entry.restlessSince === undefined) return;
+    if (entry.restlessSince === undefined) return void this.#restless.delete(entry);
+    if (this.#entries.get(entry.key) === entry) this.#restless.add(entry);
 
     const { firstMs, longestMs } = this.#source.pace ?? PACE;
     const age = now - entry.restlessSince;
     // A crowd is looked at less eagerly: each look costs the cloud more, and slows what we are waiting for.
-    const soonest = firstMs * Math.sqrt(this.#due.size + 1);
+    const soonest = firstMs * Math.sqrt(this.#restless.size);
     const delay = age > STALLED.afterMs ? STALLED.everyMs : Math.min(Math.max(age / 3, soonest), longestMs);
     this.#setDue(entry, now + delay);
   }

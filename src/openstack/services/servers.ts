@@ -20,7 +20,8 @@ export interface Server extends Resource {
   key_name?: string | null;
   config_drive?: string;
   created: string;
-  updated: string;
+  /** Like most else, it is absent while the server's cell is down. */
+  updated?: string;
   fault?: { message: string };
   /** Only a read of one server has these, and only since 2.71. The collection fills them in for the rest. */
   server_groups?: string[];
@@ -32,6 +33,8 @@ export interface Server extends Resource {
 /** The default quota. */
 const MAX_METADATA = 128;
 const RECENT_MS = 5 * 60_000;
+/** One that has not been seen yet was most likely made a moment ago. */
+const NEW_MS = 30_000;
 const SLOTS = [inMetadata(MAX_METADATA), afterDescription(255)];
 
 const base = rest<Server>({
@@ -89,7 +92,9 @@ function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Server[] 
   const known = ids.map((id) => look.known(id));
   const isRestart = known.filter((server) => !server).length > 50;
   if (look.sweep || isRestart) return listIfCheaper(api, ids.length, () => list(api));
-  const earliest = Math.min(...known.map((server) => (server ? Date.parse(server.updated) : 0)));
+  const earliest = Math.min(
+    ...known.map((server) => (server?.updated ? Date.parse(server.updated) : look.now - NEW_MS)),
+  );
   return list(api, { 'changes-since': new Date(Math.max(earliest, look.now - RECENT_MS)).toISOString() });
 }
 
@@ -120,7 +125,7 @@ export const servers: RestCollection<Server> = {
 
   find(api, wanted) {
     // Nova takes a name as a regular expression, in the dialect of its database.
-    const name = typeof wanted.name === 'string' ? `^${wanted.name.replace(/[^\w -]/gu, '.+')}$` : undefined;
+    const name = typeof wanted.name === 'string' ? `^${wanted.name.replace(/[^\w -]+/gu, '.+')}$` : undefined;
     return list(api, { name, ...tagQuery(wanted) });
   },
 

@@ -8,10 +8,16 @@ const JITTER = 0.2;
 const SHORTEST_MS = 1000;
 
 /** Undefined where the object is never resynced. */
-export function resyncPeriodOf({ spec, options }: Run): number | undefined {
+function resyncPeriodOf({ spec, options }: Run): number | undefined {
   const period = spec.resyncPeriod === undefined ? options.defaultResyncMs : parseDuration(spec.resyncPeriod);
   if (period === undefined) refuse(INVALID, 'resyncPeriod must be a duration such as 30s, 10m or 1h30m');
   return period > 0 ? Math.max(period, SHORTEST_MS) : undefined;
+}
+
+/** How old a sight of the resource a resync may go by. */
+export function resyncMaxAge(run: Run): number | undefined {
+  const period = resyncPeriodOf(run);
+  return period && period / 2;
 }
 
 /** The time until the next resync. It follows from status alone, so a restart neither hurries nor delays it. */

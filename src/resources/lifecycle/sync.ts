@@ -8,7 +8,7 @@ import { CloudError } from '../../openstack/errors.ts';
 import { markOf, withoutMark } from '../../openstack/marks.ts';
 import { INVALID, NOT_READY, UNRECOVERABLE, VANISHED } from '../messages.ts';
 import { ADOPT } from '../ownership.ts';
-import { adoptionAsked, inheritedId, take } from './adopt.ts';
+import { adoptionAsked, inheritedId, settleAdoption, take } from './adopt.ts';
 import { ensureCompanions } from './companions.ts';
 import { obtain, type Send } from './create.ts';
 import { findImported } from './import.ts';
@@ -16,7 +16,7 @@ import { watchForTwins } from './recover.ts';
 import { differencesOf, repair } from './repair.ts';
 import { ABSENT, observe } from './report.ts';
 import { resolveResource, type Resolution } from './resolve.ts';
-import { resyncPeriodOf, untilResync } from './resync.ts';
+import { resyncMaxAge, untilResync } from './resync.ts';
 import { assumeSecretsSent, rememberSecrets } from './secrets.ts';
 import type { Session } from './session.ts';
 import { keepMarked } from './update.ts';
@@ -24,7 +24,7 @@ import { keepMarked } from './update.ts';
 export async function sync(session: Session): Promise<Outcome> {
   const { run } = session;
   const resyncing = untilResync(run) <= 0;
-  const maxAgeMs = resyncing ? (resyncPeriodOf(run) ?? 0) / 2 : undefined;
+  const maxAgeMs = resyncing ? resyncMaxAge(run) : undefined;
   run.findings.synced = resyncing;
   if (run.managed) return manage(session, resyncing, maxAgeMs);
   return conclude(session, await findImported(session, maxAgeMs), []);
@@ -54,13 +54,19 @@ export async function locate(
 ): Promise<Resource> {
   const { run, collection } = session;
   const inherited = collection.idFromEnds ? undefined : inheritedId(run);
-  if (inherited) await take(session, inherited, await session.read(collection, inherited));
+  if (inherited) {
+    const found = await session.read(collection, inherited);
+    // Even if it turns out to be another object's, those who use this one can go on doing so.
+    if (found) await observe(session, found);
+    await take(session, inherited, found);
+  }
 
   const id = run.record?.id;
   const known = id === undefined ? undefined : await session.read(collection, id, maxAgeMs);
   if (id !== undefined && !known) await forgetLost(session, resyncing);
   if (!known && run.record) run.findings.sight = ABSENT;
   const resource = known ?? (await obtain(session, send));
+  await settleAdoption(session);
   const mark = markOf(resource);
   if (mark && !run.marks.includes(mark)) {
     if (adoptionAsked(session) === resource.id) await take(session, resource.id, resource);
@@ -129,7 +135,8 @@ async function converge(session: Session, resource: Resource, resyncing: boolean
   }
   rememberSecrets(session, resolution, current);
   // What is on its way to the spec has not drifted from it.
-  if (waits.length === 0) run.findings.drift = await differencesOf(session, resolution.spec, current);
+  if (waits.length === 0 && resolution.complete)
+    run.findings.drift = await differencesOf(session, resolution.spec, current);
   waits.push(...((await run.kind.definition.tend?.(resolution.spec, withoutMark(current), session)) ?? []));
   return conclude(session, current, [...waits, ...(await ensureCompanions(run))]);
 }
@@ -137,6 +144,7 @@ async function converge(session: Session, resource: Resource, resyncing: boolean
 async function conclude(session: Session, resource: Resource, waits: string[]): Promise<Outcome> {
   const { definition } = session.run.kind;
   const { available } = await observe(session, resource);
+  session.cloud.mirror(session.collection).willWant(resource.id, resyncMaxAge(session.run));
   await definition.touches?.(withoutMark(resource), session);
   const failure = definition.failure?.(withoutMark(resource));
   if (failure !== undefined) refuse(UNRECOVERABLE, failure);
