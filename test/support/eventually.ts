@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 
-/** Real clouds are slow. */
-export const PATIENCE_MS = process.env.OS_CLOUD ? 120_000 : 30_000;
+/** Only a failing test waits this long, so it is generous: real clouds and busy machines are slow. */
+export const PATIENCE_MS = process.env.OS_CLOUD ? 240_000 : 90_000;
 
 /** Tries until `check` stops throwing, and returns its result. Past the deadline, its last error is thrown. */
 export async function eventually(check, { timeout = PATIENCE_MS, interval = 50 } = {}) {
