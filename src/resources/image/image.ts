@@ -49,7 +49,11 @@ export const image = defineResource({
     container_format: contentOf(asked).containerFormat,
     disk_format: contentOf(asked).diskFormat,
   }),
-  conflicts: (asked, found) => plainConflicts(identity(asked), found),
+  conflicts(asked, found) {
+    // One that has no data yet, and names no source, can take any. ORC leaves such an image when it is cut short.
+    const isBlank = found.status === 'queued' && found.moorage_source === undefined;
+    return plainConflicts(isBlank ? glanceProperties(asked.properties) : identity(asked), found);
+  },
   desired: (asked) => ({
     name: asked.name,
     tags: asked.tags,
