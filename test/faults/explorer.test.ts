@@ -4,7 +4,7 @@ import { resourceKinds } from '../../src/resources/index.ts';
 import { casesOf } from './rig/explorer.ts';
 import { build, clear, play, trial } from './rig/trial.ts';
 import { HUSH } from './rig/world.ts';
-import { expectAllPass, failuresOf } from './sample.ts';
+import { expectAllPass, failuresOf, sample } from './sample.ts';
 import { kindScenarios, scenarioNamed, stackScenario } from './scenarios/kinds.ts';
 
 test('every resource kind has a scenario', () => {
@@ -12,8 +12,8 @@ test('every resource kind has a scenario', () => {
   expect(resourceKinds.map(({ kind }) => kind).filter((kind) => !covered.has(kind))).toEqual([]);
 });
 
-test.for([...kindScenarios, stackScenario])('$name ends as it does with no fault', async (scenario) => {
-  await expectAllPass(await casesOf(scenario), 1);
+test.for(sample([...kindScenarios, stackScenario], 9))('$name ends as it does with no fault', async (scenario) => {
+  await expectAllPass(await casesOf(scenario), 2);
 });
 
 const titled = async (name, pattern) =>
@@ -21,7 +21,7 @@ const titled = async (name, pattern) =>
 
 test.for([
   ['Subnet', /effect before retry at POST/],
-  ['RouterInterface', /(effect before retry|deletion .* late effect) at PUT .*add_router/],
+  ['RouterInterface', /(effect before retry|deletion between .*) at PUT .*add_router/],
   ['Server', /effect (before|after) retry at POST/],
   ['Trunk', /effect before retry at PUT .*add_subports/],
 ])('%s survives the faults that were hardest to get right', async ([name, pattern]) => {

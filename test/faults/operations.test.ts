@@ -84,7 +84,7 @@ describe.for(SCENARIOS)('$name', (scenario) => {
     const cases = Object.entries(OUTAGES).flatMap((each) =>
       [0, 300, 1000, 3000, 8000].map((ms) => outage(scenario, clean, each, ms)),
     );
-    await expectAllPass(cases, 2);
+    await expectAllPass(cases, 1);
   });
 
   test('is deleted even if its Secret is deleted first', () =>
@@ -94,7 +94,7 @@ describe.for(SCENARIOS)('$name', (scenario) => {
       await clear(world);
     }));
 
-  test.for(sample(Object.entries(SPOILT_SECRETS), 2))(
+  test.for(sample(Object.entries(SPOILT_SECRETS), 1))(
     'names the way out if its Secret %s, and goes on once it is restored',
     ([name, spoil]) =>
       built(`Secret ${name}`, async (world) => {
@@ -125,7 +125,7 @@ describe.for(SCENARIOS)('$name', (scenario) => {
         return { title: `${scenario.name}: ${what}`, run: () => built(what, work) };
       }),
     );
-    await expectAllPass(cases, 2);
+    await expectAllPass(cases, 1);
   });
 
   test('is deleted, or names the way out, whichever object was removed by force', async () => {

@@ -14,7 +14,10 @@ const MASKS = [
   [/fa:16:3e(:\w\w){3}/g, '<mac>'],
   [/\b(\d+\.\d+\.\d+\.)\d+\b(?!\/(?!32))/g, '$1x'],
   [/\b(2001:db8:)[\da-f:]+/g, '$1x'],
-  [/(moorage-[\da-f]{12}-)[\da-f]{20}|"[\da-f]{20}"/g, '<mark>'],
+  [/"[\da-f]{20}"/g, '<mark>'],
+  // The name of a child may have an address in it, and ends in a digest of what came before.
+  [/-\d+-\d+-\d+-\d+(?=-)/g, '-<address>'],
+  [/-[\da-f]{5}\b/g, '-<digest>'],
 ];
 export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
 

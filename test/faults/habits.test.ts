@@ -1,0 +1,148 @@
+// What people really do: they copy manifests, change credentials, and replace what a name leads to.
+import { expect, test } from 'vitest';
+import { conditionOf } from '../../src/engine/conditions.ts';
+import { keyPairs } from '../../src/openstack/services/keypairs.ts';
+import { networks } from '../../src/openstack/services/networks.ts';
+import { ports } from '../../src/openstack/services/ports.ts';
+import { ADOPT } from '../../src/resources/ownership.ts';
+import { clear, trial } from './rig/trial.ts';
+import { MINUTE } from './rig/world.ts';
+
+const KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl';
+const SWEEPING = { operator: { observePeriodMs: MINUTE } };
+
+const said = async (world, kind, name) => conditionOf(await world.get(kind, name), 'Progressing');
+const idOf = async (world, kind, name) => (await world.get(kind, name)).status.id;
+
+/** Answers the requests whose label matches in Neutron's words, and counts them. */
+function refuse(world, pattern, status, type) {
+  const refused = [];
+  world.weather.call = ({ label }) => {
+    if (!pattern.test(label)) return undefined;
+    const headers = { 'x-openstack-request-id': `req-${crypto.randomUUID()}` };
+    refused.push(label);
+    return () => ({ status, headers, body: { NeutronError: { type, message: 'No.' } } });
+  };
+  return refused;
+}
+
+const relent = (world) => void (world.weather.call = () => undefined);
+
+/** In the world's last act, everything is deleted and nothing may be left. */
+function habit(title, options, work) {
+  test(title, () => trial(title, options, (world) => work(world).then(() => clear(world))));
+}
+
+habit('groups that name themselves and each other do not wake one another while they fail', {}, async (world) => {
+    const refused = refuse(world, /POST .*security-group-rules/, 409, 'OverQuota');
+    const rules = ['a', 'b'].map((remoteGroupRef) => ({ ethertype: 'IPv4', remoteGroupRef }));
+    for (const name of ['a', 'b']) await world.manage('SecurityGroup', name, { rules });
+    await world.wait(5 * MINUTE);
+    expect(refused.length).toBeGreaterThan(10);
+    expect(refused.length).toBeLessThan(100);
+    relent(world);
+    await world.settle();
+    expect(await said(world, 'SecurityGroup', 'a')).toMatchObject({ reason: 'Success' });
+});
+
+habit('a relation whose deletion is refused backs off', {}, async (world) => {
+  await world.manage('Network', 'a', {});
+  await world.manage('Router', 'a', {});
+  await world.manage('Subnet', 'a', { networkRef: 'a', routerRef: 'a', ipVersion: 4, cidr: '10.0.0.0/24' });
+  await world.settle();
+  const refused = refuse(world, /remove_router_interface/, 409, 'RouterInterfaceInUseByFloatingIP');
+  await world.delete('Subnet', 'a');
+  await world.wait(5 * MINUTE);
+  expect(refused.length).toBeGreaterThan(5);
+  expect(refused.length).toBeLessThan(20);
+  relent(world);
+});
+
+habit('a create that was refused can be tried in another cloud', {}, async (world) => {
+  refuse(world, /POST .*networks/, 400, 'InvalidInput');
+  await world.manage('Network', 'a', {});
+  await world.settle();
+  relent(world);
+  const other = await world.addCloud('other');
+  await world.manage('Network', 'a', {}, { cloudCredentialsRef: other.member });
+  await world.settle();
+  expect(await networks.get(other.api, await idOf(world, 'Network', 'a'))).toMatchObject({ name: 'a' });
+});
+
+habit('a name is not pinned by a create that was refused', SWEEPING, async (world) => {
+  const former = await networks.create(world.api, { name: 'theirs' });
+  refuse(world, /POST .*ports/, 409, 'OverQuota');
+  await world.manage('Port', 'a', { networkRef: 'name:theirs' });
+  await world.wait(MINUTE);
+  await networks.remove(world.api, former);
+  const successor = await networks.create(world.api, { name: 'theirs' });
+  relent(world);
+  await world.wait(5 * MINUTE);
+  expect((await ports.get(world.api, await idOf(world, 'Port', 'a'))).network_id).toBe(successor.id);
+  await world.delete('Port', 'a');
+  await world.wait(MINUTE);
+  await networks.remove(world.api, successor);
+});
+
+habit("an import's manifest, applied again as a managed object, does not take what it imported", {}, async (world) => {
+  const theirs = await networks.create(world.api, { name: 'a' });
+  const spec = { cloudCredentialsRef: world.member, managementPolicy: 'unmanaged', import: { id: theirs.id } };
+  await world.apply('Network', 'a', { spec });
+  await world.settle();
+  const { annotations } = (await world.get('Network', 'a')).metadata;
+  await world.delete('Network', 'a');
+  await world.settle();
+
+  await world.apply('Network', 'a', { spec: { cloudCredentialsRef: world.member, resource: {} } }, { annotations });
+  await world.settle();
+  expect(await said(world, 'Network', 'a')).toMatchObject({ reason: 'Success' });
+  expect(await networks.get(world.api, theirs.id)).toEqual(theirs);
+  await networks.remove(world.api, theirs);
+});
+
+habit("another user's credentials do not delete that user's key pair of the same name", {}, async (world) => {
+  const theirs = await keyPairs.create(world.adminApi, { name: 'a', public_key: KEY });
+  await world.manage('KeyPair', 'a', { publicKey: KEY });
+  await world.settle();
+  const signInAs = (cloudCredentialsRef) => world.patch('KeyPair', 'a', { spec: { cloudCredentialsRef } });
+  await signInAs(world.admin);
+  await world.delete('KeyPair', 'a');
+  await world.wait(MINUTE);
+  expect((await said(world, 'KeyPair', 'a')).message).toMatch(/^the resource was recorded for user/);
+  expect(await keyPairs.get(world.adminApi, 'a')).toEqual(theirs);
+  await keyPairs.remove(world.adminApi, theirs);
+  await signInAs(world.member);
+});
+
+habit('a mark that was copied into a spec is refused', {}, async (world) => {
+  await world.manage('Network', 'a', {});
+  await world.manage('Network', 'old', {});
+  await world.settle();
+  const { mark } = (await world.get('Network', 'a')).status.ownership;
+  await world.manage('Network', 'old', { tags: [mark] });
+  await world.manage('Network', 'new', { description: mark });
+  await world.settle();
+  for (const name of ['old', 'new']) expect((await said(world, 'Network', name)).message).toContain(`holds the mark ${mark}`);
+});
+
+habit('adopting by name is spent once the object has made its own', SWEEPING, async (world) => {
+  const spec = { cloudCredentialsRef: world.member, resource: {} };
+  await world.apply('Network', 'a', { spec }, { annotations: { [ADOPT]: 'name' } });
+  await world.wait(MINUTE);
+  const theirs = await networks.create(world.api, { name: 'a' });
+  await networks.remove(world.api, { id: await idOf(world, 'Network', 'a') });
+  await world.wait(3 * MINUTE);
+  expect((await said(world, 'Network', 'a')).message).toBe('resource has been deleted from OpenStack');
+  expect(await networks.get(world.api, theirs.id)).toEqual(theirs);
+  await networks.remove(world.api, theirs);
+});
+
+habit('a redirect to a maintenance page is not final', SWEEPING, async (world) => {
+  world.weather.call = ({ to }) => (to === 'cloud' ? (call) => call.answer(302) : undefined);
+  await world.manage('Network', 'a', {});
+  await world.wait(MINUTE);
+  expect((await said(world, 'Network', 'a')).message).toContain('redirects are not followed');
+  relent(world);
+  await world.wait(15 * MINUTE);
+  expect(await said(world, 'Network', 'a')).toMatchObject({ reason: 'Success' });
+});
