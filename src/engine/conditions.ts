@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { timestamp } from '../common/clock.ts';
+import { gistOf } from '../kube/events.ts';
 import { dateTime, int64, listBy, text } from './schema.ts';
 
 const MAX_MESSAGE = 32768;
@@ -35,11 +36,13 @@ export function withConditions(
   for (const { type, status: holds, reason, message = '' } of statements) {
     const status = holds === 'Unknown' ? holds : holds ? 'True' : 'False';
     const before = byType.get(type);
+    // A retry that fails alike is no news, and a write would wake everybody who reads the object.
+    const isRepeat = before !== undefined && gistOf(before.message) === gistOf(message);
     byType.set(type, {
       type,
       status,
       reason,
-      message: message.slice(0, MAX_MESSAGE),
+      message: isRepeat ? before.message : message.slice(0, MAX_MESSAGE).toWellFormed(),
       observedGeneration: at.generation,
       lastTransitionTime: before?.status === status ? before.lastTransitionTime : timestamp(at.now),
     });

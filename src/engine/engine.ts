@@ -28,12 +28,16 @@ interface Task {
   reader: Reader;
   state: 'idle' | 'queued' | 'running' | 'running, and due again';
   failures: number;
+  /** After a failure, news of what it read waits until then. */
+  restsUntil: number;
   cancelTimer?: () => void;
 }
 
 /** Runs wait on gathered requests, so a lane must admit enough of them to fill a batch. */
 const RUNS_PER_LANE = 256;
 const RETRY_MS = { first: 500, longest: 60_000 };
+/** Failing runs write, and so can wake one another. This keeps that from becoming a hot loop. */
+const REST_MS = { first: 10, longest: 2000 };
 
 /** Runs each controller for each of its objects, and again whenever something that it read changes. */
 export class Engine {
@@ -89,13 +93,27 @@ export class Engine {
       const task: Task = ensure(tasks, key, () => ({
         controller,
         key,
-        reader: new Reader(() => this.#wake(task)),
+        reader: new Reader(() => this.#hear(task)),
         state: 'idle',
         failures: 0,
+        restsUntil: -Infinity,
       }));
       // A run's own writes come by here too. It looks for others' when it ends.
       if (task.state === 'idle') this.#wake(task, initial ? 'initial' : 'changed');
     });
+  }
+
+  /** Something that the task read has changed. */
+  #hear(task: Task): void {
+    const rest = task.restsUntil - this.#options.clock.elapsed();
+    if (task.state === 'idle' && rest > 0) this.#wakeAfter(task, rest);
+    else this.#wake(task);
+  }
+
+  #wakeAfter(task: Task, ms: number): void {
+    task.cancelTimer?.();
+    if (ms === Infinity || this.#stopping.signal.aborted) return;
+    task.cancelTimer = this.#options.clock.after(ms, () => this.#wake(task));
   }
 
   /** Turns alternate between causes, so that a new object does not wait for a whole restart. */
@@ -139,20 +157,23 @@ export class Engine {
 
   #planNext(task: Task, ctx: RunContext, outcome: Outcome): void {
     const changed = this.#objectOf(task)?.metadata.resourceVersion !== ctx.self.metadata.resourceVersion;
-    const again = task.state === 'running, and due again' || ctx.sawForeignChange || changed;
+    const heard = task.state === 'running, and due again';
     task.state = 'idle';
     task.failures = outcome.state === 'failed' ? task.failures + 1 : 0;
+    task.restsUntil = -Infinity;
     if (this.#stopping.signal.aborted) return;
-    if (outcome.state === 'failed')
-      ctx.log.warn({ reason: outcome.reason, retry: outcome.retry }, outcome.message);
-    if (again) return this.#wake(task);
 
-    const { first, longest } = this.#options.retryMs ?? RETRY_MS;
-    const delay =
-      outcome.state === 'failed' && outcome.retry
-        ? Math.max(backoff(task.failures, first, longest), outcome.notBeforeMs ?? 0)
-        : ctx.afterMs;
-    if (delay < Infinity) task.cancelTimer = this.#options.clock.after(delay, () => this.#wake(task));
+    let delay = ctx.afterMs;
+    if (outcome.state === 'failed') {
+      const { clock, retryMs = RETRY_MS } = this.#options;
+      const waitOf = ({ first, longest }: typeof RETRY_MS) => backoff(task.failures, first, longest);
+      ctx.log.warn({ reason: outcome.reason, retry: outcome.retry }, outcome.message);
+      task.restsUntil = clock.elapsed() + waitOf(REST_MS);
+      if (outcome.retry) delay = Math.max(waitOf(retryMs), outcome.notBeforeMs ?? 0);
+    }
+    if (changed || ctx.sawForeignChange) this.#wake(task);
+    else if (heard) this.#hear(task);
+    else this.#wakeAfter(task, delay);
   }
 
   #objectOf({ controller, key }: Task): KubeObject | undefined {

@@ -20,6 +20,11 @@ const MAX_BACKLOG = 2000;
 /** A failure that is retried is told again only this often. */
 const REPEAT_MS = 5 * 60_000;
 
+/** A message without the request IDs that tell one try from the next. */
+export function gistOf(message: string): string {
+  return message.replace(/req-[0-9a-f-]{36}/g, '');
+}
+
 /** Events are a courtesy: they are sent in the background, and dropped if the API server cannot keep up. */
 export function eventRecorder(client: KubeClient, clock: Clock, log: Log): RecordEvent {
   const warned = new Map<string, number>();
@@ -37,7 +42,7 @@ export function eventRecorder(client: KubeClient, clock: Clock, log: Log): Recor
 
   return ({ apiVersion, kind, metadata }, { type, reason, message }) => {
     const { name, namespace, uid } = metadata;
-    const gist = `${uid} ${reason} ${message.replace(/req-[0-9a-f-]+/g, '')}`;
+    const gist = `${uid} ${reason} ${gistOf(message)}`;
     if (backlog >= MAX_BACKLOG || (type === 'Warning' && isRepeat(gist))) return;
     const now = timestamp(clock.now());
     const body = {

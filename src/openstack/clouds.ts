@@ -97,6 +97,11 @@ export class Clouds {
     this.#options = options;
   }
 
+  /** 0 if the sweep is off. */
+  get observePeriodMs(): number {
+    return this.#options.observePeriodMs;
+  }
+
   /** The cloud stays open for as long as the reader's runs keep asking for it. */
   open(credentials: Credentials, reader: Reader): Cloud {
     if (this.#closed) throw new Error('the operator is stopping');

@@ -48,6 +48,8 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   uniqueNames?: boolean;
   /** Whether users choose the IDs, so that under other credentials one may mean another resource. */
   hasChosenIds?: boolean;
+  /** Whether its IDs mean something to one user, in any project, rather than to one project. */
+  isPerUser?: boolean;
   isDeleting?(resource: W): boolean;
   /** Whether something depends on it. A twin in use is never deleted. */
   isUsed?(resource: W): boolean;
@@ -113,6 +115,11 @@ export function toQuery(attributes: Attributes, only: readonly string[] = Object
       query[key] = value;
   }
   return query;
+}
+
+/** The project, or the user, for whom a collection's IDs mean what they do. */
+export function tenantOf({ isPerUser }: Collection, scope: Scope): string {
+  return isPerUser ? scope.userId : scope.projectId;
 }
 
 export function byId<W extends Resource>(resources: W[]): Map<string, W> {

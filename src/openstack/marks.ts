@@ -31,6 +31,11 @@ export function partsOf(mark: string): { owner: string; object: string } {
   return { owner, object };
 }
 
+/** Whether both are marks, and of one installation. */
+export function areSiblings(a: string | undefined, b: string | undefined): boolean {
+  return a !== undefined && b !== undefined && partsOf(a).owner === partsOf(b).owner;
+}
+
 export function isMark(text: string): boolean {
   return WHOLE.test(text);
 }

@@ -11,8 +11,6 @@ export interface MirrorOptions {
   clock: Clock;
   /** 0 turns the sweep off. */
   observePeriodMs: number;
-  /** How long an expectation, or a resource that is settling, is followed. */
-  patienceMs?: number;
   /** For a plan: the resources that would exist by now, which are read without asking the cloud. */
   supposed?: { get(source: object, key: string): unknown; all(source: object): { id: string }[] };
 }
@@ -34,6 +32,7 @@ interface Entry<V> {
 }
 
 const PACE = { firstMs: 250, longestMs: 3000 };
+/** How long an expectation, or a resource that is settling, is followed. */
 const PATIENCE_MS = 60_000;
 const STALLED = { afterMs: 10 * 60_000, everyMs: 15_000 };
 const FAILURES_TO_DISTRUST = 3;
@@ -100,7 +99,7 @@ export class Mirror<V> {
     if (!entry || (entry.trusted && expectation.until(entry.value))) return;
     entry.expectations ??= new Map();
     if (!renew && entry.expectations.has(expectation.label)) return;
-    const expires = this.#elapsed() + (this.#options.patienceMs ?? PATIENCE_MS);
+    const expires = this.#elapsed() + PATIENCE_MS;
     entry.expectations.set(expectation.label, { ...expectation, expires, expired: false });
     entry.restlessSince = undefined;
     this.#schedule(entry);
@@ -216,7 +215,7 @@ export class Mirror<V> {
     const unrest = this.#source.unrest?.(entry.value);
     const restless =
       unrest === 'changing' ||
-      (unrest === 'settling' && now - entry.changedAt < (this.#options.patienceMs ?? PATIENCE_MS)) ||
+      (unrest === 'settling' && now - entry.changedAt < PATIENCE_MS) ||
       [...(entry.expectations?.values() ?? [])].some((expectation) => !expectation.expired);
     entry.restlessSince = restless ? (entry.restlessSince ?? now) : undefined;
     if (entry.restlessSince === undefined) return void this.#restless.delete(entry);

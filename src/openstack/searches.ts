@@ -51,7 +51,7 @@ export async function findExactly<W extends Resource>(
 
 const searchSources = new WeakMap<Collection, Source<string[]>>();
 
-/** The IDs that match a filter, mirrored. A filter without exactly one match is asked again and again. */
+/** The IDs that match a filter, mirrored. A filter without a match is asked again and again. */
 function searchesOf(collection: Collection): Source<string[]> {
   return ensure(searchSources, collection, () => ({
     get: async (api, key) =>

@@ -24,9 +24,8 @@ export interface ControllerOptions extends Pick<EngineOptions, 'around' | 'retry
   /** Takes only the objects whose watch-filter label has this value. */
   watchFilter?: string;
   syncPeriodMs?: number;
-  /** Tests shorten these two. */
+  /** Tests shorten this. */
   lateReplyMs?: number;
-  patienceMs?: number;
 }
 
 export interface Controllers {

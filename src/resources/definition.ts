@@ -195,7 +195,7 @@ export interface Definition<
    * is undefined, and the object stays until nothing is being looked for.
    */
   touches?(resource: W | undefined, env: Env): Promise<unknown> | void;
-  /** Runs before the resource is deleted or detached. It may `waitFor` something. */
+  /** Runs before the resource is deleted. It may `waitFor` something. */
   beforeDelete?(resource: W, env: Env): Promise<void>;
   /** Deletes the resource, where that takes more than the collection knows. It may `waitFor` something. */
   remove?(resource: W, env: Env): Promise<'gone' | 'going'>;

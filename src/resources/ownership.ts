@@ -46,16 +46,20 @@ export const ownership = z.object({
 
 export type Ownership = z.infer<typeof ownership>;
 
-type Owning = KubeObject & { status?: { ownership?: Ownership } };
+type Owning = KubeObject & { spec?: { managementPolicy?: string }; status?: { ownership?: Ownership } };
+
+/** The mark in the record of an import, which owns nothing. */
+export const NO_MARK = '';
 
 export function identityOf({ kind, metadata }: KubeObject): string {
   return `${kind}/${metadata.namespace}/${metadata.name}`;
 }
 
-/** The object's own record. One that was copied from another object is not. */
+/** The object's own record. One that was copied from another object is not, nor is one made under another policy. */
 export function ownershipOf(object: Owning): Ownership | undefined {
+  const imports = object.spec?.managementPolicy === 'unmanaged';
   return [annotated(object), object.status?.ownership]
-    .filter((record) => record?.object === identityOf(object))
+    .filter((record) => record?.object === identityOf(object) && (record.mark === NO_MARK) === imports)
     .reduce(
       (newer, record) => ((record?.revision ?? 0) > (newer?.revision ?? 0) ? record : newer),
       undefined,

@@ -33,7 +33,10 @@ function habit(title, options, work) {
   test(title, () => trial(title, options, (world) => work(world).then(() => clear(world))));
 }
 
-habit('groups that name themselves and each other do not wake one another while they fail', {}, async (world) => {
+habit(
+  'groups that name themselves and each other do not wake one another while they fail',
+  {},
+  async (world) => {
     const refused = refuse(world, /POST .*security-group-rules/, 409, 'OverQuota');
     const rules = ['a', 'b'].map((remoteGroupRef) => ({ ethertype: 'IPv4', remoteGroupRef }));
     for (const name of ['a', 'b']) await world.manage('SecurityGroup', name, { rules });
@@ -43,7 +46,8 @@ habit('groups that name themselves and each other do not wake one another while 
     relent(world);
     await world.settle();
     expect(await said(world, 'SecurityGroup', 'a')).toMatchObject({ reason: 'Success' });
-});
+  },
+);
 
 habit('a relation whose deletion is refused backs off', {}, async (world) => {
   await world.manage('Network', 'a', {});
@@ -84,21 +88,34 @@ habit('a name is not pinned by a create that was refused', SWEEPING, async (worl
   await networks.remove(world.api, successor);
 });
 
-habit("an import's manifest, applied again as a managed object, does not take what it imported", {}, async (world) => {
-  const theirs = await networks.create(world.api, { name: 'a' });
-  const spec = { cloudCredentialsRef: world.member, managementPolicy: 'unmanaged', import: { id: theirs.id } };
-  await world.apply('Network', 'a', { spec });
-  await world.settle();
-  const { annotations } = (await world.get('Network', 'a')).metadata;
-  await world.delete('Network', 'a');
-  await world.settle();
+habit(
+  "an import's manifest, applied again as a managed object, does not take what it imported",
+  {},
+  async (world) => {
+    const theirs = await networks.create(world.api, { name: 'a' });
+    const spec = {
+      cloudCredentialsRef: world.member,
+      managementPolicy: 'unmanaged',
+      import: { id: theirs.id },
+    };
+    await world.apply('Network', 'a', { spec });
+    await world.settle();
+    const { annotations } = (await world.get('Network', 'a')).metadata;
+    await world.delete('Network', 'a');
+    await world.settle();
 
-  await world.apply('Network', 'a', { spec: { cloudCredentialsRef: world.member, resource: {} } }, { annotations });
-  await world.settle();
-  expect(await said(world, 'Network', 'a')).toMatchObject({ reason: 'Success' });
-  expect(await networks.get(world.api, theirs.id)).toEqual(theirs);
-  await networks.remove(world.api, theirs);
-});
+    await world.apply(
+      'Network',
+      'a',
+      { spec: { cloudCredentialsRef: world.member, resource: {} } },
+      { annotations },
+    );
+    await world.settle();
+    expect(await said(world, 'Network', 'a')).toMatchObject({ reason: 'Success' });
+    expect(await networks.get(world.api, theirs.id)).toEqual(theirs);
+    await networks.remove(world.api, theirs);
+  },
+);
 
 habit("another user's credentials do not delete that user's key pair of the same name", {}, async (world) => {
   const theirs = await keyPairs.create(world.adminApi, { name: 'a', public_key: KEY });
@@ -122,7 +139,8 @@ habit('a mark that was copied into a spec is refused', {}, async (world) => {
   await world.manage('Network', 'old', { tags: [mark] });
   await world.manage('Network', 'new', { description: mark });
   await world.settle();
-  for (const name of ['old', 'new']) expect((await said(world, 'Network', name)).message).toContain(`holds the mark ${mark}`);
+  for (const name of ['old', 'new'])
+    expect((await said(world, 'Network', name)).message).toContain(`holds the mark ${mark}`);
 });
 
 habit('adopting by name is spent once the object has made its own', SWEEPING, async (world) => {

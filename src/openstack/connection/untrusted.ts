@@ -34,5 +34,5 @@ export function httpUrl(text: string, base?: URL): URL | undefined {
 /** Someone else's words as one short line, with nothing that a terminal would act on. */
 export function printable(text: string): string {
   const line = text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim();
-  return line.length > LONGEST_MESSAGE ? `${line.slice(0, LONGEST_MESSAGE)}…` : line;
+  return line.length > LONGEST_MESSAGE ? `${line.slice(0, LONGEST_MESSAGE).toWellFormed()}…` : line;
 }

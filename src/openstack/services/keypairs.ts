@@ -26,6 +26,7 @@ async function listAll(api: Api): Promise<KeyPair[]> {
 export const keyPairs: Collection<KeyPair> = {
   ...base,
   hasChosenIds: true,
+  isPerUser: true,
   uniqueNames: true,
   find: listAll,
   gather: async (api) => byId(await listAll(api)),
@@ -36,7 +37,14 @@ export const keyPairs: Collection<KeyPair> = {
   },
 
   async create(api, keypair) {
-    return keyed((await base.call<{ keypair: KeyPair }>(api, 'POST', [], { keypair })).keypair);
+    // An object's name may have a dot, which Nova takes only since this version.
+    const request = {
+      ...endpoint,
+      method: 'POST',
+      microversion: { want: '2.92' },
+      body: { keypair },
+    } as const;
+    return keyed((await api.request<{ keypair: KeyPair }>(request)).keypair);
   },
 
   update(_, { name }) {

@@ -2,12 +2,12 @@
 import { refuse } from '../../engine/outcome.ts';
 import { hasFinalizer } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
-import { markOf, partsOf, withoutMark } from '../../openstack/marks.ts';
+import { areSiblings, markOf, withoutMark } from '../../openstack/marks.ts';
 import { findExactly } from '../../openstack/searches.ts';
 import { INVALID, NO_SUCH_ID, UNRECOVERABLE } from '../messages.ts';
 import { ADOPT, hasAnyRecord } from '../ownership.ts';
 import type { Blueprint } from './blueprint.ts';
-import { otherManagers } from './claims.ts';
+import { otherHeir, otherManagers } from './claims.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 
@@ -23,17 +23,29 @@ export function adoptionAsked({ object, run }: Session): string | undefined {
   return asked && asked !== run.record?.adopted ? asked : undefined;
 }
 
+/**
+ * Once an object has a resource, a request to adopt by name is spent, or a later stranger could be taken. One that has
+ * been withdrawn can be made again.
+ */
+export async function settleAdoption(session: Session): Promise<void> {
+  const { collection, object, run } = session;
+  const asked = object.metadata.annotations?.[ADOPT]?.trim() || undefined;
+  const isSettled = asked === undefined || asked === 'name' || collection.idFromEnds;
+  if (isSettled && asked !== run.record?.adopted) await session.save({ adopted: asked });
+}
+
 /** Who else has a claim on a resource, by record or by mark. */
 export async function rivalFor(session: Session, id: string, resource: Resource | undefined) {
   const { run, scope } = session;
-  const [rival] = await otherManagers(run, scope, id);
+  const heir = await otherHeir(run, id);
+  const [rival = heir] = await otherManagers(run, scope, id);
   if (rival) {
     const near = rival.metadata.namespace === session.object.metadata.namespace;
     return near ? `${rival.kind}/${rival.metadata.name}` : 'an object in another namespace';
   }
   // Another installation's mark is no obstacle: this is how a resource is moved from one to the other.
   const mark = resource && markOf(resource);
-  const isSiblings = mark && mark !== run.mark && partsOf(mark).owner === partsOf(run.mark).owner;
+  const isSiblings = mark !== run.mark && areSiblings(mark, run.mark);
   // Nor is a mark that detaching could not have taken off.
   return isSiblings && (await session.collection.marking?.afterwards(session.api))?.length
     ? `another object, whose mark is ${mark}`

@@ -1,6 +1,9 @@
+import { refuse } from '../../engine/outcome.ts';
 import type { Attributes, Resource } from '../../openstack/collection.ts';
+import { markOf } from '../../openstack/marks.ts';
 import type { Difference } from '../definition.ts';
 import { plainConflicts } from '../diff.ts';
+import { INVALID } from '../messages.ts';
 import type { Resolution } from './resolve.ts';
 import type { Session } from './session.ts';
 
@@ -13,10 +16,17 @@ export interface Blueprint {
   conflicts(resource: Resource): Difference[];
 }
 
+/** A mark that was copied into a spec would give the resource to another object. */
+export function refuseMarks(attributes: Attributes): void {
+  const mark = markOf(attributes);
+  if (mark) refuse(INVALID, `the spec holds the mark ${mark}, which only Moorage may write: take it out`);
+}
+
 export async function blueprintOf(session: Session, { spec }: Resolution): Promise<Blueprint> {
   const { definition } = session.run.kind;
   const fixed = (await definition.create?.(spec, session)) ?? {};
   const attributes = { ...fixed, ...definition.desired?.(spec), ...definition.writeOnly?.attributes(spec) };
+  refuseMarks(attributes);
   const { name, domain_id }: Attributes = attributes;
   const byName = typeof name === 'string' ? { name, domain_id } : undefined;
   return {

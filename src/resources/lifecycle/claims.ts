@@ -2,9 +2,10 @@
 import type { Index } from '../../engine/controller.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import type { Scope } from '../../openstack/api.ts';
+import { tenantOf } from '../../openstack/collection.ts';
 import type { Hold } from '../definition.ts';
 import type { ResourceObject } from '../envelope.ts';
-import { ownershipOf } from '../ownership.ts';
+import { hasAnyRecord, identityOf, ownershipOf } from '../ownership.ts';
 import type { Run } from './run.ts';
 
 const byManagedId: Index<ResourceObject> = {
@@ -12,6 +13,13 @@ const byManagedId: Index<ResourceObject> = {
     const record = ownershipOf(object);
     const managed = object.spec.managementPolicy !== 'unmanaged';
     return managed && record?.id ? [`${record.region} ${record.id}`] : [];
+  },
+};
+
+const byInheritedId: Index<ResourceObject> = {
+  keysOf(object) {
+    const managed = object.spec.managementPolicy !== 'unmanaged';
+    return managed && object.status?.id && !hasAnyRecord(object) ? [object.status.id] : [];
   },
 };
 
@@ -25,8 +33,21 @@ function othersThan(run: Run, objects: ResourceObject[]): ResourceObject[] {
 
 export async function otherManagers(run: Run, scope: Scope, id: string): Promise<ResourceObject[]> {
   const others = othersThan(run, await run.ctx.find(run.kind, byManagedId, `${scope.region} ${id}`));
-  if (!run.kind.definition.collection.hasChosenIds) return others;
-  return others.filter((object) => ownershipOf(object)?.project === scope.projectId);
+  const { collection } = run.kind.definition;
+  if (!collection.hasChosenIds) return others;
+  return others.filter((object) => ownershipOf(object)?.project === tenantOf(collection, scope));
+}
+
+/**
+ * The other object that is about to record an ID which ORC left. ORC adopts by name, so it may have left one ID with
+ * several objects. The eldest made the resource.
+ */
+export async function otherHeir(run: Run, id: string): Promise<ResourceObject | undefined> {
+  if (run.kind.definition.collection.hasChosenIds) return undefined;
+  const rank = (object: ResourceObject) => `${object.metadata.creationTimestamp} ${identityOf(object)}`;
+  const heirs = await run.ctx.members(run.kind, byInheritedId, id);
+  const eldest = heirs.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1)).slice(0, 1);
+  return othersThan(run, eldest)[0];
 }
 
 /** The record is the lock, so it survives a restart. The mutex covers the moment before it is written. */

@@ -1,5 +1,6 @@
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import { secrets, type Secret } from '../../kube/objects.ts';
+import { tenantOf } from '../../openstack/collection.ts';
 import { credentialsIn } from '../credentials.ts';
 import type { CredentialsRef } from '../envelope.ts';
 import { INVALID, waitingFor } from '../messages.ts';
@@ -13,13 +14,16 @@ export async function connect(run: Run): Promise<Session> {
   const ref = run.spec.cloudCredentialsRef ?? (await borrowedCredentials(run));
   const cloud = run.options.clouds.open(credentialsIn(await secretOf(run, ref), ref), run.ctx.reader);
   const scope = await cloud.api.scope();
-  const { id, attempt, project = scope.projectId, region = scope.region } = run.record ?? {};
-  if ((id ?? attempt) && (project !== scope.projectId || region !== scope.region)) {
+  const { collection } = run.kind.definition;
+  const tenant = tenantOf(collection, scope);
+  const { id, attempt, project = tenant, region = scope.region } = run.record ?? {};
+  if ((id ?? attempt) && (project !== tenant || region !== scope.region)) {
+    const [preposition, noun] = collection.isPerUser ? ['for', 'user'] : ['in', 'project'];
     // A 404 here would mean nothing, so nothing is created, failed or forgotten.
     refuse(
       INVALID,
-      `the resource was recorded in project "${project}" of region "${region}", but the credentials are for ` +
-        `project "${scope.projectId}" of region "${scope.region}": restore the former credentials`,
+      `the resource was recorded ${preposition} ${noun} "${project}" of region "${region}", but the credentials are for ` +
+        `${noun} "${tenant}" of region "${scope.region}": restore the former credentials`,
     );
   }
   return new Session(run, cloud, scope);

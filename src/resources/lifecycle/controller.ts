@@ -67,6 +67,9 @@ async function attempt(run: Run, deleting: boolean): Promise<Outcome> {
   } catch (error) {
     if (run.ctx.signal.aborted) throw new Superseded();
     if (session && isFault(error, 'conflict', 'missing')) awaitUnblocking(session);
+    // A catalog, a redirect or a missing API can be put right in the cloud, where nothing that was read shows it.
+    if (isFault(error, 'unsupported', 'misconfigured'))
+      run.ctx.after(run.options.clouds.observePeriodMs || Infinity);
     const outcome = cloudOutcomeOf(error);
     return deleting ? withWayOut(run, outcome) : outcome;
   }

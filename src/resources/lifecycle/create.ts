@@ -100,6 +100,9 @@ async function create(
   return send(session, blueprint.attributes, record, blueprint, { name, namesakes });
 }
 
+/** A plain refusal binds the object to nothing: no project, no namesake, and no ID that a name led to. */
+const UNATTEMPTED = { id: undefined, attempt: undefined, pins: undefined };
+
 /** The attempt is on record before the request leaves, so that no crash can lose what it makes. */
 async function sendCreate(
   session: Session,
@@ -129,9 +132,8 @@ async function sendCreate(
     }
   } catch (error) {
     if (wasAnswered(error)) {
-      // After a plain refusal, a namesake that appears is not ours.
-      const madeNothing = unanswered === 0 && !isFault(error, 'unreachable');
-      await session.save({ attempt: madeNothing && intent ? undefined : attempt });
+      const madeNothing = unanswered === 0 && created !== REFUSED_IN_BULK && !isFault(error, 'unreachable');
+      await session.save(madeNothing ? UNATTEMPTED : { attempt });
       // What stands in the way may be the fruit of an earlier create, which has only now taken effect.
       const earlier = unanswered > 0 && (await findEarlier(session, project, record.id));
       if (earlier) return earlier;

@@ -84,7 +84,8 @@ export async function discardTwins(session: Session, kept: Resource, twins: Reso
   for (const twin of twins) {
     const attempt = run.record?.attempt;
     // Restoring a backup copies metadata, and a namesake may be anybody's: only our own create explains those.
-    const explained = Boolean(attempt?.unanswered) || (!collection.holdsData && markOf(twin) !== undefined);
+    const isDisposable = !collection.holdsData && !collection.uniqueNames && markOf(twin) !== undefined;
+    const explained = Boolean(attempt?.unanswered) || isDisposable;
     if (collection.isUsed?.(twin) || !explained) {
       const message = `${collection.noun} ${twin.id} has the same mark as ${id}, and was left alone`;
       session.event({ type: 'Warning', reason: 'Twin', message });

@@ -10,7 +10,7 @@ import { markFor } from '../../openstack/marks.ts';
 import type { Difference } from '../definition.ts';
 import type { Envelope, ResourceObject } from '../envelope.ts';
 import { envelopeOf, type ResourceKind } from '../kind.ts';
-import { identityOf, OWNERSHIP, ownershipOf, type Ownership } from '../ownership.ts';
+import { identityOf, NO_MARK, OWNERSHIP, ownershipOf, type Ownership } from '../ownership.ts';
 
 /** What the layer above has to say about the objects that it composes. */
 export interface Composition {
@@ -90,7 +90,7 @@ export class Run {
       format: 1,
       object: identityOf(this.ctx.self),
       revision: 0,
-      mark: this.mark,
+      mark: this.managed ? this.mark : NO_MARK,
     };
     const after = { ...before, ...changes };
     const record = sameJson(after, this.record) ? after : { ...after, revision: before.revision + 1 };

@@ -3,7 +3,7 @@ import type { Statement } from '../../engine/conditions.ts';
 import type { Happening } from '../../kube/events.ts';
 import type { Api, Scope } from '../../openstack/api.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
-import type { Attributes, Collection, Resource } from '../../openstack/collection.ts';
+import { tenantOf, type Attributes, type Collection, type Resource } from '../../openstack/collection.ts';
 import type { Expectation, Source } from '../../openstack/source.ts';
 import type { Env, Hold } from '../definition.ts';
 import type { ResourceObject } from '../envelope.ts';
@@ -53,7 +53,8 @@ export class Session implements Env {
 
   /** Saves the record with the project and region in which its IDs hold. */
   save(changes: Partial<Ownership>): Promise<void> {
-    return this.run.save({ ...changes, project: this.scope.projectId, region: this.scope.region });
+    const { collection, run, scope } = this;
+    return run.save({ ...changes, project: tenantOf(collection, scope), region: scope.region });
   }
 
   read<V>(source: Source<V>, key: string, maxAgeMs?: number): Promise<V | undefined> {

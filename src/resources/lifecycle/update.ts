@@ -4,6 +4,7 @@ import { isFault } from '../../openstack/errors.ts';
 import { firstWithRoom, markOf, withoutMark, type Carried } from '../../openstack/marks.ts';
 import { announce } from '../../openstack/searches.ts';
 import { satisfies } from '../diff.ts';
+import { refuseMarks } from './blueprint.ts';
 import type { Session } from './session.ts';
 
 /**
@@ -17,6 +18,7 @@ export async function update(
   mark: string | undefined,
 ) {
   const { api, cloud, collection } = session;
+  refuseMarks(changes);
   const request = { ...changes, ...(await carrierChanges(session, resource, changes, mark)) };
   if (!hasAny(request)) return resource;
   const reply = await session.inTurn({ ...resource }, () => collection.update(api, resource, request));

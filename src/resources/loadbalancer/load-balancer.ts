@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import { immutable, rule, text } from '../../engine/schema.ts';
 import type { Api } from '../../openstack/api.ts';
-import { markOf } from '../../openstack/marks.ts';
+import { areSiblings, markOf } from '../../openstack/marks.ts';
 import {
   listeners,
   listLoadBalancerFlavors,
@@ -17,6 +17,7 @@ import { description, filterDescription, ipAddress, seen } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { INVALID, UNRECOVERABLE } from '../messages.ts';
 import { projectRef } from '../network/fields.ts';
+import { ownershipOf } from '../ownership.ts';
 import { ref } from '../refs.ts';
 import {
   octaviaDesired,
@@ -105,7 +106,7 @@ async function remove(balancer: LoadBalancer, env: Env) {
   // In ERROR its parts cannot be deleted by themselves.
   for (const { label, get } of parts) {
     const part = await get();
-    if (part && !markOf(part)) {
+    if (part && !areSiblings(markOf(part), ownershipOf(object)?.mark)) {
       refuse(
         UNRECOVERABLE,
         `it is in ERROR, and can go only with ${label}, which is not ours: set cascade to true`,

@@ -97,6 +97,26 @@ test('echoes nothing but an OpenStack error', () => {
   expect(errorFor('compute', 500, { message: 'internal data' }).message).not.toContain('internal data');
 });
 
+test.each([
+  [String.raw`back\slash pass`, String.raw`'back\\slash pass'`],
+  ['a final newline\n', String.raw`'a final newline\n'`],
+  [`it's "both" quotes`, String.raw`'it\'s "both" quotes'`],
+  ['no\u00a0break, zero\u200bwidth é', String.raw`'no\xa0break, zero\u200bwidth é'`],
+])('hides the password %j as Keystone quotes it', (password, quoted) => {
+  const dump =
+    "Failed validating 'maxLength' in schema:\n    {}\n\nOn instance:\n    ('a final '\n     'newline')";
+  const said = keystone(`Invalid input for field 'password': ${quoted} is too long\n\n${dump}`);
+  expect(errorFor('identity', 400, said, { body: { user: { password } } }).message).toBe(
+    "Keystone answered 400 Bad Request: Invalid input for field 'password': '***' is too long (request req-1)",
+  );
+});
+
+test('hides the URL that Glance was asked to fetch', () => {
+  const uri = 'https://images.test/disk?signature=hush';
+  const { message } = errorFor('image', 500, webob(`Cannot fetch ${uri}`), { body: { method: { uri } } });
+  expect(message).toContain('Cannot fetch ***');
+});
+
 test('hides the secrets that a complaint quotes, and only those', () => {
   const body = {
     server: { user_data: 'I2Nsb3VkLWNvbmZpZw' },

@@ -1,0 +1,40 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { createKubeClient } from '../../../src/kube/client.ts';
+
+/** A client of a server that sends two events and then keeps the watch open. */
+async function setUp() {
+  const server = createServer((_, response) => response.write('{"n":1}\n{"n":2}\n'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const client = createKubeClient({
+    server: `http://127.0.0.1:${server.address().port}`,
+    namespace: 'default',
+    credentials: async () => ({ tls: {} }),
+  });
+  onTestFinished(async () => {
+    await client.close();
+    server.close().closeAllConnections();
+  });
+  const hungUp = once(server, 'request').then(([, response]) => once(response, 'close'));
+  return { watch: (signal?) => client.stream({ method: 'GET', path: '/watch', signal }, 60_000), hungUp };
+}
+
+// An error that nobody hears would end the operator, and fails the test run.
+test('leaving a watch early hangs up, and raises no error', async () => {
+  const { watch, hungUp } = await setUp();
+  const seen = [];
+  for await (const event of watch()) if (seen.push(event)) break;
+  await hungUp;
+  expect(seen).toEqual([{ n: 1 }]);
+});
+
+test('an abort reaches the reader of a watch, and nobody else', async () => {
+  const { watch, hungUp } = await setUp();
+  const stop = new AbortController();
+  const read = async () => {
+    for await (const { n } of watch(stop.signal)) if (n === 2) stop.abort(new Error('stopping'));
+  };
+  await expect(read()).rejects.toThrow('stopping');
+  await hungUp;
+});
