@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { isRecord } from '../../common/json.ts';
 import type { Service } from '../api.ts';
 import { CloudError, type Fault } from '../errors.ts';
+import { redact } from './redact.ts';
 import { SERVICES } from './services.ts';
 import { fieldsOf, printable, textOf } from './untrusted.ts';
 
@@ -124,8 +125,7 @@ export function replyError(asked: Asked, reply: Reply): CloudError {
   const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
 
   let message = `${name} answered ${answer}`;
-  if (complaint?.message)
-    message += `: ${printable(redact(complaint.message, secretsIn([asked.headers, asked.body])))}`;
+  if (complaint?.message) message += `: ${printable(redact(complaint.message, [asked.headers, asked.body]))}`;
   else if (status < 400) message += ', and redirects are not followed: check the URL of its endpoint';
   else if (!complaint && !requestId) message = `${name}, or a proxy in front of it, answered ${answer}`;
   if (status === 404 && fault === 'unsupported') message += ' (this cloud may lack that part of the API)';
@@ -140,44 +140,6 @@ export function unexpectedReply(service: Service, expected: string): CloudError 
   return new CloudError(
     'unreachable',
     `${SERVICES[service].name}'s endpoint did not answer with ${expected}`,
-  );
-}
-
-const SECRET_FIELD = /password|secret|token$|^(adminPass|user_data|private_key|uri)$/;
-
-function secretsIn(value: unknown, secret = false): string[] {
-  if (typeof value === 'string') return secret && value ? [value] : [];
-  if (typeof value !== 'object' || value === null) return [];
-  // Keystone nests the user's name under `password`, and the token under `token.id`.
-  const holdsId = secret && !Array.isArray(value);
-  return Object.entries(value).flatMap(([key, inner]) =>
-    secretsIn(inner, SECRET_FIELD.test(key) || (holdsId && key === 'id')),
-  );
-}
-
-/** Keystone appends the schema and the refused value, wrapped over lines so that no search would find it. */
-const SCHEMA_DUMP = /\s+Failed validating '.*/s;
-const ESCAPES: Record<string, string> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-/** Text as Python quotes it, with an apostrophe escaped and not. */
-function inPython(text: string): string[] {
-  const escaped = text.replace(/(?! )[\\\p{C}\p{Z}]/gu, (character) => {
-    const hex = (character.codePointAt(0) ?? 0).toString(16);
-    const [letter, width] = hex.length <= 2 ? ['x', 2] : hex.length <= 4 ? ['u', 4] : ['U', 8];
-    return ESCAPES[character] ?? `\\${letter}${hex.padStart(width, '0')}`;
-  });
-  return [escaped.replaceAll("'", "\\'"), escaped];
-}
-
-/** Validation errors quote the value that they refuse. A short secret is hidden only where it stands alone. */
-function redact(message: string, secrets: string[]): string {
-  const spellings = secrets.flatMap((secret) => [...inPython(secret), secret]);
-  return spellings.reduce(
-    (text, secret) => {
-      if (secret.length >= 8) return text.replaceAll(secret, '***');
-      return text.replace(new RegExp(`(?<!\\w)${secret.replace(/\W/g, '\\$&')}(?!\\w)`, 'g'), '***');
-    },
-    message.replace(SCHEMA_DUMP, ''),
   );
 }
 
