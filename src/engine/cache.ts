@@ -11,6 +11,8 @@ interface Lookup {
   onMembership: Topics;
 }
 
+type Wake = 'onAnyChange' | 'onMembership';
+
 /** One kind's informer, and who has read what of it. */
 export class KindCache<T extends KubeObject> {
   readonly informer: Informer<T>;
@@ -20,6 +22,7 @@ export class KindCache<T extends KubeObject> {
   /** Whole objects of a kind that is watched by metadata, kept only while somebody reads them. */
   readonly #whole = new Map<string, Promise<T | undefined>>();
   readonly #objects = new Topics((key) => this.#whole.delete(key));
+  readonly #installation = new Topics<Kind>();
 
   constructor(kind: Kind<T>, options: InformerOptions) {
     this.#kind = kind;
@@ -29,6 +32,13 @@ export class KindCache<T extends KubeObject> {
       this.#whole.delete(key);
       this.#objects.publish(key);
     });
+    this.informer.onInstallation(() => this.#installation.publish(kind));
+  }
+
+  async isInstalled(reader: Reader): Promise<boolean> {
+    await this.informer.synced();
+    this.#installation.subscribe(this.#kind, reader);
+    return this.informer.isInstalled;
   }
 
   async get(namespace: string | undefined, name: string, reader: Reader): Promise<T | undefined> {
@@ -52,16 +62,21 @@ export class KindCache<T extends KubeObject> {
     return whole;
   }
 
-  async find(
-    index: Index<T>,
-    key: string,
-    reader: Reader,
-    wake: 'onAnyChange' | 'onMembership',
-  ): Promise<T[]> {
+  async find(index: Index<T>, key: string, reader: Reader, wake: Wake): Promise<T[]> {
     await this.informer.synced();
+    const members = this.#membersOf(index, key, reader, wake) ?? [];
+    return [...members].flatMap((member) => this.informer.get(member) ?? []);
+  }
+
+  async hasMembers(index: Index<T>, key: string, reader: Reader): Promise<boolean> {
+    await this.informer.synced();
+    return this.#membersOf(index, key, reader, 'onMembership') !== undefined;
+  }
+
+  #membersOf(index: Index<T>, key: string, reader: Reader, wake: Wake): Set<string> | undefined {
     const lookup = ensure(this.#lookups, index, () => this.#buildLookup(index));
     lookup[wake].subscribe(key, reader);
-    return [...(lookup.members.get(key) ?? [])].flatMap((member) => this.informer.get(member) ?? []);
+    return lookup.members.get(key);
   }
 
   #keyOf(namespace: string | undefined, name: string): string {

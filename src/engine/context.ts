@@ -57,8 +57,16 @@ export class RunContext implements Context {
     return this.#readable(kind).find(index, key, this.reader, 'onAnyChange');
   }
 
+  hasMembers<K extends Kind>(kind: K, index: Index<ObjectOf<K>>, key: string) {
+    return this.#readable(kind).hasMembers(index, key, this.reader);
+  }
+
   members<K extends Kind>(kind: K, index: Index<ObjectOf<K>>, key: string) {
     return this.#readable(kind).find(index, key, this.reader, 'onMembership');
+  }
+
+  isInstalled(kind: Kind) {
+    return this.#readable(kind).isInstalled(this.reader);
   }
 
   secret(name: string, namespace = this.self.metadata.namespace) {

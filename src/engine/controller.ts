@@ -18,6 +18,10 @@ export interface Reads<R extends Kind = Kind> {
   find<K extends R>(kind: K, index: Index<ObjectOf<K>>, key: string): Promise<ObjectOf<K>[]>;
   /** Like `find`, but only an object's coming or going under the key runs the controller again. */
   members<K extends R>(kind: K, index: Index<ObjectOf<K>>, key: string): Promise<ObjectOf<K>[]>;
+  /** Whether there are `members`, at a cost that does not grow with their number. */
+  hasMembers<K extends R>(kind: K, index: Index<ObjectOf<K>>, key: string): Promise<boolean>;
+  /** Whether a kind's CRD is there. Without it the kind reads as empty, and cannot be written. */
+  isInstalled(kind: R): Promise<boolean>;
   /** A Secret with its data, which `get` leaves out. */
   secret(name: string, namespace?: string): Promise<Secret | undefined>;
 }

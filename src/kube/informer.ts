@@ -3,7 +3,7 @@ import type { Clock } from '../common/clock.ts';
 import { messageOf, type Log } from '../common/log.ts';
 import type { KubeClient } from './client.ts';
 import { keyOf, type Kind, type KubeObject } from './objects.ts';
-import { watch } from './watch.ts';
+import { watch, type Observation } from './watch.ts';
 
 export interface InformerOptions {
   client: KubeClient;
@@ -29,6 +29,8 @@ interface Scope {
   /** Settles when the first list has come or has failed. */
   attempted: Promise<void>;
   error?: unknown;
+  /** Whether the API server has no such kind. */
+  isMissing?: boolean;
 }
 
 const ALL = '';
@@ -39,6 +41,7 @@ export class Informer<T extends KubeObject> {
   readonly #objects = new Map<string, T>();
   readonly #scopes = new Map<string, Scope>();
   readonly #listeners: ((delta: Delta<T>) => void)[] = [];
+  readonly #installationListeners: (() => void)[] = [];
 
   constructor(kind: Kind<T>, options: InformerOptions) {
     this.#kind = kind;
@@ -54,6 +57,16 @@ export class Informer<T extends KubeObject> {
       if (scope.position === undefined) await scope.attempted;
       if (scope.position === undefined) throw scope.error;
     }
+  }
+
+  /** Whether the kind's CRD is there. A kind without one has no objects. */
+  get isInstalled(): boolean {
+    return [...this.#scopes.values()].every(({ isMissing }) => !isMissing);
+  }
+
+  /** The listener hears when the kind's CRD comes or goes. */
+  onInstallation(listener: () => void): void {
+    this.#installationListeners.push(listener);
   }
 
   covers(namespace = ''): boolean {
@@ -98,18 +111,31 @@ export class Informer<T extends KubeObject> {
         scope.error = seen.error;
         log.warn({ kind: this.#kind.kind, error: messageOf(seen.error) }, 'cannot watch');
       } else {
-        const initial = scope.position === undefined;
-        const former = scope.position ?? 0;
-        scope.position = Number(seen.resourceVersion);
-        if (seen.type === 'listed') this.#replace(namespace, seen.items, scope.position, former, initial);
-        else if (seen.type === 'changed') this.#put(seen.object, false);
-        else this.#remove(keyOf(seen.object.metadata), scope.position);
+        this.#take(namespace, scope, seen);
       }
       attempted();
     }
     const scope = this.#scopes.get(namespace);
     if (scope) scope.error = new Error('the operator is stopping');
     attempted();
+  }
+
+  #take(namespace: string, scope: Scope, seen: Exclude<Observation<T>, { type: 'failed' }>): void {
+    const { position: former, isMissing: wasMissing = false } = scope;
+    const position = seen.type === 'not installed' ? 0 : Number(seen.resourceVersion);
+    scope.position = position;
+    scope.isMissing = seen.type === 'not installed';
+    if (seen.type === 'changed') this.#put(seen.object, false);
+    else if (seen.type === 'deleted') this.#remove(keyOf(seen.object.metadata), position);
+    else
+      this.#replace(
+        namespace,
+        seen.type === 'listed' ? seen.items : [],
+        position,
+        former ?? 0,
+        former === undefined,
+      );
+    if (scope.isMissing !== wasMissing) for (const listener of this.#installationListeners) listener();
   }
 
   #replace(namespace: string, items: T[], position: number, former: number, initial: boolean): void {

@@ -6,6 +6,7 @@ import { acceptOf, listObjects, pathOf, tidy } from './verbs.ts';
 export type Observation<T> =
   | { type: 'listed'; items: T[]; resourceVersion: string }
   | { type: 'changed' | 'deleted'; object: T; resourceVersion: string }
+  | { type: 'not installed' }
   | { type: 'failed'; error: unknown };
 
 type WatchEvent<T> =
@@ -51,8 +52,7 @@ export async function* watch<T extends KubeObject>(
       // Too old to resume from, or newer than a restored API server knows, or the kind has been removed.
       if (hasStatus(error, 410, 504, 404)) position = undefined;
       if (hasStatus(error, 404)) {
-        // A kind whose CRD is not installed has no objects, until it is.
-        yield { type: 'listed', items: [], resourceVersion: '' };
+        yield { type: 'not installed' };
         await pause(clock, NOT_INSTALLED_MS, signal);
         continue;
       }

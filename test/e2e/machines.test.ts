@@ -198,10 +198,14 @@ describe.concurrent('a machine', () => {
     await world.settled('Subnet', 'unrouted');
     const spec = { floatingIPPoolRef: poolRef, ports: [{ network: { filter: { name: `a-${name}` } } }, {}] };
     await applyMachine(world, 'c', name, spec);
-    const message = expect.stringContaining('CRD is not installed');
-    await hasCondition(world, name, 'FloatingAddressFromPoolReady', { message });
+    const awaits = (message) =>
+      hasCondition(world, name, 'FloatingAddressFromPoolReady', {
+        reason: 'WaitingForIPAMProvider',
+        message,
+      });
+    await awaits("Waiting for Cluster API's CRD ipaddressclaims.ipam.cluster.x-k8s.io to be installed");
     await installClusterApi(client, [ipAddressClaims, ipAddresses]);
-    await hasCondition(world, name, 'FloatingAddressFromPoolReady', { reason: 'WaitingForIPAMProvider' });
+    await awaits(`Waiting for IPAddressClaim/${claim} to be given an address by SomePool/pool`);
     expect((await world.get(ipAddressClaims, claim)).spec).toEqual({ poolRef });
 
     const address = ip.floating_ip_address;

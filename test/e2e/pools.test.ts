@@ -34,6 +34,8 @@ import { test } from '../support/world.ts';
 /** In no cloud's range. */
 const NO_SUCH_ADDRESS = '198.18.0.1';
 
+const BARE = { ...WORKERS_ONLY, managedSecurityGroups: undefined };
+
 async function foreignIp(world, attributes = {}) {
   return foreign(world, floatingIps, { floating_network_id: await externalNetworkId(world), ...attributes });
 }
@@ -190,7 +192,7 @@ describe.concurrent('a floating IP pool', () => {
   }) => {
     const { api, namespace: name } = world;
     const { status } = await provisionCluster(world, 'c', {
-      ...WORKERS_ONLY,
+      ...BARE,
       externalNetwork: { id: await externalNetworkId(world) },
     });
     await applyMachine(world, 'c', name, { floatingIPPoolRef: poolRef('p') });
@@ -268,10 +270,7 @@ describe.concurrent('a floating IP pool', () => {
 
 test('a machine template tells its capacity, and passes its address pairs on', async ({ world }) => {
   const { namespace: name } = world;
-  await provisionCluster(world, 'c', {
-    ...WORKERS_ONLY,
-    externalNetwork: { id: await externalNetworkId(world) },
-  });
+  await provisionCluster(world, 'c', { ...BARE, enableExternalNetwork: false });
   const flavor = { name, ram: 1536, vcpus: 2, disk: 1, ephemeral: 2 };
   await world.manage('Flavor', 'f', flavor, { cloudCredentialsRef: world.admin });
   const { apiVersion, kind, metadata } = await world.get(clusters, 'c');

@@ -6,10 +6,12 @@ import { cloudOutcomeOf } from '../../resources/failures.ts';
 import type { OpenStackClusterStatus } from '../api/kinds.ts';
 import { applyChild } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
+import { adoptionsPending, isLeftByCapo } from '../family/inheritance.ts';
+import { asV1beta1 } from '../family/parent.ts';
+import { AUTHENTICATED } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
-import { adoptionsPending, isLeftByCapo } from '../server/inheritance.ts';
 import { familyOf, GROUNDWORK, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
-import { AUTHENTICATED, judge, OPENSTACK_ERROR, READY, statementOf } from './conditions.ts';
+import { judge, OPENSTACK_ERROR, READY, statementOf } from './conditions.ts';
 import { concerning, find, Setback, type Search } from './find.ts';
 import { findOrphanedPorts } from './leaked-ports.ts';
 import { ownAddress } from './plan/addresses.ts';
@@ -50,7 +52,9 @@ export async function build(ctx: Run, options: ProviderOptions, subject: Subject
 export async function connect(ctx: Run, { clouds }: ProviderOptions, subject: Subject): Promise<Search> {
   const cloud = await openCloud(ctx, clouds, subject.spec.identityRef);
   await cloud.api.scope();
-  return { ...(await situationOf(ctx, subject)), cloud, reader: ctx.reader };
+  const warn = (reason: string, message: string) =>
+    ctx.event({ type: 'Warning', reason, message }, asV1beta1(ctx.self));
+  return { ...(await situationOf(ctx, subject)), cloud, reader: ctx.reader, warn };
 }
 
 async function converge(ctx: Run, options: ProviderOptions, subject: Subject): Promise<Outcome> {

@@ -1,6 +1,6 @@
 // Reading a cluster's children, and removing those that it no longer needs, in an order that OpenStack accepts.
 import type { Context } from '../../engine/controller.ts';
-import { apiVersionOf, type Kind } from '../../kube/objects.ts';
+import type { Kind } from '../../kube/objects.ts';
 import { listener } from '../../resources/loadbalancer/listener.ts';
 import { loadBalancer } from '../../resources/loadbalancer/load-balancer.ts';
 import { pool } from '../../resources/loadbalancer/pool.ts';
@@ -13,8 +13,9 @@ import { router } from '../../resources/network/router.ts';
 import { securityGroup } from '../../resources/network/security-group.ts';
 import { subnet } from '../../resources/network/subnet.ts';
 import { clusters } from '../api/core.ts';
-import { openStackClusters, openStackServers, type OpenStackCluster } from '../api/kinds.ts';
+import { openStackServers, type OpenStackCluster } from '../api/kinds.ts';
 import { childrenOf, pruneChildren, type Child, type Family } from '../family/children.ts';
+import { asV1beta1, inStages } from '../family/parent.ts';
 import { cloudNames } from './names.ts';
 import type { Situation } from './situation.ts';
 import { isNamedAddress } from './wishes.ts';
@@ -47,10 +48,8 @@ export async function situationOf(ctx: Run, { spec, clusterName }: Pick<Situatio
   return { cluster: ctx.self, spec, clusterName, names, children } satisfies Situation;
 }
 
-/** Tools select a cluster's Events by v1beta1. */
 export function familyOf({ cluster, clusterName }: Situation): Family {
-  const apiVersion = apiVersionOf({ ...openStackClusters, version: 'v1beta1' });
-  return { clusterName, eventsTo: { ...cluster, apiVersion } };
+  return { clusterName, eventsTo: asV1beta1(cluster) };
 }
 
 /** The waits of the first stage that still has a child to lose. */
@@ -60,11 +59,7 @@ export async function prune(
   keep: readonly Pick<Child, 'kind' | 'name'>[] = [],
 ): Promise<string[]> {
   await spareNamedAddresses(ctx);
-  for (const kinds of stages) {
-    const waits = await pruneChildren(ctx, kinds, keep);
-    if (waits.length > 0) return waits;
-  }
-  return [];
+  return inStages(stages.map((kinds) => () => pruneChildren(ctx, kinds, keep)));
 }
 
 /** The edit that names an address may be the very one that makes its child needless. */

@@ -3,13 +3,13 @@ import { conditionOf, isTrue, type Statement } from '../../engine/conditions.ts'
 import { describe, type Outcome } from '../../engine/outcome.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { causeOf } from '../family/causes.ts';
+import { AUTHENTICATED } from '../family/verdicts.ts';
 import { endpointHost, unheededCidrs } from './plan/endpoint.ts';
 import type { Plan } from './plan/index.ts';
 import type { Hitch, Inputs, Step } from './plan/step.ts';
 import { isResource, isServer, roles } from './situation.ts';
 
 export const READY = 'Ready';
-export const AUTHENTICATED = 'OpenStackAuthenticationSucceeded';
 /** Never `InvalidConfiguration`, for which Cluster API would give the cluster up: all of these can be put right. */
 export const OPENSTACK_ERROR = 'OpenStackError';
 const PROVISIONING = 'Provisioning';

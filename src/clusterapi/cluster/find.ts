@@ -8,12 +8,17 @@ import type { Cloud } from '../../openstack/clouds.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { withoutMark } from '../../openstack/marks.ts';
 import { floatingIps } from '../../openstack/services/floating-ips.ts';
+import {
+  listLoadBalancerFlavors,
+  listLoadBalancerProviders,
+} from '../../openstack/services/load-balancers.ts';
 import { externalNetworks, type Network } from '../../openstack/services/networks.ts';
+import { lacksTags } from '../../openstack/services/neutron.ts';
 import { subnets, type Subnet } from '../../openstack/services/subnets.ts';
 import { computeZones } from '../../openstack/services/zones.ts';
 import { INVALID } from '../../resources/messages.ts';
 import { parseLookup } from '../../resources/refs.ts';
-import type { NetworkParam, NetworkStatus, SubnetParam } from '../api/kinds.ts';
+import type { ManagedLoadBalancer, NetworkParam, NetworkStatus, SubnetParam } from '../api/kinds.ts';
 import { lookUpNetwork, lookUpRouter, lookUpSubnet, lookUpSubnets, readAll } from '../lookups.ts';
 import type { ConditionType } from './conditions.ts';
 import { isPlaced, needsApiAddress, ownsApiAddress } from './plan/endpoint.ts';
@@ -23,6 +28,7 @@ import { hasApiAddress, hasBastionAddress, loadBalancerOf } from './wishes.ts';
 export interface Search extends Situation {
   cloud: Cloud;
   reader: Reader;
+  warn(reason: string, message: string): void;
 }
 
 /** An error, and the condition that should tell of it. */
@@ -49,7 +55,7 @@ export async function find(search: Search): Promise<Found> {
     concerning('APIEndpointReady', findEndpoint(search)),
     concerning('BastionReady', findBastionAddress(search)),
     cluster.status?.failureDomains?.length ? undefined : cloud.mirror(computeZones).read('', reader),
-    Boolean(spec.tags?.length) && cloud.api.hasExtension('standard-attr-tag').then((has) => !has),
+    Boolean(spec.tags?.length) && lacksTags(cloud.api),
   ]);
   return { externalNetwork, ...networks, ...routing, ...endpoint, bastionAddress, zones, tagless };
 }
@@ -154,14 +160,31 @@ async function findEndpoint(search: Search): Promise<Found> {
   const { host } = spec.controlPlaneEndpoint ?? {};
   const hostAddress = async () => host && (await lookup(host, { order: 'ipv4first' })).address;
   const found: Found = {};
-  if (loadBalancerOf(spec) && !childIn(search, roles.loadBalancer)) {
+  const balancer = loadBalancerOf(spec);
+  if (balancer && !childIn(search, roles.loadBalancer)) {
     const asked = internalIP || spec.apiServer?.fixedIP || (!hasApiAddress(spec) && (await hostAddress()));
     found.vipAddress = asked || undefined;
+    found.offerings = await findOfferings(search, balancer);
   }
   if (needsApiAddress(search) && !ownsApiAddress(search)) {
     found.apiAddress = await findAddress(search, ip || spec.apiServer?.floatingIP || (await hostAddress()));
   }
   return found;
+}
+
+/** One template serves many clouds, so what this one lacks gives way to its default, as in CAPO. */
+async function findOfferings(search: Search, { provider, flavor }: ManagedLoadBalancer) {
+  const { api } = search.cloud;
+  const ifAmong = (offered: { name: string }[], what: string, name: string) => {
+    if (offered.some((each) => each.name === name)) return name;
+    search.warn(`Octavia${what}notfound`, `Octavia has no ${what} "${name}", so its default is used`);
+    return undefined;
+  };
+  const flavors = flavor ? (await listLoadBalancerFlavors(api)).filter(({ enabled }) => enabled) : [];
+  return {
+    provider: provider ? ifAmong(await listLoadBalancerProviders(api), 'provider', provider) : undefined,
+    flavor: flavor ? ifAmong(flavors, 'flavor', flavor) : undefined,
+  };
 }
 
 async function findBastionAddress(search: Search): Promise<NamedAddress | undefined> {

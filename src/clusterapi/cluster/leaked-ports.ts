@@ -10,7 +10,7 @@ import type { Run } from './children.ts';
 import type { Search } from './find.ts';
 import { CREATED_BY } from './names.ts';
 import { childIn, nameOf, roles, type Situation } from './situation.ts';
-import { husk, idOf, INHERITED, type Heirloom } from './take-over.ts';
+import { husk, idIn, INHERITED, type Heirloom } from './take-over.ts';
 
 const byNamespace: Index<KubeObject> = { keysOf: ({ metadata }) => [metadata.namespace ?? ''] };
 
@@ -41,7 +41,7 @@ export async function findLeakedPorts(
   fits: (port: Port) => boolean = () => true,
 ): Promise<Heirloom[]> {
   const { cloud, cluster, clusterName } = search;
-  const network_id = idOf(search, roles.network);
+  const network_id = idIn(search, roles.network);
   const { namespace, name: own } = cluster.metadata;
   const prefixes = [own, clusterName, `${namespace}-${own}`];
   const isLeaked = (port: Port) =>
@@ -53,7 +53,13 @@ export async function findLeakedPorts(
   return found.filter(isLeaked).flatMap(({ id, name, description, admin_state_up: adminStateUp }) => {
     const role = { kind: portKind, name: `leaked-port-${id}` };
     const networkRef = nameOf(search, roles.network);
-    const resource = { name, description: description || undefined, adminStateUp, networkRef };
+    const resource = {
+      name,
+      description: description || undefined,
+      adminStateUp,
+      networkRef,
+      deleteForeignTrunk: true,
+    };
     return childIn(search, role) ? [] : [{ id, husk: husk(search, role, resource) }];
   });
 }

@@ -73,6 +73,8 @@ export interface Found {
   loadBalancerNetwork?: NetworkStatus;
   primarySubnetId?: string;
   vipAddress?: string;
+  /** The provider and the flavor that the spec asks for, as far as Octavia has them. */
+  offerings?: { provider?: string; flavor?: string };
   apiAddress?: NamedAddress;
   bastionAddress?: NamedAddress;
   zones?: string[];

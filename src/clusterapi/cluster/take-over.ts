@@ -11,12 +11,12 @@ import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { securityGroups } from '../../openstack/services/security-groups.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { INVALID } from '../../resources/messages.ts';
-import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
 import { openStackServers, type OpenStackCluster } from '../api/kinds.ts';
+import { idOf } from '../family/causes.ts';
 import { applyChild } from '../family/children.ts';
+import { asComposed } from '../family/inheritance.ts';
 import { isChild } from '../family/labels.ts';
 import { readAll } from '../lookups.ts';
-import { asComposed } from '../server/inheritance.ts';
 import { familyOf, type Run } from './children.ts';
 import type { Search } from './find.ts';
 import { interfaceEnds, ipVersionOf } from './plan/network.ts';
@@ -159,18 +159,15 @@ async function findAddresses(search: Search, project_id: string): Promise<Heirlo
   ];
 }
 
-/** The resource that a child has, or is about to adopt. */
-export function idOf(situation: Situation, role: Role): string | undefined {
+export function idIn(situation: Situation, role: Role): string | undefined {
   const child = childIn(situation, role);
-  return child && isResource(child)
-    ? (ownershipOf(child)?.id ?? child.metadata.annotations?.[ADOPT])
-    : undefined;
+  return child && isResource(child) ? idOf(child) : undefined;
 }
 
 /** For a cluster that is being deleted, once its subnet and router have been adopted. */
 export async function findInterface(search: Search, borrowedRouterId: string | undefined): Promise<Step[]> {
-  const subnetId = idOf(search, roles.subnet);
-  const routerId = borrowedRouterId ?? idOf(search, roles.router);
+  const subnetId = idIn(search, roles.subnet);
+  const routerId = borrowedRouterId ?? idIn(search, roles.router);
   if (!subnetId || !routerId) return [];
   const joined = await search.cloud.mirror(routerInterfaces).read(`${routerId}/${subnetId}`, search.reader);
   const spec = { ...envelope({ ...search, syncPeriodMs: 0 }), ...interfaceEnds(search, borrowedRouterId) };

@@ -1,24 +1,25 @@
 // Deleting a cluster. Its spec need not resolve, and one that never made anything goes with no cloud call.
 import type { Index } from '../../engine/controller.ts';
 import { describe, done, Interruption, waiting, type Outcome } from '../../engine/outcome.ts';
-import { withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
+import { hasFinalizer, isDeleting, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
-import { resourceKinds } from '../../resources/index.ts';
+import { member } from '../../resources/loadbalancer/member.ts';
+import { waitingFor } from '../../resources/messages.ts';
 import { machines } from '../api/core.ts';
-import { openStackMachines, openStackServers } from '../api/kinds.ts';
+import { openStackMachines } from '../api/kinds.ts';
 import { guardsLeftOn } from '../family/children.ts';
-import { credentialsRefOf } from '../family/identity.ts';
-import { CLUSTER_NAME } from '../family/labels.ts';
+import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
+import { CLUSTER_NAME, isChild } from '../family/labels.ts';
+import { inStages, passOnIdentity } from '../family/parent.ts';
 import { lookUpRouter } from '../lookups.ts';
 import type { ProviderOptions } from '../options.ts';
-import { adoptionsPending, isLeftByCapo } from '../server/inheritance.ts';
 import { applyAll, connect, report, type Subject } from './build.ts';
-import { GROUNDWORK, LEAKED_PORTS, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
+import { childKinds, GROUNDWORK, LEAKED_PORTS, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
 import { OPENSTACK_ERROR, READY } from './conditions.ts';
 import type { Search } from './find.ts';
 import { findLeakedPorts, mayHaveLeakedPorts } from './leaked-ports.ts';
 import type { Step } from './plan/step.ts';
-import { childIn, isResource, isServer, roles } from './situation.ts';
+import { childIn, isResource, roles } from './situation.ts';
 import * as takeOver from './take-over.ts';
 
 const { CLUSTER_FINALIZER } = takeOver;
@@ -39,26 +40,23 @@ export async function tearDown(ctx: Run, options: ProviderOptions, subject: Subj
 /** The waits of the first stage that is unfinished. */
 async function firstWaits(ctx: Run, options: ProviderOptions, subject: Subject): Promise<string[]> {
   const { identityRef } = subject.spec;
-  const search = () => connect(ctx, options, subject);
-  await passOnIdentity(ctx, subject);
-  const stages = [
+  const takingOver = (work: (search: Search) => Promise<string[]>) =>
+    withWayOut(CLUSTER_FINALIZER, connect(ctx, options, subject).then(work));
+  await passOnIdentity(ctx, childKinds, identityRef);
+  return inStages([
     () => machinesLeft(ctx, subject.clusterName),
-    async () => (isLeftByCapo(ctx.self, CLUSTER_FINALIZER) ? inherit(ctx, await search()) : []),
+    async () =>
+      isLeftByCapo(ctx.self, CLUSTER_FINALIZER) ? takingOver((search) => inherit(ctx, search)) : [],
     () => adoptions(ctx, subject),
     () => prune(ctx, OCCUPANTS),
+    () => membersLeft(ctx, subject.clusterName),
     async () => {
       if (!mayHaveLeakedPorts(await situationOf(ctx, subject))) return [];
-      const around = await search();
-      return adopt(ctx, around, await findLeakedPorts(around));
+      return takingOver(async (search) => adopt(ctx, search, await findLeakedPorts(search)));
     },
     () => prune(ctx, [...LEAKED_PORTS, ...GROUNDWORK]),
     async () => (identityRef.type === 'Secret' ? guardsLeftOn(ctx, identityRef.name) : []),
-  ];
-  for (const stage of stages) {
-    const waits = await stage();
-    if (waits.length > 0) return waits;
-  }
-  return [];
+  ]);
 }
 
 const byCluster: Index<KubeObject> = {
@@ -81,22 +79,16 @@ async function machinesLeft(ctx: Run, clusterName: string): Promise<string[]> {
   return first ? [`Waiting for ${first.kind}/${first.metadata.name}${more} to be deleted`] : [];
 }
 
-/** Credentials that have lapsed are the usual reason for a deletion that is stuck, and naming others must end it. */
-async function passOnIdentity(ctx: Run, subject: Subject): Promise<void> {
-  const { identityRef } = subject.spec;
-  const cloudCredentialsRef = credentialsRefOf(identityRef);
-  const passOn = async (child: KubeObject) => {
-    const kind = resourceKinds.find((each) => each.kind === child.kind);
-    if (kind && isResource(child)) {
-      await ctx.edit(kind, child, (now) => ({ ...now, spec: { ...now.spec, cloudCredentialsRef } }));
-    } else if (isServer(child)) {
-      await ctx.edit(openStackServers, child, (now) => ({
-        ...now,
-        spec: now.spec && { ...now.spec, identityRef },
-      }));
-    }
-  };
-  await Promise.all((await situationOf(ctx, subject)).children.map(passOn));
+const leavingFrom: Index<KubeObject> = {
+  keysOf: (child) => (isChild(child) && isDeleting(child) ? byCluster.keysOf(child) : []),
+};
+
+/** Those that machines had to leave in a load balancer in ERROR. They go when it does. */
+async function membersLeft(ctx: Run, clusterName: string): Promise<string[]> {
+  const found = await ctx.find(member, leavingFrom, `${ctx.self.metadata.namespace} ${clusterName}`);
+  return found
+    .filter((each) => hasFinalizer(each, member.finalizer))
+    .map(({ kind, metadata }) => waitingFor(kind, metadata.name, 'deleted'));
 }
 
 async function adoptions(ctx: Run, subject: Subject): Promise<string[]> {

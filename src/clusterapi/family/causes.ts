@@ -1,5 +1,8 @@
 import { conditionOf, type Condition } from '../../engine/conditions.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import type { ResourceObject } from '../../resources/envelope.ts';
+import { NO_SUCH_ID, VANISHED } from '../../resources/messages.ts';
+import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
 
 /** Why some resource objects are not all settled. */
 export interface Cause {
@@ -45,4 +48,24 @@ function describeChild(child: KubeObject): Cause {
   const failed = reason !== 'Progressing';
   const message = `${child.kind}/${child.metadata.name}: ${detail}`;
   return { child, reason, detail, message, failed, terminal: failed && status === 'False' };
+}
+
+/** The resource that a child has, or is about to adopt. Unlike status, this survives a move. */
+export function idOf(child: ResourceObject): string | undefined {
+  return ownershipOf(child)?.id ?? child.metadata.annotations?.[ADOPT];
+}
+
+/** Whether the cloud says that a child's resource does not exist. */
+export function isLost(child: KubeObject): boolean {
+  const detail = causeOf([child])?.detail ?? '';
+  return detail === VANISHED || detail.endsWith(NO_SUCH_ID);
+}
+
+/**
+ * Whether a child may have a resource that it has yet to describe, as after a move, and for as long after it as
+ * the cloud does not answer. Nothing may be concluded from what its status lacks.
+ */
+export function isUnseen(child: ResourceObject | undefined): boolean {
+  if (!child || child.status?.resource || isLost(child)) return false;
+  return !child.status || idOf(child) !== undefined;
 }

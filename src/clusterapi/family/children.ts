@@ -190,6 +190,11 @@ export async function removeChild(ctx: Context, kind: Kind, child: KubeObject): 
   return waitingFor(kind.kind, child.metadata.name, 'deleted') + (cause?.failed ? `: ${cause.detail}` : '');
 }
 
+/** Lets a child that is being deleted outlive its parent. */
+export async function disown(ctx: Context, kind: Kind, child: KubeObject): Promise<void> {
+  await ctx.edit(kind, child, (current) => withMetadata(current, { ownerReferences: undefined }));
+}
+
 /**
  * Deletes this parent's children of these kinds, but for those to keep, and returns a wait for each that has yet
  * to go. Among themselves their guards keep the order. Where none does, call it once for each stage.

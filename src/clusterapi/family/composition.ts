@@ -5,6 +5,7 @@ import type { Happening } from '../../kube/events.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
 import type { Composition } from '../../resources/lifecycle/run.ts';
 import { INVALID } from '../../resources/messages.ts';
+import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { clusters } from '../api/core.ts';
 import { identityKinds, identitySecret } from './identity.ts';
 import { EVENTS_TO, isBeingMoved, isChild, PARENT_FINALIZER, parentOf } from './labels.ts';
@@ -30,16 +31,17 @@ function isParents(finalizer: string): boolean {
 /** CAPO's reasons, in the letter case that its recorder gives them, such as `Successfulcreateserver`. */
 function repeatEvent(ctx: Context, { type, reason, message }: Happening): void {
   const { kind, metadata } = ctx.self;
-  const verb = { Created: 'Successfulcreate', Deleted: 'Successfuldelete' }[reason];
-  const failed = isDeleting(ctx.self) ? 'Faileddelete' : 'Failedcreate';
+  const [create, remove] =
+    kind === floatingIpAssociation.kind
+      ? ['associatefloatingip', 'disassociatefloatingip']
+      : [`create${kind.toLowerCase()}`, `delete${kind.toLowerCase()}`];
   const isFailure = type === 'Warning' && /Error$|^Invalid/.test(reason);
+  const repeated = isFailure
+    ? `Failed${isDeleting(ctx.self) ? remove : create}`
+    : { Created: `Successful${create}`, Deleted: `Successful${remove}` }[reason];
   const about = eventsTarget(metadata.annotations?.[EVENTS_TO]);
-  if (!about || !(verb ?? isFailure)) return;
-  const happening = {
-    type,
-    reason: (verb ?? failed) + kind.toLowerCase(),
-    message: `${kind}/${metadata.name}: ${message}`,
-  };
+  if (!about || !repeated) return;
+  const happening = { type, reason: repeated, message: `${kind}/${metadata.name}: ${message}` };
   ctx.event(happening, { ...about, metadata: { ...about.metadata, namespace: metadata.namespace } });
 }
 

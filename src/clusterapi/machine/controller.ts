@@ -3,7 +3,9 @@ import { done, refuse, waiting, type Outcome } from '../../engine/outcome.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type Kind } from '../../kube/objects.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import { resourceKinds } from '../../resources/index.ts';
+import { member } from '../../resources/loadbalancer/member.ts';
 import { waitingFor } from '../../resources/messages.ts';
+import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { clusters, machines, type Machine } from '../api/core.ts';
 import {
   openStackClusters,
@@ -15,15 +17,16 @@ import {
 import { applyChild, childWrites, guardsLeftOn, pruneChildren, type Family } from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
+import { adoptionsPending, asComposed, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME, isBeingMoved } from '../family/labels.ts';
+import { asV1beta1, inStages, passOnIdentity, report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
+import { notYet, statementsOf, type Verdict } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { SERVER_FINALIZER } from '../server/build.ts';
-import { adoptionsPending, asComposed, isLeftByCapo } from '../server/inheritance.ts';
-import { asV1beta1, inStages, report } from '../server/parent.ts';
 import { INVALID_MACHINE_SPEC } from '../server/spec.ts';
-import { INSTANCE_READY, notYet, statementsOf, type Verdict } from '../server/status.ts';
-import { adoptMembers, applyIngress, ingressChildren, ingressKinds } from './ingress.ts';
+import { INSTANCE_READY } from '../server/status.ts';
+import { adoptMembers, applyIngress, ingressChildren, ingressKinds, leaveIngress } from './ingress.ts';
 import {
   firstServerSpec,
   ingressOf,
@@ -170,16 +173,22 @@ async function remove(run: Run): Promise<Outcome> {
 /** The endpoint stops sending traffic to a server before the server goes. */
 async function tearDown(run: Run): Promise<string[]> {
   const { ctx, owner, cluster } = run;
+  const identity = cluster?.spec.identityRef;
+  await passOnIdentity(ctx, [member], identity);
+  await passOnIdentity(
+    ctx,
+    [openStackServers, floatingIpAssociation],
+    ctx.self.spec?.identityRef ?? identity,
+  );
   if (isLeftByCapo(ctx.self, MACHINE_FINALIZER)) {
     // A cluster that is going takes its load balancer's members with it.
     if (cluster && !isDeleting(cluster) && (!owner || isControlPlane(owner)))
-      await adoptMembers({ ...run, cluster });
+      await withWayOut(MACHINE_FINALIZER, adoptMembers({ ...run, cluster }));
     await markComposed(ctx);
   }
-  const identity = cluster?.spec.identityRef;
   return inStages([
     async () => adoptionsPending(await ingressChildren(ctx)),
-    () => pruneChildren(ctx, ingressKinds),
+    () => leaveIngress(ctx),
     () => pruneChildren(ctx, [openStackServers]),
     () => removeInheritedServer(ctx),
     async () => (identity?.type === 'Secret' ? guardsLeftOn(ctx, identity.name) : []),

@@ -1,25 +1,41 @@
 // Putting a control-plane machine behind the cluster's endpoint.
 import type { Context } from '../../engine/controller.ts';
-import { refuse, waitFor } from '../../engine/outcome.ts';
+import { waitFor } from '../../engine/outcome.ts';
 import { hasStatus } from '../../kube/client.ts';
+import { hasFinalizer, isDeleting } from '../../kube/objects.ts';
 import { markOf } from '../../openstack/marks.ts';
 import { findExactly } from '../../openstack/searches.ts';
 import { members } from '../../openstack/services/members.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
-import { INVALID } from '../../resources/messages.ts';
+import { UNRECOVERABLE } from '../../resources/messages.ts';
 import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { port as portKind } from '../../resources/network/port.ts';
 import type { OpenStackMachine, OpenStackServer } from '../api/kinds.ts';
 import { balancedPortsOf } from '../cluster/wishes.ts';
-import { applyChild, childrenOf, pruneChildren, type Child, type Family } from '../family/children.ts';
+import { causeOf } from '../family/causes.ts';
+import {
+  applyChild,
+  childrenOf,
+  disown,
+  pruneChildren,
+  type Child,
+  type Family,
+} from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
-import { parentOf } from '../family/labels.ts';
+import { adoptionsPending } from '../family/inheritance.ts';
+import { PARENT_FINALIZER, parentOf } from '../family/labels.ts';
+import { applyAll, resyncPeriodOf } from '../family/parent.ts';
 import type { ProviderOptions } from '../options.ts';
-import { adoptionsPending } from '../server/inheritance.ts';
-import { applyAll, resyncPeriodOf } from '../server/parent.ts';
-import { addressesOn, portName, type PortAddress } from '../server/parts.ts';
-import { apiAddressChild, ingressOf, memberChild, memberSubnet, type SpecifiedCluster } from './plan.ts';
-import { NO_POOLS, seatsOf, type Seat } from './pools.ts';
+import { portName } from '../server/parts.ts';
+import {
+  apiAddressChild,
+  backendAddress,
+  ingressOf,
+  memberChild,
+  memberSubnet,
+  type SpecifiedCluster,
+} from './plan.ts';
+import { NO_POOLS, seatsLeftByCapo, seatsOf, type Seat } from './pools.ts';
 
 export const ingressKinds = [member, floatingIpAssociation];
 
@@ -48,18 +64,30 @@ export async function applyIngress(setting: Setting, server: OpenStackServer): P
     await pruneChildren(ctx, ingressKinds, wanted);
 }
 
+/**
+ * A load balancer in ERROR lets no member go, and cannot itself go before the machines. Such a Member stays
+ * behind, and deletes its resource once the load balancer is mended or deleted.
+ */
+export async function leaveIngress(ctx: Context): Promise<string[]> {
+  for (const child of await childrenOf(ctx, member)) {
+    const isReleased = isDeleting(child) && !hasFinalizer(child, PARENT_FINALIZER);
+    if (isReleased && causeOf([child])?.reason === UNRECOVERABLE) await disown(ctx, member, child);
+  }
+  return pruneChildren(ctx, ingressKinds);
+}
+
 async function wantedFor(setting: Setting, server: OpenStackServer): Promise<Child[]> {
   const { ctx, cluster, options } = setting;
   const ingress = ingressOf(cluster.spec);
   if (!ingress || !server.spec) return [];
-  const to = await addressOnClusterNetwork(setting, server);
+  const existing = await childrenOf(ctx, member);
+  const to = backendAddress(cluster, await portsOf(ctx, server), existing);
   const resyncPeriod = resyncPeriodOf(options);
   if (ingress === 'floating IP') {
     const loan = apiAddressChild(cluster, { to, identityRef: server.spec.identityRef, resyncPeriod });
-    const existing = await ctx.get(loan.kind, loan.name);
-    return existing && parentOf(existing)?.name !== ctx.self.metadata.name ? [] : [loan];
+    const lent = await ctx.get(loan.kind, loan.name);
+    return lent && parentOf(lent)?.name !== ctx.self.metadata.name ? [] : [loan];
   }
-  const existing = await childrenOf(ctx, member);
   const seats = await seatsOf(setting);
   if (seats.length < balancedPortsOf(cluster.spec).length) waitFor(NO_POOLS);
   return seats.map((pool) => {
@@ -72,17 +100,8 @@ async function wantedFor(setting: Setting, server: OpenStackServer): Promise<Chi
   });
 }
 
-async function addressOnClusterNetwork(
-  { ctx, cluster }: Setting,
-  server: OpenStackServer,
-): Promise<PortAddress> {
-  const network = cluster.status?.network?.id ?? waitFor("Waiting for the cluster's network");
-  const ports = await Promise.all(
-    (server.spec?.ports ?? []).map((_, n) => ctx.get(portKind, portName(server, n))),
-  );
-  const found = addressesOn(ports).find(({ networkId }) => networkId === network);
-  if (!found && ports.some((port) => !port?.status?.resource)) waitFor("Waiting for the machine's ports");
-  return found ?? refuse(INVALID, `the machine has no address on the cluster's network ${network}`);
+function portsOf(ctx: Context, server: OpenStackServer) {
+  return Promise.all((server.spec?.ports ?? []).map((_, n) => ctx.get(portKind, portName(server, n))));
 }
 
 /** Gives each member that CAPO made for this machine a child. It creates nothing in the cloud. */
@@ -98,5 +117,5 @@ export async function adoptMembers(setting: Setting): Promise<void> {
       await applyChild(ctx, family, { ...child, adopt: found.id });
     }
   };
-  await Promise.all((await seatsOf(setting)).map(adoptFrom));
+  await Promise.all((await seatsLeftByCapo(setting)).map(adoptFrom));
 }

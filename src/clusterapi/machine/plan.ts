@@ -1,8 +1,9 @@
 // The children of an OpenStackMachine. It reads nothing and changes nothing.
 import { isIP } from 'node:net';
-import { refuse } from '../../engine/outcome.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { refuse, waitFor } from '../../engine/outcome.ts';
+import type { KubeObject, ObjectOf } from '../../kube/objects.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
+import { INVALID } from '../../resources/messages.ts';
 import type { Machine } from '../api/core.ts';
 import {
   openStackServers,
@@ -13,9 +14,11 @@ import {
   type OpenStackServer,
   type OpenStackServerSpec,
 } from '../api/kinds.ts';
+import { hasApiAddress, loadBalancerOf } from '../cluster/wishes.ts';
+import { isUnseen } from '../family/causes.ts';
 import { childName, type Child } from '../family/children.ts';
 import { credentialsRefOf } from '../family/identity.ts';
-import type { PortAddress } from '../server/parts.ts';
+import { addressesOn, type PortAddress, type PortObject } from '../server/parts.ts';
 import { associationFor, type Loan } from '../server/pool-address.ts';
 import { serverSpecFor } from '../server/spec.ts';
 
@@ -77,9 +80,25 @@ export function providerIdOf({ identityRef }: OpenStackMachineSpec, instanceId: 
 }
 
 /** How a control-plane machine comes to be reached at the cluster's endpoint, if that is our business. */
-export function ingressOf({ apiServer, enableExternalNetwork }: OpenStackClusterSpec) {
-  if (apiServer?.managedLoadBalancer?.enabled) return 'members';
-  return apiServer?.enableFloatingIP === false || enableExternalNetwork === false ? undefined : 'floating IP';
+export function ingressOf(spec: OpenStackClusterSpec) {
+  if (loadBalancerOf(spec)) return 'members';
+  return hasApiAddress(spec) ? 'floating IP' : undefined;
+}
+
+/** The machine's address on the cluster's network. Of several, it is the one that already gets the traffic. */
+export function backendAddress(
+  { status }: OpenStackCluster,
+  ports: readonly (PortObject | undefined)[],
+  members: readonly ObjectOf<typeof member>[],
+): PortAddress {
+  const network = status?.network?.id ?? waitFor("Waiting for the cluster's network");
+  const candidates = addressesOn(ports).filter(({ networkId }) => networkId === network);
+  const inUse = candidates.find(({ ip }) => members.some(({ spec }) => spec.resource?.address === ip));
+  if (inUse) return inUse;
+  const [first] = candidates;
+  if (ports.some(isUnseen) || (!first && ports.includes(undefined)))
+    waitFor("Waiting for the machine's ports");
+  return first ?? refuse(INVALID, `the machine has no address on the cluster's network ${network}`);
 }
 
 export interface Backend {

@@ -29,14 +29,23 @@ export async function seatsOf(asker: Asker): Promise<Seat[]> {
   const { ctx, cluster } = asker;
   const isManagedElsewhere = cluster.metadata.annotations?.[MANAGED_BY] !== undefined;
   const found = isManagedElsewhere ? await poolsByName(asker) : await apiPools(ctx, cluster);
-  return (found ?? waitFor(NO_POOLS)).map(({ poolId, port, memberPrefix }) => ({
+  return seatsIn(asker, found ?? waitFor(NO_POOLS));
+}
+
+/** It waits for no pool: one that does not exist has no member to take over, and may never come. */
+export async function seatsLeftByCapo(asker: Asker): Promise<Seat[]> {
+  return seatsIn(asker, (await apiPools(asker.ctx, asker.cluster)) ?? (await poolsByName(asker)));
+}
+
+function seatsIn({ ctx }: Asker, found: ApiPool[]): Seat[] {
+  return found.map(({ poolId, port, memberPrefix }) => ({
     poolId,
     port,
     name: `${memberPrefix}-${ctx.self.metadata.name}`,
   }));
 }
 
-/** They have no objects then, so CAPO's names are all that there is to go by. */
+/** Where they have no objects, CAPO's names are all that there is to go by. */
 async function poolsByName({ ctx, options, family, cluster }: Asker): Promise<ApiPool[]> {
   const cloud = await openCloud(ctx, options.clouds, cluster.spec.identityRef);
   const names = cloudNames(cluster.metadata.namespace, family.clusterName ?? '');

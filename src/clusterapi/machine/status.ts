@@ -4,19 +4,15 @@ import { describe, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
 import type { OpenStackMachineStatus, OpenStackServer } from '../api/kinds.ts';
 import { causeOf } from '../family/causes.ts';
+import { AUTHENTICATED, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
 import { INVALID_MACHINE_SPEC } from '../server/spec.ts';
 import {
-  AUTHENTICATED,
   deletionVerdict,
   INSTANCE_READY,
   NOT_CREATED,
   NOT_FOUND,
   NOT_READY,
-  notYet,
   POOL_ADDRESS_READY,
-  READY,
-  statementsOf,
-  type Verdict,
 } from '../server/status.ts';
 
 const INGRESS_READY = 'APIServerIngressReady';

@@ -5,9 +5,9 @@ import { ipAddressClaims, ipAddresses, type IPAddressClaim } from '../api/core.t
 import { openStackFloatingIPPools } from '../api/kinds.ts';
 import { familyKinds } from '../family/composition.ts';
 import { isBeingMoved } from '../family/labels.ts';
+import { report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
-import { report } from '../server/parent.ts';
-import { READY, statementsOf } from '../server/status.ts';
+import { READY, statementsOf } from '../family/verdicts.ts';
 import { clusterNameOf, isIssuedTo, poolNameOf } from './objects.ts';
 import { unboundVerdict } from './status.ts';
 

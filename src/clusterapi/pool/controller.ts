@@ -3,6 +3,7 @@ import { defineController, type Context, type Controller } from '../../engine/co
 import { describe, done, refuse, Superseded, waiting, type Outcome } from '../../engine/outcome.ts';
 import { hasFinalizer, isDeleting, withFinalizer, withoutFinalizers, type Kind } from '../../kube/objects.ts';
 import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
+import { lacksTags } from '../../openstack/services/neutron.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import { resourceKinds } from '../../resources/index.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
@@ -16,14 +17,15 @@ import {
 import { childWrites, guardsLeftOn, removeChild, updateChild, type Family } from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
+import { withWayOut } from '../family/inheritance.ts';
 import { isBeingMoved } from '../family/labels.ts';
+import { applyAll, report } from '../family/parent.ts';
 import { isPaused } from '../family/pause.ts';
+import { AUTHENTICATED, notYet, statementsOf, type Verdict } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { authenticate } from '../family/authenticate.ts';
-import { applyAll, report } from '../server/parent.ts';
-import { AUTHENTICATED, notYet, statementsOf, type Verdict } from '../server/status.ts';
-import { LEDGER, withLedger } from './ledger.ts';
-import { outstanding, type Books } from './loans.ts';
+import { LEDGER, ledgerOf, withLedger } from './ledger.ts';
+import { outstanding, type Books, type Survey } from './loans.ts';
 import { ADDRESS_FINALIZER, allocation, POOL_FINALIZER } from './objects.ts';
 import { addressesInQuestion, lentElsewhere, networkOf, readBooks, sight } from './observe.ts';
 import { planPool, type Plan } from './plan.ts';
@@ -76,14 +78,16 @@ async function serve(run: Run): Promise<Outcome> {
   const books = await readBooks(ctx, pool);
   if ([...books.children, ...books.issued, ...books.claims].some(isBeingMoved))
     return waiting(['Waiting for the move to end']);
-  const { sightings, network } = await consultCloud(run, books);
-  const adopters = adoptions(books, sightings);
+  const inheriting = <T>(work: Promise<T>) =>
+    isDeleting(pool) && !ledgerOf(pool) ? withWayOut(POOL_FINALIZER, work) : work;
+  const { network, ...survey } = await inheriting(consultCloud(run, books));
+  const adopters = adoptions(books, survey);
   if (adopters.length > 0) {
-    await applyAll(ctx, family, adopters);
+    await inheriting(applyAll(ctx, family, adopters));
     return waiting(adopters.map(({ name }) => waitingFor(floatingIp.kind, name, 'ready')));
   }
 
-  const plan = await commit(run, books, sightings);
+  const plan = await commit(run, books, survey);
   status.claimedIPs = plan.claimed;
   status.availableIPs = plan.available;
   status.failedIPs = plan.failed.length > 0 ? plan.failed : undefined;
@@ -97,7 +101,7 @@ async function serve(run: Run): Promise<Outcome> {
 async function consultCloud({ ctx, options, status, verdicts }: Run, books: Books) {
   const isGoing = isDeleting(books.pool);
   if (isGoing && addressesInQuestion(books).length === 0)
-    return { sightings: new Map<string, FloatingIp>(), network: done };
+    return { sightings: new Map<string, FloatingIp>(), tagless: false, network: done };
   const cloud = await authenticate(
     ctx,
     options,
@@ -110,19 +114,15 @@ async function consultCloud({ ctx, options, status, verdicts }: Run, books: Book
     return done;
   };
   const network = isGoing ? done : await findNetwork().catch(cloudOutcomeOf);
-  return { sightings: await sight(ctx, cloud, books), network };
+  return { sightings: await sight(ctx, cloud, books), tagless: await lacksTags(cloud.api), network };
 }
 
 /** Plans, and writes the ledger, provided that it is still the one that was planned from. */
-function commit(
-  { ctx, lending, status }: Run,
-  books: Books,
-  sightings: Map<string, FloatingIp>,
-): Promise<Plan> {
-  const ids = [...sightings.values()].map(({ id }) => id);
+function commit({ ctx, lending, status }: Run, books: Books, survey: Survey): Promise<Plan> {
+  const ids = [...survey.sightings.values()].map(({ id }) => id);
   return lending.run(ids, async () => {
     const networkId = status.floatingIPNetwork?.id;
-    const plan = planPool({ ...books, sightings, networkId, lentElsewhere: await lentElsewhere(ctx, ids) });
+    const plan = planPool({ ...books, ...survey, networkId, lentElsewhere: await lentElsewhere(ctx, ids) });
     await ctx.editSelf((pool) => {
       if (pool.metadata.annotations?.[LEDGER] !== books.pool.metadata.annotations?.[LEDGER])
         throw new Superseded();

@@ -7,14 +7,13 @@ import { hasFinalizer, isDeleting } from '../../kube/objects.ts';
 import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
 import { waitingFor } from '../../resources/messages.ts';
 import { ipAddressClaims, type IPAddress, type IPAddressClaim } from '../api/core.ts';
+import { idOf, isLost } from '../family/causes.ts';
 import type { Ledger, Loan } from './ledger.ts';
 import {
   ADDRESS_FINALIZER,
   addressOf,
   claimUidOf,
-  idOf,
   isIssuedTo,
-  isLost,
   type Allocation,
   type Pool,
 } from './objects.ts';
@@ -30,9 +29,15 @@ export interface Books {
   untouchable: ReadonlySet<IPAddressClaim>;
 }
 
-export interface Situation extends Books {
-  /** By address, as of this run. Those that a claim is known to hold are not looked at. */
+/** What the cloud has said in this run. */
+export interface Survey {
+  /** By address. Those that a claim is known to hold are not looked at. */
   sightings: ReadonlyMap<string, FloatingIp>;
+  /** Whether Neutron lacks tags. */
+  tagless: boolean;
+}
+
+export interface Situation extends Books, Survey {
   /** The IDs of floating IPs that other pools have lent. */
   lentElsewhere: ReadonlySet<string>;
   /** Where to allocate, if that is known. */

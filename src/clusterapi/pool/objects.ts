@@ -4,9 +4,7 @@ import type { Index } from '../../engine/controller.ts';
 import { apiVersionOf, keyOf, type KubeObject, type ObjectOf } from '../../kube/objects.ts';
 import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
 import type { ManagedOptions } from '../../resources/envelope.ts';
-import { NO_SUCH_ID, VANISHED } from '../../resources/messages.ts';
 import { floatingIp } from '../../resources/network/floating-ip.ts';
-import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
 import { ipAddresses, type IPAddress, type IPAddressClaim } from '../api/core.ts';
 import {
   INFRASTRUCTURE_GROUP,
@@ -14,7 +12,6 @@ import {
   type OpenStackFloatingIPPool,
   type OpenStackFloatingIPPoolSpec,
 } from '../api/kinds.ts';
-import { causeOf } from '../family/causes.ts';
 import type { Child } from '../family/children.ts';
 import { credentialsRefOf } from '../family/identity.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
@@ -87,16 +84,6 @@ export function addressOf({ spec, status }: Allocation): string | undefined {
   return status?.resource?.floatingIP ?? spec.resource?.floatingIP;
 }
 
-/** Undefined while the child has nothing in the cloud. */
-export function idOf(child: Allocation): string | undefined {
-  return ownershipOf(child)?.id ?? child.metadata.annotations?.[ADOPT];
-}
-
-export function isLost(child: Allocation): boolean {
-  const detail = causeOf([child])?.detail ?? '';
-  return detail === VANISHED || detail.endsWith(NO_SUCH_ID);
-}
-
 export function onDeleteOf({ spec }: Pool): OnDelete {
   return spec.reclaimPolicy === 'Retain' ? 'detach' : 'delete';
 }
@@ -117,16 +104,21 @@ export function wasMadeFor(pool: Pool, ip: FloatingIp): boolean {
   return ip.description === description || (ip.tags?.includes(tag) ?? false);
 }
 
-/** What cannot change in a child. */
-type Origin = Pick<NonNullable<Allocation['spec']['resource']>, 'floatingNetworkRef' | 'floatingIP'>;
+/** What a child is given once, when it is made. */
+type Origin = Pick<NonNullable<Allocation['spec']['resource']>, 'floatingNetworkRef' | 'floatingIP' | 'tags'>;
+
+/** Where Neutron has no tags, the description alone signs an address. */
+export function originOn(pool: Pool, networkId: string, tagless: boolean): Origin {
+  return { floatingNetworkRef: `id:${networkId}`, tags: tagless ? undefined : [signatureOf(pool).tag] };
+}
 
 export function allocation(
   pool: Pool,
   name: string,
-  { floatingNetworkRef, floatingIP }: Origin = {},
+  { floatingNetworkRef, floatingIP, tags }: Origin = {},
   onDelete = onDeleteOf(pool),
 ): Child<Allocation> {
-  const { description, tag } = signatureOf(pool);
+  const { description } = signatureOf(pool);
   return {
     kind: floatingIp,
     name,
@@ -134,7 +126,7 @@ export function allocation(
       cloudCredentialsRef: credentialsRefOf(pool.spec.identityRef),
       // Made again, it would be another address than the one that its claim was given.
       managedOptions: { onDelete, onLoss: 'fail', foreignItems: 'keep' },
-      resource: { description, tags: [tag], floatingNetworkRef, floatingIP },
+      resource: { description, tags, floatingNetworkRef, floatingIP },
     },
   };
 }

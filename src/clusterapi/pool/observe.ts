@@ -16,13 +16,14 @@ import {
   type ExternalNetworkStatus,
   type OpenStackFloatingIPPool,
 } from '../api/kinds.ts';
+import { idOf } from '../family/causes.ts';
 import { childrenOf } from '../family/children.ts';
 import { PAUSED } from '../family/labels.ts';
 import { isClusterPaused } from '../family/pause.ts';
 import { lookUpNetwork } from '../lookups.ts';
 import { ledgerOf } from './ledger.ts';
 import { holderOf, outstanding, type Books } from './loans.ts';
-import { addressOf, borrowedBy, byPool, clusterNameOf, idOf, poolNameOf, type Pool } from './objects.ts';
+import { addressOf, borrowedBy, byPool, clusterNameOf, poolNameOf, type Pool } from './objects.ts';
 import { unexplained } from './take-over.ts';
 
 export async function readBooks(ctx: Context, pool: Pool): Promise<Books> {

@@ -3,9 +3,10 @@ import { sortBy, unique } from '../../common/collections.ts';
 import { hasFinalizer, isDeleting } from '../../kube/objects.ts';
 import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
 import type { IPAddress, IPAddressClaim } from '../api/core.ts';
+import { idOf, isLost } from '../family/causes.ts';
 import { childName, type Child } from '../family/children.ts';
+import { adoptionsPending } from '../family/inheritance.ts';
 import { PARENT_FINALIZER } from '../family/labels.ts';
-import { adoptionsPending } from '../server/inheritance.ts';
 import type { Ledger, Loan } from './ledger.ts';
 import {
   associationWait,
@@ -19,10 +20,9 @@ import {
   addressOf,
   allocation,
   borrowedBy,
-  idOf,
   ipAddressFor,
-  isLost,
   onDeleteOf,
+  originOn,
   type Allocation,
   type OnDelete,
 } from './objects.ts';
@@ -170,10 +170,10 @@ function discardsOf(
 }
 
 /** They take the lowest numbers that are free, so a create whose reply was lost is not made twice. */
-function newChildren({ pool, children, networkId }: Situation, count: number): Child<Allocation>[] {
+function newChildren({ pool, children, networkId, tagless }: Situation, count: number): Child<Allocation>[] {
   if (!networkId || count <= 0) return [];
   return Array.from({ length: children.length + count }, (_, n) => childName(pool, `address-${n}`))
     .filter((name) => !children.some(({ metadata }) => metadata.name === name))
     .slice(0, count)
-    .map((name) => allocation(pool, name, { floatingNetworkRef: `id:${networkId}` }));
+    .map((name) => allocation(pool, name, originOn(pool, networkId, tagless)));
 }

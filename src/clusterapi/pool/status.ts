@@ -6,7 +6,7 @@ import { waitingFor } from '../../resources/messages.ts';
 import { ipAddresses, type IPAddress, type IPAddressClaim } from '../api/core.ts';
 import type { OpenStackFloatingIPPool } from '../api/kinds.ts';
 import { causeOf } from '../family/causes.ts';
-import { notYet, READY, type Verdict } from '../server/status.ts';
+import { notYet, READY, type Verdict } from '../family/verdicts.ts';
 import { LEDGER } from './ledger.ts';
 import { missingChildren, type Books } from './loans.ts';
 import { isIssuedTo, poolNameOf } from './objects.ts';

@@ -1,11 +1,11 @@
 // The addresses that CAPO allocated for a pool. It reads nothing and changes nothing.
 import { unique } from '../../common/collections.ts';
 import { isDeleting } from '../../kube/objects.ts';
-import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
+import { idOf } from '../family/causes.ts';
 import { childName, type Child } from '../family/children.ts';
 import { ledgerOf } from './ledger.ts';
-import { outstanding, type Books } from './loans.ts';
-import { addressOf, allocation, borrowedBy, idOf, wasMadeFor, type Allocation } from './objects.ts';
+import { outstanding, type Books, type Survey } from './loans.ts';
+import { addressOf, allocation, borrowedBy, originOn, wasMadeFor, type Allocation } from './objects.ts';
 
 /** Those that the ledger does not explain. After a move from CAPO, IPAddresses arrive when the pool has one. */
 export function unexplained(books: Books): string[] {
@@ -18,7 +18,7 @@ export function unexplained(books: Books): string[] {
 }
 
 /** CAPO's status goes on listing an address that was once borrowed, so only those that it signed are adopted. */
-export function adoptions(books: Books, sightings: ReadonlyMap<string, FloatingIp>): Child<Allocation>[] {
+export function adoptions(books: Books, { sightings, tagless }: Survey): Child<Allocation>[] {
   const { pool, children } = books;
   return unexplained(books)
     .flatMap((address) => sightings.get(address) ?? [])
@@ -29,8 +29,8 @@ export function adoptions(books: Books, sightings: ReadonlyMap<string, FloatingI
     )
     .map(({ id, floating_ip_address: floatingIP, floating_network_id: network }) => ({
       ...allocation(pool, childName(pool, `address-${floatingIP}`), {
+        ...originOn(pool, network, tagless),
         floatingIP,
-        floatingNetworkRef: `id:${network}`,
       }),
       adopt: id,
     }));

@@ -1,17 +1,19 @@
 // One pass at bringing an OpenStackServer's children to its spec.
 import type { Context } from '../../engine/controller.ts';
-import { done, Interruption, refuse } from '../../engine/outcome.ts';
+import { Interruption, refuse } from '../../engine/outcome.ts';
 import { isDeleting } from '../../kube/objects.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
+import { lacksTags } from '../../openstack/services/neutron.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import type { OpenStackServer, ResolvedInstance } from '../api/kinds.ts';
+import { authenticate } from '../family/authenticate.ts';
 import { pruneChildren, type Family } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
+import { asComposed, isLeftByCapo } from '../family/inheritance.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
+import { applyAll, asV1beta1, resyncPeriodOf } from '../family/parent.ts';
 import type { ProviderOptions } from '../options.ts';
 import { nodeAddresses, readInterfaces } from './addresses.ts';
-import { asComposed, isLeftByCapo } from './inheritance.ts';
-import { applyAll, asV1beta1, resyncPeriodOf } from './parent.ts';
 import { everyPart, partKinds, partsOf, type Parts } from './parts.ts';
 import {
   childrenIn,
@@ -36,7 +38,12 @@ export async function build(ctx: Run, options: ProviderOptions, findings: Findin
   const { identityRef, floatingIPPoolRef } = object.spec;
   const inherited = isLeftByCapo(object, SERVER_FINALIZER);
   if (!inherited) await ctx.editSelf((server) => asComposed(server, SERVER_FINALIZER));
-  const cloud = await authenticate(ctx, options, findings);
+  const cloud = await authenticate(
+    ctx,
+    options,
+    identityRef,
+    (verdict) => (findings.authentication = verdict),
+  );
   const parts = await partsOf(ctx);
   findings.addresses = await addressesOf(ctx, cloud, parts);
 
@@ -72,7 +79,7 @@ export async function build(ctx: Run, options: ProviderOptions, findings: Findin
 /** Gives what CAPO made to children, which is the only way that anything gets deleted. It creates nothing. */
 export async function adoptForDeletion(ctx: Run, options: ProviderOptions): Promise<void> {
   const object = specified(ctx.self);
-  const cloud = await authenticate(ctx, options, {});
+  const cloud = await openCloud(ctx, options.clouds, object.spec.identityRef);
   const parts = await partsOf(ctx);
   const { resolved, problems } = await resolveServer(cloud, ctx, object, parts);
   const passing = problems.find((problem) => problem.state === 'failed' && problem.retry);
@@ -98,18 +105,6 @@ function specified(object: OpenStackServer): SpecifiedServer {
   return { ...object, spec: object.spec ?? refuse(INVALID_MACHINE_SPEC, 'the OpenStackServer has no spec') };
 }
 
-async function authenticate(ctx: Run, { clouds }: ProviderOptions, findings: Findings): Promise<Cloud> {
-  try {
-    const cloud = await openCloud(ctx, clouds, specified(ctx.self).spec.identityRef);
-    await cloud.api.scope();
-    findings.authentication = done;
-    return cloud;
-  } catch (error) {
-    findings.authentication = cloudOutcomeOf(error);
-    throw error;
-  }
-}
-
 /** Undefined unless the server has come up. */
 async function addressesOf(ctx: Run, cloud: Cloud, parts: Parts) {
   const { id, resource } = parts.server?.status ?? {};
@@ -127,7 +122,10 @@ async function traitsOf(
   const matters =
     ports.some(({ profile }) => profile?.trustedVF) &&
     !parts.ports.some((port) => port?.spec.resource?.bindingProfile?.trusted);
-  return { hasTrustedVif: matters && (await api.hasExtension('port-trusted-vif')) };
+  return {
+    hasTrustedVif: matters && (await api.hasExtension('port-trusted-vif')),
+    tagless: await lacksTags(api),
+  };
 }
 
 async function leftoversOf(ctx: Run, { api }: Cloud, plan: ServerPlan, resolved: ResolvedInstance) {

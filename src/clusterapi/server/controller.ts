@@ -8,12 +8,12 @@ import { openStackServers, type OpenStackServer } from '../api/kinds.ts';
 import { childWrites, guardsLeftOn, pruneChildren } from '../family/children.ts';
 import { familyKinds, isKeptByParent } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
+import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME, isBeingMoved, PARENT_FINALIZER } from '../family/labels.ts';
+import { inStages, passOnIdentity, report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
 import type { ProviderOptions } from '../options.ts';
 import { adoptForDeletion, build, SERVER_FINALIZER } from './build.ts';
-import { adoptionsPending, isLeftByCapo } from './inheritance.ts';
-import { inStages, report } from './parent.ts';
 import { everyPart, partKinds, partsOf } from './parts.ts';
 import { releaseClaim } from './pool-address.ts';
 import { deletionVerdict, INSTANCE_READY, serverStatus, type Findings } from './status.ts';
@@ -72,7 +72,9 @@ async function remove(ctx: Run, options: ProviderOptions): Promise<Outcome> {
 async function tearDown(ctx: Run, options: ProviderOptions): Promise<string[]> {
   const { associations, servers, trunks, ports, volumes } = partKinds;
   const identity = ctx.self.spec?.identityRef;
-  if (isLeftByCapo(ctx.self, SERVER_FINALIZER)) await adoptForDeletion(ctx, options);
+  await passOnIdentity(ctx, Object.values(partKinds), identity);
+  if (isLeftByCapo(ctx.self, SERVER_FINALIZER))
+    await withWayOut(SERVER_FINALIZER, adoptForDeletion(ctx, options));
   return inStages([
     async () => adoptionsPending(everyPart(await partsOf(ctx))),
     () => pruneChildren(ctx, [associations]),

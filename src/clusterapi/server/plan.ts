@@ -3,7 +3,6 @@ import { unique } from '../../common/collections.ts';
 import type { ObjectOf } from '../../kube/objects.ts';
 import type { server } from '../../resources/compute/server.ts';
 import type { ManagedOptions } from '../../resources/envelope.ts';
-import { ADOPT } from '../../resources/ownership.ts';
 import type {
   BlockDevice,
   OpenStackServer,
@@ -12,6 +11,7 @@ import type {
   ResolvedPort,
   RootVolume,
 } from '../api/kinds.ts';
+import { idOf } from '../family/causes.ts';
 import { childName, type Child } from '../family/children.ts';
 import { credentialsRefOf } from '../family/identity.ts';
 import { everyPart, partKinds, portName, serverName, type Parts } from './parts.ts';
@@ -40,6 +40,8 @@ export type Leftovers = Map<string, string | undefined>;
 export interface CloudTraits {
   /** Whether Neutron takes `trusted` as an attribute of a port, and not in its binding profile. */
   hasTrustedVif: boolean;
+  /** Whether Neutron lacks tags, in which case ports and trunks do without them. */
+  tagless: boolean;
 }
 
 /** The workload cluster attaches volumes, ports, address pairs, groups and subports to its nodes. */
@@ -79,7 +81,7 @@ export function planServer(
             partKinds.trunks,
             childName(object, `trunk-${n}`),
             SHARED,
-            trunkFields(port, portName(object, n)),
+            trunkFields(port, portName(object, n), traits),
           )
         : undefined,
     ),
@@ -102,22 +104,19 @@ export function dueChildren(
   awaitsAddress: boolean,
 ): Child[] {
   const existing = everyPart(parts).map(({ metadata }) => metadata.name);
-  const hasBooted = Boolean(parts.server?.status?.id ?? (plan.server && leftovers?.has(plan.server.name)));
+  const hasBooted = Boolean(
+    (parts.server && idOf(parts.server)) ?? (plan.server && leftovers?.has(plan.server.name)),
+  );
   // A port cannot become a trunk's parent once a server has it.
   const hasTrunks = plan.trunks.every(
     (trunk) =>
       !trunk || parts.trunks.some(({ metadata, status }) => metadata.name === trunk.name && status?.id),
   );
   // What a server did not boot with, it has no use for.
-  const mayCreate = (part: Child) =>
-    !hasBooted && !isAdopting(parts) && (part !== plan.server || (hasTrunks && !awaitsAddress));
+  const mayCreate = (part: Child) => !hasBooted && (part !== plan.server || (hasTrunks && !awaitsAddress));
   return childrenIn(plan)
     .filter((part) => existing.includes(part.name) || leftovers?.has(part.name) || mayCreate(part))
     .map((part) => ({ ...part, adopt: leftovers?.get(part.name) }));
-}
-
-function isAdopting({ server }: Parts): boolean {
-  return server?.metadata.annotations?.[ADOPT] !== undefined;
 }
 
 function byId(id: string | undefined): string | undefined {
@@ -128,7 +127,8 @@ function unlessEmpty<T>(items: T[] | undefined): T[] | undefined {
   return items?.length ? items : undefined;
 }
 
-function portFields(port: ResolvedPort, { hasTrustedVif }: CloudTraits): Fields {
+function portFields(port: ResolvedPort, traits: CloudTraits): Fields {
+  const { hasTrustedVif } = traits;
   const { enablePortSecurity: secured, profile: { ovsHWOffload, trustedVF } = {} } = port;
   const addresses = port.fixedIPs?.filter(({ subnet, ipAddress }) => subnet || ipAddress);
   const bindingProfile = {
@@ -143,7 +143,7 @@ function portFields(port: ResolvedPort, { hasTrustedVif }: CloudTraits): Fields 
     ),
   };
   return {
-    ...labelsOf(port),
+    ...labelsOf(port, traits),
     networkRef: byId(port.networkID),
     addresses: unlessEmpty(
       addresses?.map(({ subnet, ipAddress }) => ({ subnetRef: byId(subnet), ip: ipAddress || undefined })),
@@ -160,15 +160,20 @@ function portFields(port: ResolvedPort, { hasTrustedVif }: CloudTraits): Fields 
     trustedVIF: (trustedVF && hasTrustedVif) || undefined,
     propagateUplinkStatus: port.propagateUplinkStatus,
     valueSpecs: unlessEmpty([...valueSpecs.values()]),
+    deleteForeignTrunk: true,
   };
 }
 
-function trunkFields(port: ResolvedPort, portRef: string): Fields {
-  return { ...labelsOf(port), portRef, deleteForeignSubports: true };
+function trunkFields(port: ResolvedPort, portRef: string, traits: CloudTraits): Fields {
+  return { ...labelsOf(port, traits), portRef, deleteForeignSubports: true };
 }
 
-function labelsOf({ name, description, tags = [] }: ResolvedPort): Fields {
-  return { name, description: description || undefined, tags: unlessEmpty(unique(tags)) };
+function labelsOf({ name, description, tags = [] }: ResolvedPort, { tagless }: CloudTraits): Fields {
+  return {
+    name,
+    description: description || undefined,
+    tags: tagless ? undefined : unlessEmpty(unique(tags)),
+  };
 }
 
 function volumeName(object: OpenStackServer, role: string): string {

@@ -1,10 +1,10 @@
 // The floating IP of `floatingIPPoolRef`: claimed from any IPAM provider, and lent to one of the server's ports.
 import { isIPv4 } from 'node:net';
 import { unique } from '../../common/collections.ts';
+import { nameOf } from '../../engine/cache.ts';
 import { conditionOf } from '../../engine/conditions.ts';
 import type { Context } from '../../engine/controller.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
-import { hasStatus } from '../../kube/client.ts';
 import {
   apiVersionOf,
   controlledBy,
@@ -73,11 +73,9 @@ export async function claimAddress(ctx: Context<OpenStackServer>, pool: PoolRef)
 }
 
 async function createClaim(ctx: Context<OpenStackServer>, pool: PoolRef): Promise<IPAddressClaim> {
-  const claim = await ctx.create(ipAddressClaims, claimFor(ctx.self, pool)).catch((error: unknown) => {
-    throw hasStatus(error, 404)
-      ? new Error("Cluster API's IPAddressClaim CRD is not installed", { cause: error })
-      : error;
-  });
+  if (!(await ctx.isInstalled(ipAddressClaims)))
+    waitFor(`Waiting for Cluster API's CRD ${nameOf(ipAddressClaims)} to be installed`);
+  const claim = await ctx.create(ipAddressClaims, claimFor(ctx.self, pool));
   const message = `Creating IPAddressClaim ${claim.metadata.namespace}/${claim.metadata.name}`;
   ctx.event({ type: 'Normal', reason: 'CreatingIPAddressClaim', message });
   return claim;

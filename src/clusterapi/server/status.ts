@@ -2,14 +2,13 @@
 import type { Statement } from '../../engine/conditions.ts';
 import { describe, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
-import { NO_SUCH_ID, VANISHED } from '../../resources/messages.ts';
 import type { NodeAddress, OpenStackServerStatus, ResolvedInstance } from '../api/kinds.ts';
-import { causeOf, isSettled } from '../family/causes.ts';
+import { causeOf, isLost, isSettled } from '../family/causes.ts';
+import { AUTHENTICATED, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
 import { DEPENDENCY_FAILED } from './lookups.ts';
 import type { Parts, ServerObject } from './parts.ts';
 import { INVALID_MACHINE_SPEC } from './spec.ts';
 
-export const AUTHENTICATED = 'OpenStackAuthenticationSucceeded';
 export const INSTANCE_READY = 'InstanceReady';
 export const POOL_ADDRESS_READY = 'FloatingAddressFromPoolReady';
 export const NOT_READY = 'InstanceNotReady';
@@ -19,7 +18,7 @@ const CREATE_FAILED = 'InstanceCreateFailed';
 
 /** What a run has learnt besides the children. What it did not get as far as is missing. */
 export interface Findings {
-  authentication?: Outcome;
+  authentication?: Verdict;
   resolved?: ResolvedInstance;
   /** Why some of the spec is not resolved. */
   problems?: Outcome[];
@@ -30,23 +29,9 @@ export interface Findings {
   interruption?: Outcome;
 }
 
-/** A condition's status, reason and message. */
-export type Verdict = Omit<Statement, 'type'>;
-
-export const READY: Verdict = { status: true, reason: 'Ready' };
-
-export function notYet(reason: string, message?: string): Verdict {
-  return { status: false, reason, message };
-}
-
-export function statementsOf(verdicts: Record<string, Verdict | undefined>): Statement[] {
-  return Object.entries(verdicts).flatMap(([type, verdict]) => (verdict ? [{ ...verdict, type }] : []));
-}
-
 /** Nova's status, or DELETED for a server that has vanished. Undefined until it has been looked at. */
 export function stateOf(server: ServerObject | undefined): string | undefined {
-  const detail = (server && causeOf([server])?.detail) ?? '';
-  return detail === VANISHED || detail.endsWith(NO_SUCH_ID) ? 'DELETED' : server?.status?.resource?.status;
+  return server && isLost(server) ? 'DELETED' : server?.status?.resource?.status;
 }
 
 export function portIdsIn({ ports }: Parts): string[] {
@@ -79,11 +64,7 @@ export function serverStatus(
       resources: hasNews ? { ports: portIds.map((id) => ({ id })) } : before?.resources,
     },
     statements: statementsOf({
-      [AUTHENTICATED]:
-        authentication &&
-        (authentication.state === 'done'
-          ? READY
-          : notYet('OpenStackAuthenticationFailed', describe(authentication))),
+      [AUTHENTICATED]: authentication,
       [INSTANCE_READY]: instance,
       [POOL_ADDRESS_READY]: isKnown && !state ? undefined : pool,
     }),
@@ -99,6 +80,9 @@ function runningVerdict(
 ): Verdict {
   switch (state) {
     case 'ACTIVE':
+    // A guest does not notice these, so nothing that watches its health should.
+    case 'MIGRATING':
+    case 'PASSWORD':
       // Status is complete before it is ready for the first time.
       if (before?.ready) return READY;
       if (!addresses)
@@ -122,6 +106,8 @@ function bootVerdict(
   findings: Findings,
 ): Verdict | undefined {
   const { problems = [], interruption, pool } = findings;
+  // A look that fails brings no server back.
+  if (before?.instanceState === 'DELETED') return undefined;
   if (before?.instanceID) {
     // It is being adopted, which is no news unless it fails.
     const cause = causeAmong([parts.server]);

@@ -79,9 +79,9 @@ export async function findLeftovers(api: Api, plan: ServerPlan, records: Records
   if (plan.server && instanceId) recorded(plan.server, instanceId);
   else if (plan.server) {
     const device = portIds[0] && (await ports.get(api, portIds[0]))?.device_id;
-    // A server that has come up without our port is another's.
+    // A server that has ever come up without our port is another's.
     const fits = ({ id, status }: Resource & { status: string }) =>
-      device ? id === device : status !== 'ACTIVE';
+      device ? id === device : ['BUILD', 'ERROR'].includes(status);
     instanceId = await search(plan.server, servers, nameOf(plan.server), fits);
   }
   await Promise.all(

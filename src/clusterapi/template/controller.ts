@@ -16,12 +16,12 @@ import {
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { isBeingMoved } from '../family/labels.ts';
+import { report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
+import { AUTHENTICATED, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { authenticate } from '../family/authenticate.ts';
 import { lookUpFlavor, lookUpImage } from '../server/lookups.ts';
-import { report } from '../server/parent.ts';
-import { AUTHENTICATED, notYet, READY, statementsOf, type Verdict } from '../server/status.ts';
 import { byTemplate, withPairsOf } from './address-pairs.ts';
 import { capacityOf } from './capacity.ts';
 

@@ -87,6 +87,10 @@ export async function removeWithCascade(api: Api, id: string): Promise<'going'> 
   return 'going';
 }
 
-export function listLoadBalancerFlavors(api: Api): Promise<{ id: string; name: string }[]> {
+export function listLoadBalancerFlavors(api: Api): Promise<{ id: string; name: string; enabled: boolean }[]> {
   return api.list({ service: 'loadbalancer', path: ['flavors'] }, 'flavors');
+}
+
+export function listLoadBalancerProviders(api: Api): Promise<{ name: string }[]> {
+  return api.list({ service: 'loadbalancer', path: ['providers'] }, 'providers');
 }

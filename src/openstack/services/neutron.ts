@@ -20,6 +20,10 @@ const MAX_TAGS = 50;
 const MAX_DESCRIPTION = 255;
 const TAGS = 'standard-attr-tag';
 
+export async function lacksTags(api: Api): Promise<boolean> {
+  return !(await api.hasExtension(TAGS));
+}
+
 /** Lists by many values of one attribute. */
 export async function listByEach<W>(values: readonly string[], list: (some: string[]) => Promise<W[]>) {
   return (await Promise.all(chunks(values, PER_URL).map(list))).flat();

@@ -14,6 +14,7 @@ import {
   neutronWanted,
   projectRef,
 } from './fields.ts';
+import { removeWithTrunk } from './trunk-subports.ts';
 
 const address = rule(
   z.object({
@@ -100,6 +101,12 @@ const fields = z.object({
   )
     .optional()
     .describe("More attributes for the create request, for a vendor's extensions."),
+  deleteForeignTrunk: z
+    .boolean()
+    .optional()
+    .describe(
+      'Whether deleting the port also deletes a trunk that somebody else made on it, with its subports.',
+    ),
   projectRef,
 });
 
@@ -221,6 +228,8 @@ export const port = defineResource({
   // A port is BUILD for a moment while its host wires it, which is no reason for its users to stop.
   available: (found) => found.status !== 'ERROR',
   failure: (found) => (found.status === 'ERROR' ? "the port's status is ERROR" : undefined),
+  remove: (found, env) =>
+    env.object.spec.resource?.deleteForeignTrunk ? removeWithTrunk(found, env) : ports.remove(env.api, found),
 
   existing: {
     spec: (found) => ({

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { int32 } from '../../engine/schema.ts';
-import { unlessMissing } from '../../openstack/errors.ts';
+import { isFault, unlessMissing } from '../../openstack/errors.ts';
 import { markOf } from '../../openstack/marks.ts';
 import { announce } from '../../openstack/searches.ts';
 import { listByEach } from '../../openstack/services/neutron.ts';
-import { ports } from '../../openstack/services/ports.ts';
+import { ports, type Port } from '../../openstack/services/ports.ts';
 import { changeSubports, trunks, type Subport, type Trunk } from '../../openstack/services/trunks.ts';
 import type { Change, Env } from '../definition.ts';
 import { ref, type Resolved } from '../refs.ts';
@@ -80,5 +80,26 @@ export async function deleteForeignSubports({ id }: Trunk, env: Env): Promise<vo
       message: `Deleted port ${port.id}, a subport of the trunk`,
     });
     announce(cloud, ports);
+  }
+}
+
+/** Deletes a port and, if that is what stands in the way, the trunk on it. A trunk that has an object is left to that. */
+export async function removeWithTrunk(port: Port, env: Env): Promise<'gone' | 'going'> {
+  const { api, cloud } = env;
+  try {
+    return await ports.remove(api, port);
+  } catch (error) {
+    if (!isFault(error, 'conflict') || !(await api.hasExtension('trunk'))) throw error;
+    const trunk = (await trunks.list(api, { port_id: port.id })).find(({ port_id }) => port_id === port.id);
+    if (!trunk || markOf(trunk)) throw error;
+    await deleteForeignSubports(trunk, env);
+    await unlessMissing(trunks.remove(api, trunk));
+    env.event({
+      type: 'Normal',
+      reason: 'Deleted',
+      message: `Deleted trunk ${trunk.id}, which was on the port`,
+    });
+    announce(cloud, trunks);
+    return ports.remove(api, port);
   }
 }

@@ -50,6 +50,14 @@ const network = [
   ],
   [roles.routerInterface, settled('if')],
 ];
+/** A child that a move has brought, and whose first look at the cloud has failed. */
+const unseen = (role) => [
+  role,
+  {
+    metadata: { annotations: { 'moorage.dev/adopt': 'id' } },
+    status: { conditions: progress('TransientError', '503') },
+  },
+];
 const balancer = (provider) => [
   roles.loadBalancer,
   settled('lb', { name: 'l', provider, vipAddress: '10.6.0.5', vipPortID: 'vip' }),
@@ -220,6 +228,13 @@ describe('the endpoint', () => {
     expect(ovn.conditions.APIEndpointReady.message).toContain('OVN');
   });
 
+  test("shuts no node out while the router's address is unknown", () => {
+    const children = [unseen(roles.router), balancer('amphora')];
+    const listener = (more) => look(balanced(more), { children }).steps['api-listener-6443'].spec;
+    expect(listener({ allowedCIDRs: ['192.0.2.0/24'] })).toBeUndefined();
+    expect(listener({})).toMatchObject({ resource: { port: 6443 } });
+  });
+
   test('leaves the load balancer where it is when the primary subnet changes', () => {
     const spec = { ...balanced(), primarySubnet: { id: 'new' } };
     const found = { primarySubnetId: 'new' };
@@ -264,6 +279,19 @@ describe('the bastion', () => {
       replaces: false,
       spec: theirs,
     });
+  });
+
+  test('is replaced when somebody deletes it', () => {
+    const metadata = { annotations: first.annotations, deletionTimestamp: '2026-01-01T00:00:00Z' };
+    expect(again({}, [[roles.bastion, { spec: first.spec, metadata }]]).bastion.replaces).toBe(true);
+  });
+
+  test('keeps an address that may be the one that is asked for', () => {
+    const steps = again({ bastion: { ...bastion, floatingIP: '203.0.113.8' } }, [
+      running,
+      unseen(roles.bastionAddress),
+    ]);
+    expect(steps['bastion-address'].replaces).toBe(false);
   });
 
   test('gives up its address for another, but not for the same', () => {

@@ -230,7 +230,13 @@ describe('a pool', () => {
     const pool = { ...borrowing, status: { claimedIPs: ['X'], availableIPs: ['Y', 'Z'] } };
     const tags = ['cluster-api-provider-openstack-fip-pool-p'];
     const sightings = new Map([...seen(['X', 'Z'], { tags }), ...seen(['Y'])]);
-    expect(adoptions(situation({ pool }), sightings).map(({ adopt }) => adopt)).toEqual(['id-X']);
+    expect(adoptions(situation({ pool }), { sightings }).map(({ adopt }) => adopt)).toEqual(['id-X']);
+  });
+
+  test('signs an address with a tag only where Neutron has tags', () => {
+    const tagsIf = (tagless) =>
+      planPool(situation({ claims: [claim('a')], tagless })).create[0].spec.resource.tags;
+    expect([tagsIf(false), tagsIf(true)]).toEqual([['cluster-api-provider-openstack-fip-pool-p'], undefined]);
   });
 
   test('ignores a ledger that is garbled, or was copied from another pool', () => {

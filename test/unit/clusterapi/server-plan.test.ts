@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import {
+  backendAddress,
   firstServerSpec,
   ingressOf,
   laterServerSpec,
@@ -98,12 +99,33 @@ test.each([
   [{ enableExternalNetwork: false }, undefined],
 ])('the control plane of %j is reached by %s', (spec, by) => expect(ingressOf(spec)).toBe(by));
 
+describe("a control-plane machine's address", () => {
+  const port = (ip) => ({
+    metadata: { name: ip },
+    status: { resource: { networkID: 'net', fixedIPs: [{ ip }] } },
+  });
+
+  test('is the first on the network, unless another already gets the traffic', () => {
+    const ports = [port('10.0.0.1'), port('10.0.0.2')];
+    expect(backendAddress(cluster, ports, []).ip).toBe('10.0.0.1');
+    expect(backendAddress(cluster, ports, [{ spec: { resource: { address: '10.0.0.2' } } }]).ip).toBe(
+      '10.0.0.2',
+    );
+  });
+
+  test('is not chosen while a move has left a port without status', () => {
+    expect(() => backendAddress(cluster, [{ metadata: {} }, port('10.0.0.2')], [])).toThrow(
+      "Waiting for the machine's ports",
+    );
+  });
+});
+
 describe("a server's plan", () => {
-  function planOf(more, { resolved, hasTrustedVif = false } = {}) {
+  function planOf(more, { resolved, ...traits } = {}) {
     const metadata = { name: 'web', labels: { 'cluster.x-k8s.io/cluster-name': 'c' } };
     const object = { kind: 'OpenStackServer', metadata, spec: specOf(more) };
     const ports = object.spec.ports.map((port, n) => resolvedPort(object, port, n, { networkID: 'net' }));
-    return planServer(object, { imageID: 'i', flavorID: 'f', ports, ...resolved }, { hasTrustedVif });
+    return planServer(object, { imageID: 'i', flavorID: 'f', ports, ...resolved }, traits);
   }
   const cloudNames = (children) => children.map(({ kind, spec }) => `${kind.kind} ${spec.resource.name}`);
   const nothing = { ports: [], trunks: [], volumes: [] };
@@ -152,9 +174,15 @@ describe("a server's plan", () => {
       portSecurity: 'Enabled',
       propagateUplinkStatus: true,
       valueSpecs: [{ key: 'k', value: 'v' }],
+      deleteForeignTrunk: true,
     });
     const modern = planOf({ ports: [{ profile: { trustedVF: true } }] }, { hasTrustedVif: true });
     expect(modern.ports[0].spec.resource).toMatchObject({ trustedVIF: true, bindingProfile: undefined });
+  });
+
+  test('tags only the server where Neutron has no tags', () => {
+    const tags = childrenIn(planOf({ trunk: true }, { tagless: true })).map(({ spec }) => spec.resource.tags);
+    expect(tags).toEqual([undefined, undefined, ['fleet', 'both']]);
   });
 
   test("gives volumes CAPO's names, and their type and zone", () => {

@@ -97,6 +97,21 @@ describe("a machine's status", () => {
     });
   });
 
+  test('stays ready through a live migration and an outage, and stays deleted through one', () => {
+    const running = { server: { ready: true, instanceID: 'vm', addresses } };
+    const interruption = { state: 'failed', message: '503' };
+    expect(shown({ server: nova('MIGRATING') }, {}, running).Ready.status).toBe(true);
+    expect(shown({ server: nova('ACTIVE', 'TransientError') }, { interruption }, running).Ready.status).toBe(
+      true,
+    );
+
+    const conditions = [{ type: 'InstanceReady', status: 'False', reason: 'InstanceNotFound' }];
+    const lost = { server: { instanceID: 'vm', instanceState: 'DELETED', conditions } };
+    expect(shown({ server: child('Server', 'TransientError', '503') }, {}, lost).Ready.reason).toBe(
+      'InstanceDeleted',
+    );
+  });
+
   test.each([
     ['Progressing', 'Waiting for floating ip 203.0.113.7 to be released by port p', { status: true }],
     ['TransientError', 'No route', { status: false, reason: 'FloatingIPError' }],

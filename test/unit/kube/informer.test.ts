@@ -86,9 +86,11 @@ test('believes a list whose versions have gone backwards, as after a restore', a
 test('has nothing while the kind is not installed, and its objects once it is', async () => {
   const { informer, versions } = await setUp(new KubeError(404, 'no such kind'), page(5, [thing('a', 1)]));
   await informer.synced();
-  expect(versions()).toEqual([]);
+  const heard = [];
+  informer.onInstallation(() => heard.push(informer.isInstalled));
+  expect([versions(), informer.isInstalled]).toEqual([[], false]);
   await advance(5000);
-  expect(versions()).toEqual(['a@1']);
+  expect([versions(), heard]).toEqual([['a@1'], [true]]);
 });
 
 test('never passes off a forbidden list as an empty one', async () => {

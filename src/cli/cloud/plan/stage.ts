@@ -15,6 +15,7 @@ import {
   type Metadata,
   type ObjectOf,
 } from '../../../kube/objects.ts';
+import { resourceKinds } from '../../../resources/index.ts';
 
 export type Specced = KubeObject & { spec?: unknown };
 type Address = Pick<Metadata, 'namespace' | 'name'>;
@@ -129,6 +130,7 @@ export class Stage {
       get,
       find,
       members: find,
+      isInstalled: async () => true,
       secret: (name, namespace) => get(secrets, name, namespace),
       editSelf: async (edit) => {
         self = edit(self);
@@ -148,7 +150,10 @@ export class Stage {
         const slot = this.slot(kind, object.metadata);
         return slot.object && write<K>(slot, edit(slot.object));
       },
-      delete: async (kind, object) => this.#delete(this.slot(kind, object.metadata)),
+      delete: async (kind, { metadata }) => {
+        await Promise.all(resourceKinds.map((each) => this.load(each, { namespace: metadata.namespace })));
+        this.#delete(this.slot(kind, metadata));
+      },
       event() {},
       after() {},
     };

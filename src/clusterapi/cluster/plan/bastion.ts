@@ -1,6 +1,8 @@
 import { isIPv4 } from 'node:net';
 import { digest } from '../../../common/json.ts';
+import { isDeleting } from '../../../kube/objects.ts';
 import type { OpenStackMachineSpec } from '../../api/kinds.ts';
+import { isUnseen } from '../../family/causes.ts';
 import { serverSpecFor } from '../../server/spec.ts';
 import { childIn, roles } from '../situation.ts';
 import { hasBastionAddress } from '../wishes.ts';
@@ -21,6 +23,7 @@ export function bastionSteps(inputs: Inputs): Step[] {
   return [server, ...address, isLeaving ? { ...awaitingBastion(inputs), replaces: true } : loanStep(inputs)];
 }
 
+/** A bastion holds nothing, so one that somebody deletes is replaced, like one whose spec has changed. */
 function serverStep(inputs: Inputs, machineSpec: OpenStackMachineSpec): Step {
   const { spec, status } = inputs;
   const groupId = status.bastionSecurityGroup?.id;
@@ -43,10 +46,11 @@ function serverStep(inputs: Inputs, machineSpec: OpenStackMachineSpec): Step {
       defaultSecurityGroupId: groupId,
       cluster: { spec, status },
     });
+  const isOutdated = (existing?.metadata.annotations?.[MADE_FROM] ?? madeFrom) !== madeFrom;
   return {
     ...step(inputs, roles.bastion, { ...wanted, identityRef }),
     annotations: { [MADE_FROM]: madeFrom },
-    replaces: (existing?.metadata.annotations?.[MADE_FROM] ?? madeFrom) !== madeFrom,
+    replaces: isOutdated || (existing !== undefined && isDeleting(existing)),
   };
 }
 
@@ -56,7 +60,7 @@ function addressSteps(inputs: Inputs): Step[] {
   const had = ownAddress(inputs, role);
   if (asked && childIn(inputs, role) && had !== asked) {
     // One whose address is not known may be the very one that is asked for, as it is right after a move.
-    const isKnown = childIn(inputs, role)?.status !== undefined;
+    const isKnown = !isUnseen(childIn(inputs, role));
     return [{ ...later(inputs, role, "the bastion's former address to go"), replaces: isKnown }];
   }
   return allocation(inputs, role, inputs.found.bastionAddress ?? (asked ? { address: asked } : undefined));
@@ -72,7 +76,9 @@ function loanStep(inputs: Inputs): Step {
   const { ready, resolved, resources } = server?.status ?? {};
   const place = resolved?.ports?.findIndex(({ networkID }) => networkID === status.network?.id) ?? 0;
   const portId = resources?.ports?.[Math.max(place, 0)]?.id;
-  if (!ready || !portId || server?.metadata.deletionTimestamp) return awaitingBastion(inputs);
+  // Until all the ports are listed, a place in the list may be another's.
+  const hasAllPorts = resources?.ports?.length === resolved?.ports?.length;
+  if (!ready || !portId || !hasAllPorts) return awaitingBastion(inputs);
   const { ip = '' } = status.bastion ?? {};
   return association(inputs, {
     role: roles.bastionAssociation,

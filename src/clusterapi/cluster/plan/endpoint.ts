@@ -4,6 +4,7 @@ import { unique } from '../../../common/collections.ts';
 import { canonicalCidr } from '../../../common/ip.ts';
 import { ownershipOf } from '../../../resources/ownership.ts';
 import type { ManagedLoadBalancer, OpenStackClusterSpec, OpenStackClusterStatus } from '../../api/kinds.ts';
+import { isUnseen } from '../../family/causes.ts';
 import { childIn, nameOf, roles, type Situation } from '../situation.ts';
 import { balancedPortsOf, hasApiAddress, loadBalancerOf } from '../wishes.ts';
 import { allocation, association, ownAddress } from './addresses.ts';
@@ -81,6 +82,7 @@ function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
   const had = existing?.spec.resource;
   const place = isPlaced(inputs) ? had : placeOf(inputs);
   if (!place) return later(inputs, roles.loadBalancer, "the cluster's network");
+  const { provider, flavor } = had ?? found.offerings ?? {};
   const resource = {
     name: names.loadBalancer,
     description: names.description,
@@ -88,8 +90,8 @@ function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
     vipNetworkRef: place.vipNetworkRef,
     vipSubnetRef: place.vipSubnetRef,
     vipAddress: had?.vipAddress ?? existing?.status?.resource?.vipAddress ?? found.vipAddress,
-    provider: asked.provider || undefined,
-    flavor: asked.flavor || undefined,
+    provider,
+    flavor,
     availabilityZone: asked.availabilityZone || undefined,
     cascade: true,
   };
@@ -98,16 +100,16 @@ function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
 }
 
 function portSteps(inputs: Inputs, { monitor = {} }: ManagedLoadBalancer): Step[] {
+  const { allowedCIDRs } = inputs.status.apiServerManagedLoadBalancer ?? {};
   const provider = providerOf(inputs);
-  const bastionAddress = childIn(inputs, roles.bastionAddress);
-  // Right after a move these are not yet known again, and a listener must not shut them out for that.
-  const isUnseen = [bastionAddress, childIn(inputs, roles.router)].some((child) => child && !child.status);
+  // A listener must not shut these out because their addresses are not known just now.
+  const admitted = [childIn(inputs, roles.bastionAddress), childIn(inputs, roles.router)];
+  const isUnsure = Boolean(allowedCIDRs?.length) && admitted.some(isUnseen);
   return balancedPortsOf(inputs.spec).flatMap((port) => {
     const [listener, pool] = [roles.listener(port), roles.pool(port)];
-    if (!provider || isUnseen)
+    if (!provider || isUnsure)
       return [listener, pool].map((role) => later(inputs, role, 'the load balancer'));
     const common = { name: inputs.names.listener(port), tags: tagsOf(inputs), protocol: 'TCP' } as const;
-    const { allowedCIDRs } = inputs.status.apiServerManagedLoadBalancer ?? {};
     return [
       step(inputs, listener, {
         // A range that a stranger lets in is no more welcome than a stranger's rule in a group.

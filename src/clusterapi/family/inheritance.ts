@@ -1,8 +1,10 @@
 // Telling what CAPO left from what is ours. The finalizers are the same, so an annotation says which it is.
+import { describe, Interruption, waitFor } from '../../engine/outcome.ts';
 import { withAnnotations, withFinalizer, hasFinalizer, type KubeObject } from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
+import { cloudOutcomeOf } from '../../resources/failures.ts';
 import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
-import { causeOf } from '../family/causes.ts';
+import { causeOf } from './causes.ts';
 
 /** Everything that the object has in the cloud belongs to a child. */
 const COMPOSED = 'moorage.dev/composed';
@@ -21,4 +23,21 @@ export function adoptionsPending(children: readonly ResourceObject[]): string[] 
     .filter((child) => child.metadata.annotations?.[ADOPT] && !child.metadata.deletionTimestamp)
     .filter((child) => !ownershipOf(child)?.id && !causeOf([child])?.terminal)
     .map(({ kind, metadata }) => `Waiting for ${kind}/${metadata.name} to adopt its resource`);
+}
+
+/**
+ * Stands around a take-over whose only purpose is deletion. That may never succeed: a namespace that is being
+ * deleted loses its Secrets, and takes no new child.
+ */
+export async function withWayOut<T>(finalizer: string, takeOver: Promise<T>): Promise<T> {
+  try {
+    return await takeOver;
+  } catch (error) {
+    const outcome = cloudOutcomeOf(error);
+    const wayOut =
+      'What CAPO made must be taken over before it can be deleted. If that cannot be done, as in a namespace ' +
+      `that is being deleted, delete it from OpenStack yourself and remove the finalizer ${finalizer}.`;
+    if (outcome.state !== 'failed') waitFor(describe(outcome), wayOut);
+    throw new Interruption({ ...outcome, retry: true, message: `${outcome.message}\n${wayOut}` });
+  }
 }

@@ -1,10 +1,11 @@
-// What the controllers of servers and machines do alike.
+// What every parent does alike.
 import { withConditions, type Condition, type Statement } from '../../engine/conditions.ts';
 import type { Context } from '../../engine/controller.ts';
-import type { KubeObject } from '../../kube/objects.ts';
-import { INFRASTRUCTURE_GROUP } from '../api/kinds.ts';
-import { applyChild, type Child, type Family } from '../family/children.ts';
+import type { Kind, KubeObject } from '../../kube/objects.ts';
+import { INFRASTRUCTURE_GROUP, openStackServers, type IdentityRef } from '../api/kinds.ts';
 import type { ProviderOptions } from '../options.ts';
+import { applyChild, childrenOf, type Child, type Family } from './children.ts';
+import { credentialsRefOf } from './identity.ts';
 
 export function resyncPeriodOf({ syncPeriodMs }: ProviderOptions): string {
   return `${syncPeriodMs}ms`;
@@ -38,4 +39,20 @@ export function report<Status extends { conditions?: Condition[] }>(
 ): Promise<void> {
   const at = { generation: ctx.self.metadata.generation, now: ctx.clock.now() };
   return ctx.writeStatus({ ...status, conditions: withConditions(status.conditions, statements, at) });
+}
+
+/** Credentials that have lapsed are the usual reason for a deletion that is stuck, and naming others must end it. */
+export async function passOnIdentity(
+  ctx: Context,
+  kinds: readonly Kind[],
+  identityRef: IdentityRef | undefined,
+): Promise<void> {
+  if (!identityRef) return;
+  const each = kinds.map(async (kind: Kind<KubeObject & { spec?: object }>) => {
+    const fields =
+      kind === openStackServers ? { identityRef } : { cloudCredentialsRef: credentialsRefOf(identityRef) };
+    for (const child of await childrenOf(ctx, kind))
+      await ctx.edit(kind, child, (now) => ({ ...now, spec: { ...now.spec, ...fields } }));
+  });
+  await Promise.all(each);
 }
