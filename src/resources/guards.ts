@@ -76,7 +76,8 @@ export function guardControllers(kinds: readonly ResourceKind[]): Controller[] {
       async reconcile(ctx) {
         const unused: string[] = [];
         for (const { finalizer, user } of guardsOn(ctx.self)) {
-          if ((await usersOf(ctx, ctx.self, finalizer, user)).length === 0) unused.push(finalizer);
+          const key = keyOf(finalizer, ctx.self.kind, ctx.self, ctx.self.metadata.name);
+          if (!(await ctx.hasMembers(user, byGuarded(user), key))) unused.push(finalizer);
         }
         await ctx.editSelf((object) => withoutFinalizers(object, ...unused));
         return done;

@@ -130,6 +130,7 @@ export class Stage {
       get,
       find,
       members: find,
+      hasMembers: async (kind, index, key) => (await find(kind, index, key)).length > 0,
       isInstalled: async () => true,
       secret: (name, namespace) => get(secrets, name, namespace),
       editSelf: async (edit) => {
