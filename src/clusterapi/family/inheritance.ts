@@ -1,10 +1,16 @@
 // Telling what CAPO left from what is ours. The finalizers are the same, so an annotation says which it is.
 import { describe, Interruption, waitFor } from '../../engine/outcome.ts';
-import { withAnnotations, withFinalizer, hasFinalizer, type KubeObject } from '../../kube/objects.ts';
+import {
+  hasFinalizer,
+  isDeleting,
+  withAnnotations,
+  withFinalizer,
+  type KubeObject,
+} from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
-import { causeOf } from './causes.ts';
+import { causeOf, isLost } from './causes.ts';
 
 /** Everything that the object has in the cloud belongs to a child. */
 const COMPOSED = 'moorage.dev/composed';
@@ -19,10 +25,17 @@ export function asComposed<T extends KubeObject>(object: T, finalizer: string): 
 
 /** A child that is deleted before it has adopted its resource would leave that behind. */
 export function adoptionsPending(children: readonly ResourceObject[]): string[] {
-  return children
-    .filter((child) => child.metadata.annotations?.[ADOPT] && !child.metadata.deletionTimestamp)
-    .filter((child) => !ownershipOf(child)?.id && !causeOf([child])?.terminal)
-    .map(({ kind, metadata }) => `Waiting for ${kind}/${metadata.name} to adopt its resource`);
+  return children.filter(isAdopting).map((child) => {
+    const cause = causeOf([child]);
+    const wait = `Waiting for ${child.kind}/${child.metadata.name} to adopt its resource`;
+    return cause?.failed ? `${wait}: ${cause.detail}` : wait;
+  });
+}
+
+/** Only a resource that is gone, or is another object's, ends it early. Credentials can be put right. */
+function isAdopting(child: ResourceObject): boolean {
+  if (!child.metadata.annotations?.[ADOPT] || isDeleting(child) || ownershipOf(child)?.id) return false;
+  return !isLost(child) && !causeOf([child])?.detail.includes(' is already managed by ');
 }
 
 /**

@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { adoptionsPending } from '../../../src/clusterapi/family/inheritance.ts';
 import { machineStatus } from '../../../src/clusterapi/machine/status.ts';
 import { nodeAddresses } from '../../../src/clusterapi/server/addresses.ts';
 import { serverStatus } from '../../../src/clusterapi/server/status.ts';
 import { withConditions } from '../../../src/engine/conditions.ts';
-import { VANISHED } from '../../../src/resources/messages.ts';
+import { NO_SUCH_ID, VANISHED } from '../../../src/resources/messages.ts';
 
 test('addresses go by network name, then IPv4 before IPv6, each once', () => {
   const addresses = nodeAddresses('web', [
@@ -120,4 +121,13 @@ describe("a machine's status", () => {
     const { statements } = machineStatus(undefined, { server: { status: { ready: true } }, ingress });
     expect(statements.find(({ type }) => type === 'APIServerIngressReady')).toMatchObject(expected);
   });
+});
+
+test.each([
+  ['InvalidConfiguration', 'clouds.yaml has no cloud "x"', 1],
+  ['UnrecoverableError', `moorage.dev/adopt: ${NO_SUCH_ID}`, 0],
+  ['InvalidConfiguration', 'port p is already managed by Port/y', 0],
+])('an adoption that failed with %s (%s) holds up %i deletions', (reason, message, waits) => {
+  const metadata = { name: 'x', annotations: { 'moorage.dev/adopt': 'p' } };
+  expect(adoptionsPending([{ ...child('Port', reason, message), metadata }])).toHaveLength(waits);
 });
