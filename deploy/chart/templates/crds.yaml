@@ -320,6 +320,9 @@ spec:
                       x-kubernetes-validations:
                         - rule: self == oldSelf
                           message: valueSpecs is immutable
+                    deleteForeignTrunk:
+                      description: Whether deleting the port also deletes a trunk that somebody else made on it, with its subports.
+                      type: boolean
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
