@@ -85,9 +85,14 @@ console.log(
   `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, ${(totalmem() / 2 ** 30).toFixed(0)} GiB`,
 );
 const nodeFlags = options.profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(options.profile)}`] : [];
-const sites = await Promise.all([moorageSite(nodeFlags), ...(hasPeers ? [peerSite(options)] : [])]);
-try {
-  for (const name of command.args.length > 0 ? command.args : Object.keys(rows)) await runRow(name, sites);
-} finally {
-  await Promise.all(sites.map((site) => site.stop()));
+const names = command.args.length > 0 ? command.args : Object.keys(rows);
+// An operator that watches every namespace must not find what other rows have left.
+for (const together of groupBy(names, (name) => rows[name].everywhere && name).values()) {
+  const withPeers = hasPeers && together.some((name) => rows[name].peers);
+  const sites = await Promise.all([moorageSite(nodeFlags), ...(withPeers ? [peerSite(options)] : [])]);
+  try {
+    for (const name of together) await runRow(name, sites);
+  } finally {
+    await Promise.all(sites.map((site) => site.stop()));
+  }
 }

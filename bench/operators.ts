@@ -51,11 +51,10 @@ export async function moorageSite(nodeFlags) {
   await promisify(execFile)(process.execPath, ['scripts/build.js', dist]);
   await Promise.all([installApis(site.client), installClusterApi(site.client)]);
   const webhooks = `--webhook-url=https://127.0.0.1:${await freePort()}`;
+  const usual = [...nodeFlags, join(dist, 'moorage.js'), 'run', webhooks, '--allow-networks=127.0.0.0/8'];
   async function start(namespaces, flags = []) {
-    const running = await launch(site, 'moorage', process.execPath, (health) => [
-      ...[...nodeFlags, join(dist, 'moorage.js'), 'run', webhooks, `--health-addr=${health}`],
-      ...['--allow-networks=127.0.0.0/8', ...scope(namespaces), ...flags],
-    ]);
+    const argsFor = (health) => [...usual, `--health-addr=${health}`, ...scope(namespaces), ...flags];
+    const running = await launch(site, 'moorage', process.execPath, argsFor);
     await untilWebhooksAnswer(site.client);
     return running;
   }

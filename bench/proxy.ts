@@ -1,7 +1,7 @@
 // Stands in front of each of a cloud's origins, and notes every request that passes.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { Agent } from 'undici';
+import { Agent, request } from 'undici';
 import { groupBy } from '../src/common/collections.ts';
 
 const HOP_BY_HOP = [
@@ -28,7 +28,12 @@ export async function startProxy(origins) {
     const noted = { method, path, at: performance.now(), bytes: 0 };
     requests.push(noted);
     const body = Buffer.concat(await incoming.toArray());
-    const reply = await agent.request({ origin, method, path, body, headers: endToEnd(incoming.headers) });
+    const reply = await request(origin + path, {
+      dispatcher: agent,
+      method,
+      body,
+      headers: endToEnd(incoming.headers),
+    });
     const text = disguise(await reply.body.text());
     noted.bytes = text.length;
     outgoing

@@ -20,16 +20,12 @@ async function newcomer(space, name) {
 const isChange = ({ method, path }) => method !== 'GET' && !/\/(tokens|routers)$/.test(path);
 const withMemory = ({ operator }, found) => ({ ...found, peak: operator.peakMemory() });
 
-async function untilAtRest({ operator }) {
-  for (let before = -1; operator.cpu() - before > 0.03; await sleep(1000)) before = operator.cpu();
-}
-
 function objects(count) {
   return {
     simulated: true,
     everywhere: true,
     async work(it, site) {
-      const other = await it.spaceNamed(`${it.project.name}-other`);
+      const other = await it.spaceNamed('other');
       const all = estate(count);
       const halfway = all.slice(all.length / 2).find(({ kind }) => kind === 'Network');
       const inBurst = it.space
@@ -37,7 +33,7 @@ function objects(count) {
         .then(() => newcomer(other, 'in-burst'));
       const up = withMemory(it, await it.measure(() => it.space.up(all)));
       const found = { up, 'newcomer in the burst': await inBurst };
-      await untilAtRest(it);
+      await it.untilAtRest();
 
       const writes = await kubernetesWrites(site, 'routers');
       const writesSince = async () => (await kubernetesWrites(site, 'routers')) - writes;
@@ -45,7 +41,7 @@ function objects(count) {
         async () => {
           await it.restart([`--observe-period=${SWEEP_MS}ms`]);
           found['newcomer in the restart'] = await newcomer(other, 'in-restart');
-          await untilAtRest(it);
+          await it.untilAtRest();
         },
         { tail: false },
       );
@@ -145,6 +141,8 @@ export const rows = {
   'clusters-idle': {
     peers: ['CAPO'],
     simulated: true,
+    // With --namespace, CAPO did not resync.
+    everywhere: true,
     async work(it, site) {
       await it.measure(() => fleetUp(it, 4));
       // Every period is a tenth of its default.

@@ -1,13 +1,16 @@
 // One contender at one piece of work: a new project, namespace and process, and the meters on them.
+import { once } from 'node:events';
 import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Agent } from 'undici';
+import { Agent, request } from 'undici';
 import { loadKubeConfig } from '../src/kube/config.ts';
 import { openSpace } from './space.ts';
 
 /** Longer than the time between two looks at what is still settling. */
 const QUIET_MS = 4000;
 const LONGEST_TAIL_MS = 20_000;
+/** Of a core. */
+const RESTING_CPU = 0.03;
 const PATIENCE_MS = 30 * 60_000;
 
 /** Runs `work` with the contender, which is an operator of the site, or else the floor. */
@@ -27,6 +30,10 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
       await it.operator.stop();
       it.operator = await start(given);
     },
+    async untilAtRest() {
+      for (let before = -1; it.operator.cpu() - before > RESTING_CPU; await sleep(1000))
+        before = it.operator.cpu();
+    },
     /** The time that `step` takes, and the requests until the cloud has been left in peace. */
     async measure(step, { tail = true } = {}) {
       const [first, began, cpu] = [cloud.requests.length, performance.now(), it.operator?.cpu()];
@@ -43,10 +50,14 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
   };
   try {
     if (site) [it.space, it.operator] = await Promise.all([spaceNamed(project.name), start(flags)]);
-    const overdue = sleep(PATIENCE_MS, undefined, lifetime).then(() => {
+    const overdue = sleep(PATIENCE_MS, undefined, { signal: lifetime.signal }).then(() => {
       throw it.operator?.failure('did not finish') ?? new Error('The floor did not finish.');
     });
-    return await Promise.race([work(it), overdue]);
+    const interrupted = once(process, 'SIGINT', { signal: lifetime.signal }).then(() => {
+      throw new Error('Interrupted.');
+    });
+    const rested = site ? it.untilAtRest() : Promise.resolve();
+    return await Promise.race([rested.then(() => work(it)), overdue, interrupted]);
   } finally {
     lifetime.abort();
     api.close();
@@ -57,15 +68,10 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
 
 /** How many writes to OpenStack objects the API server has served, by its own metrics. */
 export async function kubernetesWrites({ kubeconfig }, exceptPlural) {
-  const { server, credentials } = await loadKubeConfig({ KUBECONFIG: kubeconfig });
-  const { authorization, tls } = await credentials();
+  const config = await loadKubeConfig({ KUBECONFIG: kubeconfig });
+  const { authorization, tls } = await config.credentials();
   const agent = new Agent({ connect: tls });
-  const reply = await agent.request({
-    origin: server,
-    path: '/metrics',
-    method: 'GET',
-    headers: { authorization },
-  });
+  const reply = await request(`${config.server}/metrics`, { dispatcher: agent, headers: { authorization } });
   const lines = (await reply.body.text()).split('\n');
   await agent.close();
   return lines

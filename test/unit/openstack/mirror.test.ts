@@ -81,6 +81,16 @@ describe('with the sweep off', () => {
     expect(looks).toHaveLength(count);
   });
 
+  test('looks at a crowd in transition once a second at most', async () => {
+    const keys = Array.from({ length: 16 }, (_, n) => `server${n}`);
+    const { looks, read } = setUp(Object.fromEntries(keys.map((key) => [key, { status: 'BUILD' }])));
+    await read(keys);
+    await advance(1000);
+    const count = looks.length;
+    await advance(2000);
+    expect(looks.length - count).toBeLessThanOrEqual(2);
+  });
+
   test('gives up on what may never settle', async () => {
     const { looks, read } = setUp({ a: { status: 'DOWN' } });
     await read(['a']);
