@@ -4,7 +4,9 @@ import { conditionOf } from '../../src/engine/conditions.ts';
 import { keyPairs } from '../../src/openstack/services/keypairs.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
+import { securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { ADOPT } from '../../src/resources/ownership.ts';
+import { serverOn } from '../support/stacks.ts';
 import { clear, trial } from './rig/trial.ts';
 import { MINUTE } from './rig/world.ts';
 
@@ -153,6 +155,44 @@ habit('adopting by name is spent once the object has made its own', SWEEPING, as
   expect((await said(world, 'Network', 'a')).message).toBe('resource has been deleted from OpenStack');
   expect(await networks.get(world.api, theirs.id)).toEqual(theirs);
   await networks.remove(world.api, theirs);
+});
+
+habit('going back to the former spec undoes a change that failed half way', {}, async (world) => {
+  const before = { tags: ['before'], rules: [{ ethertype: 'IPv4', protocol: 'tcp' }] };
+  await world.manage('SecurityGroup', 'rules', before);
+  await world.manage('SecurityGroup', 'name', before);
+  await world.settle();
+  refuse(world, /POST .*security-group-rules|PUT .*security-groups\/[^/]+$/, 400, 'InvalidInput');
+  await world.manage('SecurityGroup', 'rules', {
+    ...before,
+    rules: [{ ethertype: 'IPv4', protocol: 'udp' }],
+  });
+  await world.manage('SecurityGroup', 'name', { ...before, name: 'after', tags: ['after'] });
+  await world.settle();
+  relent(world);
+  for (const name of ['rules', 'name']) {
+    await world.manage('SecurityGroup', name, before);
+    await world.settle();
+    expect(await securityGroups.get(world.api, await idOf(world, 'SecurityGroup', name))).toMatchObject({
+      tags: expect.arrayContaining(['before']),
+      security_group_rules: [{ protocol: 'tcp' }],
+    });
+  }
+});
+
+habit('a server that never booted lets go of a port that it no longer names', {}, async (world) => {
+  await world.manage('Network', 'net', {});
+  await world.manage('Subnet', 'net', { networkRef: 'net', ipVersion: 4, cidr: '10.0.0.0/24' });
+  for (const name of ['p', 'q'])
+    await world.manage('Port', name, { networkRef: 'net', addresses: [{ subnetRef: 'net' }] });
+  for (const port of ['p', 'q']) {
+    await world.manage('Server', 'refused', serverOn([port], { availabilityZone: 'nowhere' }));
+    await world.settle();
+  }
+  await world.manage('Server', 'next', serverOn(['p']));
+  await world.settle();
+  expect(await said(world, 'Server', 'refused')).toMatchObject({ reason: 'InvalidConfiguration' });
+  expect(await said(world, 'Server', 'next')).toMatchObject({ reason: 'Success' });
 });
 
 habit('a redirect to a maintenance page is not final', SWEEPING, async (world) => {

@@ -57,7 +57,7 @@ async function attempt(run: Run, deleting: boolean): Promise<Outcome> {
   const open = async () => {
     session = await connect(run);
     // From before the call, or a change made while it is being refused would be missed.
-    if (run.ctx.self.status?.appliedDigest === undefined || deleting) awaitUnblocking(session);
+    if (!run.ctx.self.status?.appliedDigest || deleting) awaitUnblocking(session);
     return session;
   };
   try {

@@ -92,7 +92,10 @@ async function create(
   marked?: Attributes,
 ) {
   const { api, collection, run } = session;
-  await session.hold((await run.kind.definition.holds?.(resolution.spec, session)) ?? []);
+  const holds = (await run.kind.definition.holds?.(resolution.spec, session)) ?? [];
+  await session.hold(holds);
+  // What an earlier spec took, for a create that failed, is needed no more.
+  if (session.held.length > 0) await session.recordHolds(holds.map(({ key }) => key));
   const record = { mark: run.mark, pins: resolution.pins, secrets: secretVersions(session, resolution) };
   if (marked) return send(session, marked, record, blueprint);
   const { name } = resolution.spec;

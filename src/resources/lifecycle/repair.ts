@@ -41,37 +41,48 @@ export async function differencesOf(
   ];
 }
 
+interface Repaired {
+  resource: Resource | undefined;
+  waits: string[];
+}
+
 /** Makes a resource as specified, as far as can be done now. With nothing to wait for, it is done. */
 export async function repair(
   session: Session,
   resolution: Resolution,
   resource: Resource,
-): Promise<{ resource: Resource | undefined; waits: string[] }> {
+): Promise<Repaired> {
+  if (session.run.kind.definition.busy?.(resource)) return { resource, waits: [NOT_READY] };
+  try {
+    return await closeDifferences(session, resolution, resource);
+  } catch (error) {
+    // A call that failed may still have taken effect, and the next try must not start from before it.
+    if (!(error instanceof Interruption)) await session.after(resource.id, undefined).catch(() => {});
+    throw error;
+  }
+}
+
+async function closeDifferences(
+  session: Session,
+  resolution: Resolution,
+  resource: Resource,
+): Promise<Repaired> {
   const { run, collection } = session;
-  const { definition } = run.kind;
   const { spec, pins } = resolution;
   const justCreated = run.findings.created;
-  if (definition.busy?.(resource)) return { resource, waits: [NOT_READY] };
-
   const differences = attributeDifferences(session, spec, resource, !justCreated);
   const changes = Object.fromEntries(differences.map(({ field, desired }) => [field, desired]));
   let current = differences.length > 0 ? await update(session, resource, changes, run.mark) : resource;
-  const added = session.keepsForeign ? itemsOf(definition.desired?.(spec) ?? {}) : undefined;
+  const added = session.keepsForeign ? itemsOf(run.kind.definition.desired?.(spec) ?? {}) : undefined;
   await session.save({ pins, added });
 
   const waits: string[] = [];
   let called = await sendSecrets(session, resolution, resource);
-  try {
-    for (const change of current ? await partChanges(session, spec, current) : []) {
-      const waiting = await waitsOf(change);
-      waits.push(...waiting);
-      if (waiting.length === 0) differences.push(...change.differences);
-      called ||= waiting.length === 0 && change.differences.length > 0;
-    }
-  } catch (error) {
-    // A call that failed may still have taken effect, and the next try must not start from before it.
-    await session.after(resource.id, undefined).catch(() => {});
-    throw error;
+  for (const change of current ? await partChanges(session, spec, current) : []) {
+    const waiting = await waitsOf(change);
+    waits.push(...waiting);
+    if (waiting.length === 0) differences.push(...change.differences);
+    called ||= waiting.length === 0 && change.differences.length > 0;
   }
   if (called) current = await session.after(resource.id, undefined);
   if (differences.length > 0 && !justCreated) {

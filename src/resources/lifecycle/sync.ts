@@ -127,6 +127,8 @@ async function converge(session: Session, resource: Resource, resyncing: boolean
   if ((pending || resyncing) && run.kind.definition.failure?.(withoutMark(resource)) === undefined) {
     waits.push(...resolution.waits);
     if (waits.length === 0) {
+      // Half a repair is neither spec, so going back to the former one must bring a repair too.
+      if (pending) run.findings.appliedDigest = '';
       const repaired = await repair(session, resolution, resource);
       current = repaired.resource ?? waitFor(NOT_READY);
       waits.push(...repaired.waits);
