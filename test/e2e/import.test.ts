@@ -148,3 +148,21 @@ test('a project that was built by hand is adopted as it is, and a plan then find
     out: `No change: ${objects.length} unchanged.\n`,
   });
 });
+
+test('a server that is still building is not adopted, since its ports do not show yet', async ({
+  createWorld,
+}) => {
+  const world = await createWorld({ simulator: {} });
+  const [{ id: imageRef }] = await images.find(world.api, { name: 'cirros' });
+  const id = await servers.create(world.api, { name: 'early', imageRef, flavorRef: '1', networks: 'none' });
+  const restore = world.simulator.intercept(async (_, proceed) => {
+    const reply = await proceed();
+    if (reply.body?.server) reply.body.server.status = 'BUILD';
+    return reply;
+  });
+  const { json, err } = await commandsFor(world).import({ adopt: true, kind: ['server'], output: 'json' });
+  restore();
+  await servers.remove(world.api, { id });
+  expect(json.items.map(({ spec }) => spec.import)).toEqual([{ id }]);
+  expect(err).toBe('Server/early: not adopted, because it is in the middle of a change\n');
+});

@@ -15,9 +15,12 @@ import {
   clusterProvisioned,
   identityOf,
   machineProvisioned,
+  removeMachine,
   v1beta1,
 } from '../support/capi.ts';
+import { untilCondition } from '../support/clusters.ts';
 import { actionsIn, applyAll, commandsFor, manifest, settleAll } from '../support/commands.ts';
+import { eventually } from '../support/eventually.ts';
 import { applyClaim, applyPool, boundAddress, poolRef } from '../support/pools.ts';
 import { serverOn } from '../support/stacks.ts';
 import { foreign } from '../support/topology.ts';
@@ -208,11 +211,12 @@ test('a plan for a cluster and a machine names the children that they then get, 
   const commands = commandsFor(world);
   const refTo = ({ group, kind }, name) => ({ infrastructureRef: { apiGroup: group, kind, name } });
   const kind = v1beta1(openStackClusters);
-  const spec = (additionalPorts) => ({
+  const spec = (enabled) => ({
     identityRef: identityOf(world),
     managedSubnets: [{ cidr: '10.6.0.0/24' }],
     managedSecurityGroups: {},
-    apiServerLoadBalancer: { enabled: true, additionalPorts },
+    apiServerLoadBalancer: { enabled: true },
+    bastion: { enabled, spec: { flavor: 'm1.tiny', image: { filter: { name: 'cirros' } } } },
   });
   const machine = {
     flavor: { filter: { name: 'm1.tiny' } },
@@ -221,7 +225,7 @@ test('a plan for a cluster and a machine names the children that they then get, 
   };
   const planned = await commands.plan([
     object(clusters, 'c', refTo(kind, 'c')),
-    object(kind, 'c', spec([8443])),
+    object(kind, 'c', spec(true)),
     object(
       machines,
       'm',
@@ -239,27 +243,28 @@ test('a plan for a cluster and a machine names the children that they then get, 
   // A member is named after its address, which the cloud has yet to choose.
   const comparable = (names) => names.map((name) => name.replace(/^(Member\/m-member-\d+).*/, '$1')).sort();
 
-  await applyCluster(world, 'c', spec([8443]), { kind });
+  await applyCluster(world, 'c', spec(true), { kind });
   await clusterProvisioned(world, 'c');
   await applyMachine(world, 'c', 'm', machine, { controlPlane: true });
   await machineProvisioned(world, 'm');
+  await untilCondition(world, 'c', 'BastionReady', { status: 'True' });
   const before = await children();
   expect(planned.json.steps.filter(({ messages }) => messages.length > 0)).toEqual([]);
   expect(comparable(having(planned, 'create'))).toEqual(comparable(before));
 
-  const again = [object(kind, 'c', spec([8443])), object(openStackMachines, 'm', machine)];
   const { ownerReferences, labels: kept } = (await world.get(kind, 'c')).metadata;
   const owned = { ownerReferences, labels: kept };
-  expect(having(await commands.plan(again), 'create')).toEqual([]);
-  expect(await commands.plan([object(kind, 'c', spec([8443]), owned)], {})).toMatchObject({ code: 0 });
-  const fewer = await commands.plan([object(kind, 'c', spec([]), owned)]);
-  expect(having(fewer, 'delete').sort()).toEqual(
-    before.filter((name) => /^(Listener|Pool).*8443/.test(name)).sort(),
-  );
+  expect(actionsIn(await commands.plan([object(kind, 'c', spec(true), owned)]))).toEqual({});
+  const fewer = await commands.plan([object(kind, 'c', spec(false), owned)]);
+  expect(having(fewer, 'delete')).toContain('OpenStackServer/c-bastion');
+  const spared = before.filter((name) => !having(fewer, 'delete').includes(name));
+  await applyCluster(world, 'c', spec(false), { kind });
+  await eventually(async () => expect(await children()).toEqual(spared), { interval: 500 });
+  await removeMachine(world, 'm');
 });
 
 test('a plan for a claim has the address that its pool would allocate', async ({ world }) => {
-  await applyPool(world, 'pool');
+  await applyPool(world, 'pool', { reclaimPolicy: 'Delete' });
   const planned = await commandsFor(world).plan([object(ipAddressClaims, 'a', { poolRef: poolRef('pool') })]);
   await applyClaim(world, 'a', 'pool');
   await boundAddress(world, 'a');

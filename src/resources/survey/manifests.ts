@@ -119,6 +119,9 @@ async function examine({ kind, resource: listed }: Found, options: ImportOptions
   const obstacle =
     (maker && `${maker} looks after it`) ??
     existing.obstacle?.(withoutMark(resource)) ??
+    // Neither shows all that is attached to it.
+    (kind.definition.failure?.(resource) && 'it has failed') ??
+    (kind.definition.busy?.(resource) ? 'it is in the middle of a change' : undefined) ??
     (await disagreement(kind, spec, resource, options));
   return {
     ...entry,

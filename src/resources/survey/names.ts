@@ -21,8 +21,8 @@ export function objectNames(kind: string, resources: readonly { id: string; name
     for (const { id } of namesakes) {
       let name = base;
       if (base === '' || namesakes.length > 1) {
-        // The start of a UUID is what people know a resource by.
-        let suffix = /^[0-9a-f]{8}(?=-)/.exec(id)?.[0] ?? digest(id, 8);
+        // People know a resource by the start of its UUID, which in a longer key comes last.
+        let suffix = /(?<=^|\/)[0-9a-f]{8}(?=-[^/]*$)/.exec(id)?.[0] ?? digest(id, 8);
         while (taken.has((name = `${base || slug(kind)}-${suffix}`))) suffix = digest([id, suffix], 8);
       }
       taken.add(name);

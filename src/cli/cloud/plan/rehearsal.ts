@@ -12,6 +12,7 @@ import { isDeleting, withMetadata } from '../../../kube/objects.ts';
 import { Clouds } from '../../../openstack/clouds.ts';
 import type { Resource } from '../../../openstack/collection.ts';
 import type { Connector } from '../../../openstack/connection/index.ts';
+import { floatingIps } from '../../../openstack/services/floating-ips.ts';
 import type { ResourceObject } from '../../../resources/envelope.ts';
 import { cloudOutcomeOf } from '../../../resources/failures.ts';
 import { resourceKinds } from '../../../resources/index.ts';
@@ -48,7 +49,8 @@ export class Rehearsal {
   constructor(options: RehearsalOptions) {
     const { connect, ownerId, stage } = options;
     const supposed = {
-      get: (source: object, key: string) => this.#supposed.get(source)?.get(key) ?? byProduct(source, key),
+      get: (source: object, key: string) =>
+        this.#supposed.get(source)?.get(key) ?? this.#atAddress(key) ?? byProduct(source, key),
       all: (source: object) => [...(this.#supposed.get(source)?.values() ?? [])],
     };
     const clouds = new Clouds({ connect, clock: systemClock, observePeriodMs: 0, supposed });
@@ -113,6 +115,12 @@ export class Rehearsal {
     const { gains, takes, resource } = this.forecasts.get(slot) ?? {};
     const isSupposed = gains === 'create' && resource?.id === now.resource?.id;
     this.forecasts.set(slot, isSupposed ? { ...now, gains, takes } : now);
+  }
+
+  /** A pool looks its floating IPs up by address. */
+  #atAddress(key: string): Resource | undefined {
+    if (key.match(UNKNOWN.address)?.[0] !== key) return undefined;
+    return [...(this.#supposed.get(floatingIps)?.values() ?? [])].find(({ name }) => name === key);
   }
 
   /** Whoever waits may be waiting for this, by a name or a filter. */
