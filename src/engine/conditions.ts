@@ -26,13 +26,21 @@ export interface Statement {
   message?: string;
 }
 
+/** What Cluster API puts where an older condition gives no reason. */
+export const NO_REASON = 'NoReasonReported';
+
+/** One that was stored under an older schema may lack these, and could then not be written back. */
+function completed(known: Condition): Condition {
+  return { ...known, reason: known.reason || NO_REASON, message: known.message || '' };
+}
+
 /** Conditions keep their place, and their time unless the status changes. New ones go last. */
 export function withConditions(
   existing: readonly Condition[] | undefined,
   statements: readonly Statement[],
   at: { generation: number | undefined; now: number },
 ): Condition[] {
-  const byType = new Map(existing?.map((known) => [known.type, known]));
+  const byType = new Map(existing?.map((known) => [known.type, completed(known)]));
   for (const { type, status: holds, reason, message = '' } of statements) {
     const status = holds === 'Unknown' ? holds : holds ? 'True' : 'False';
     const before = byType.get(type);
@@ -53,7 +61,8 @@ export function withConditions(
 type Conditioned = { status?: { conditions?: readonly Condition[] } } | undefined;
 
 export function conditionOf(object: Conditioned, type: string): Condition | undefined {
-  return object?.status?.conditions?.find((known) => known.type === type);
+  const found = object?.status?.conditions?.find((known) => known.type === type);
+  return found && completed(found);
 }
 
 export function isTrue(object: Conditioned, type: string): boolean {

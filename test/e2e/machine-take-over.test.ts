@@ -13,18 +13,21 @@ import {
   applyMachine,
   identityOf,
   machineProvisioned,
+  oldConditions,
   pauseCluster,
   provisionCluster,
   removeMachine,
+  serverConditions,
+  v1beta1,
 } from '../support/capi.ts';
 import { eventually } from '../support/eventually.ts';
 import { hasCondition, remainsOf, WORKERS_ONLY } from '../support/machines.ts';
 import { test } from '../support/world.ts';
 
 const description = 'Created by cluster-api-provider-openstack cluster c';
-const lastTransitionTime = '2025-01-01T00:00:00Z';
+const conditions = oldConditions('Ready', 'InstanceReady');
+const [{ lastTransitionTime }] = conditions;
 const idOf = (created) => created.id ?? created;
-const holds = (type) => ({ type, status: 'True', reason: 'Ready', message: '', lastTransitionTime });
 
 /** A machine with a trunk and a root volume, as far as CAPO got. What it has `recorded` is in status too. */
 async function leaveAsCapo(world, cluster, name, { booted, recorded, controlPlane = false }) {
@@ -91,26 +94,26 @@ async function leaveAsCapo(world, cluster, name, { booted, recorded, controlPlan
     flavorID,
     ports: [{ ...labels, networkID, securityGroups: [group], trunk: true }],
   };
-  const conditions = [holds('InstanceReady')];
   const running = {
     ready: true,
     instanceID,
     instanceState: 'ACTIVE',
     resources: { ports: [{ id: port.id }] },
-    conditions,
+    conditions: serverConditions,
   };
   await world.patch(openStackServers, name, { status: { resolved, ...(recorded && running) } }, 'status');
   const address = port.fixed_ips[0].ip_address;
   const status = {
+    ready: true,
     instanceID,
     initialization: { provisioned: true },
     addresses: [
       { type: 'InternalIP', address },
       { type: 'InternalDNS', address: name },
     ],
-    conditions: [holds('Ready'), ...conditions],
+    conditions: [...conditions, ...(controlPlane ? oldConditions('APIServerIngressReadyCondition') : [])],
   };
-  if (recorded) await world.patch(openStackMachines, name, { status }, 'status');
+  if (recorded) await world.patch(v1beta1(openStackMachines), name, { status }, 'status');
   return { instanceID, portID: port.id, address };
 }
 

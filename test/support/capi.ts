@@ -9,6 +9,18 @@ import { controlledBy, secrets } from '../../src/kube/objects.ts';
 /** A kind as most users write it. */
 export const v1beta1 = (kind) => ({ ...kind, version: 'v1beta1' });
 
+/** Conditions as a CAPO that has only v1beta1 writes them when they hold: with no reason, message or generation. */
+export function oldConditions(...types) {
+  return types.map((type) => ({ type, status: 'True', lastTransitionTime: '2025-01-01T00:00:00Z' }));
+}
+
+/** An OpenStackServer's have that shape too, but only CAPO's CRD would take it. */
+export const serverConditions = oldConditions('Ready', 'InstanceReady').map((condition) => ({
+  ...condition,
+  reason: 'Ready',
+  message: '',
+}));
+
 export function identityOf(world, who = 'member') {
   return { name: world[who].secretName, cloudName: world[who].cloudName };
 }

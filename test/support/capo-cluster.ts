@@ -16,7 +16,7 @@ import { routerInterfaces, routers } from '../../src/openstack/services/routers.
 import { securityGroupRules, securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { servers } from '../../src/openstack/services/servers.ts';
 import { subnets } from '../../src/openstack/services/subnets.ts';
-import { applyCluster, identityOf, v1beta1 } from './capi.ts';
+import { applyCluster, identityOf, oldConditions, serverConditions, v1beta1 } from './capi.ts';
 import { externalNetworkId } from './clusters.ts';
 import { eventually } from './eventually.ts';
 
@@ -87,9 +87,11 @@ async function makeLoadBalancer(api, name, description, subnet) {
   return atRest();
 }
 
-async function makeBastion(api, name, network, group) {
+async function makeBastion(api, cluster, network, group) {
+  const name = `${cluster}-bastion`;
   const port = await ports.create(api, {
     name: `${name}-0`,
+    description: `Created by cluster-api-provider-openstack cluster ${cluster}`,
     network_id: network.id,
     security_groups: [group.id],
   });
@@ -127,7 +129,7 @@ export async function leaveClusterAsCapoDoes(world, name) {
   const groups = await makeGroups(api, cluster);
   const [balancer, bastion, ...leaked] = await Promise.all([
     makeLoadBalancer(api, `${cloudName}-kubeapi`, description, subnet),
-    makeBastion(api, `${name}-bastion`, network, groups.bastion),
+    makeBastion(api, name, network, groups.bastion),
     ports.create(api, {
       name: `${name}-md-0-abcde-0`,
       description,
@@ -157,6 +159,7 @@ export async function leaveClusterAsCapoDoes(world, name) {
   const [{ ip_address: bastionIp }] = bastion.port.fixed_ips;
   const status = {
     ready: true,
+    initialization: { provisioned: true },
     network: networkStatus,
     externalNetwork: named(await networks.get(api, externalId)),
     router: {
@@ -175,7 +178,14 @@ export async function leaveClusterAsCapoDoes(world, name) {
     bastion: { id: bastion.id, name: `${name}-bastion`, state: 'ACTIVE', ip: bastionIp, floatingIP },
     failureDomains: { nova: { controlPlane: true } },
   };
-  await world.patch(kind, name, { status }, 'status');
+  const conditions = oldConditions(
+    'Ready',
+    'APIEndpointReady',
+    'NetworkReady',
+    'RouterReady',
+    'SecurityGroupsReady',
+  );
+  await world.patch(kind, name, { status: { ...status, conditions } }, 'status');
 
   const port = { network: { id: network.id }, securityGroups: [{ id: groups.bastion.id }] };
   await world.apply(
@@ -190,7 +200,7 @@ export async function leaveClusterAsCapoDoes(world, name) {
   );
   const resolvedPort = {
     name: bastion.port.name,
-    description: '',
+    description: bastion.port.description,
     networkID: network.id,
     securityGroups: [groups.bastion.id],
   };
@@ -198,7 +208,7 @@ export async function leaveClusterAsCapoDoes(world, name) {
     ready: true,
     instanceID: bastion.id,
     instanceState: 'ACTIVE',
-    addresses: [{ type: 'InternalIP', address: bastionIp }],
+    conditions: serverConditions,
     resolved: { imageID: bastion.imageID, flavorID: bastion.flavorID, ports: [resolvedPort] },
     resources: { ports: [{ id: bastion.port.id }] },
   };

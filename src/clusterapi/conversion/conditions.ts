@@ -1,9 +1,8 @@
 import { isList } from '../../common/json.ts';
+import { NO_REASON } from '../../engine/conditions.ts';
 import { failureReasonOf } from '../api/failure.ts';
 import { defined, recordsIn, type Fields } from '../api/paths.ts';
 
-/** What Cluster API puts where a v1beta1 condition gives no reason. */
-const NO_REASON = 'NoReasonReported';
 const STATUSES: unknown[] = ['True', 'False'];
 
 /** v1beta2 wants one condition of each type, each with a reason and a message, and has no severity. */

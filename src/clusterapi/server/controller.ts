@@ -12,6 +12,7 @@ import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritanc
 import { CLUSTER_NAME, isBeingMoved, PARENT_FINALIZER } from '../family/labels.ts';
 import { inStages, passOnIdentity, report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
+import { statementsOf } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { adoptForDeletion, build, SERVER_FINALIZER } from './build.ts';
 import { everyPart, partKinds, partsOf } from './parts.ts';
@@ -64,7 +65,11 @@ async function remove(ctx: Run, options: ProviderOptions): Promise<Outcome> {
     return done;
   }
   const verdict = deletionVerdict(everyPart(await partsOf(ctx)), outcome);
-  await report(ctx, { ...ctx.self.status, ready: false }, [{ ...verdict, type: INSTANCE_READY }]);
+  await report(
+    ctx,
+    { ...ctx.self.status, ready: false },
+    statementsOf({ Ready: verdict, [INSTANCE_READY]: verdict }),
+  );
   return outcome;
 }
 

@@ -64,6 +64,7 @@ export function serverStatus(
       resources: hasNews ? { ports: portIds.map((id) => ({ id })) } : before?.resources,
     },
     statements: statementsOf({
+      Ready: instance,
       [AUTHENTICATED]: authentication,
       [INSTANCE_READY]: instance,
       [POOL_ADDRESS_READY]: isKnown && !state ? undefined : pool,

@@ -131,3 +131,25 @@ test.each([
   const metadata = { name: 'x', annotations: { 'moorage.dev/adopt': 'p' } };
   expect(adoptionsPending([{ ...child('Port', reason, message), metadata }])).toHaveLength(waits);
 });
+
+describe('the conditions that an older CAPO left on a server', () => {
+  const lastTransitionTime = '2025-01-01T00:00:00Z';
+  const conditions = ['Ready', 'InstanceReady'].map((type) => ({ type, status: 'True', lastTransitionTime }));
+  const before = { ready: true, instanceID: 'vm', conditions };
+  const written = (parts) => {
+    const own = serverStatus(before, { ports: [], trunks: [], volumes: [], ...parts }, {});
+    return withConditions(own.status.conditions, own.statements, { now: 0 });
+  };
+
+  test('gain the reason and message that the schema requires, on the machine too', () => {
+    const filled = { reason: 'NoReasonReported', message: '' };
+    expect(written({})).toEqual(conditions.map((condition) => ({ ...condition, ...filled })));
+    const { statements } = machineStatus({}, { server: { status: { ...before, addresses } } });
+    expect(statements).toMatchObject([filled, filled]);
+  });
+
+  test('all follow the instance', () => {
+    const failed = { status: 'False', reason: 'InstanceStateError' };
+    expect(written({ server: nova('ERROR') })).toMatchObject([failed, failed]);
+  });
+});
