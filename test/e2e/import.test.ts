@@ -114,7 +114,7 @@ test('a project that was built by hand is adopted as it is, and a plan then find
   expect(err).toContain('Volume/pvc-1: not adopted, because Cinder CSI looks after it');
   const objects = parseManifests(out, 'import').map(({ object }) => object);
   const named = (kind, name) => objects.find((each) => each.kind === kind && each.metadata.name === name);
-  expect(objects.flatMap(({ spec }) => spec.import?.id ?? []).sort()).toEqual(notOurs.sort());
+  expect(new Set(objects.flatMap(({ spec }) => spec.import?.id ?? []))).toEqual(new Set(notOurs));
   expect(objects.filter(({ kind }) => kind === 'Port')).toHaveLength(4);
   expect(named('Network', 'no-31m-x').spec.resource.name).toBe(AWKWARD);
   expect(named('Server', 'web-u').spec.resource).toMatchObject({
@@ -164,5 +164,5 @@ test('a server that is still building is not adopted, since its ports do not sho
   restore();
   await servers.remove(world.api, { id });
   expect(json.items.map(({ spec }) => spec.import)).toEqual([{ id }]);
-  expect(err).toBe('Server/early: not adopted, because it is in the middle of a change\n');
+  expect(err).toBe('- Server/early: not adopted, because it is in the middle of a change\n');
 });

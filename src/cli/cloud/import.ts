@@ -65,7 +65,7 @@ export async function importProject(flags: ImportFlags, io = processConsole()): 
     if (flags.output === 'json')
       io.out.print([harmlessJson({ apiVersion: 'v1', kind: 'List', items: objects })]);
     else io.out.stream.write(harmlessLines(writeYaml(objects.map(quoted))));
-    io.err.print(remarks.flatMap((remark) => io.err.wrap(io.err.paint(remark), '', '  ')));
+    io.err.print(remarks.flatMap((remark) => io.err.wrap(io.err.paint(remark), '- ')));
     if (objects.length === 0) warn(io, 'the project has nothing to import');
     return 0;
   } finally {
