@@ -53,8 +53,19 @@ function cut(server: Server): Server {
   const { id, name, description, tags, metadata, status, tenant_id, hostId, image, fault } = server;
   const { key_name, config_drive, created, updated, server_groups } = server;
   return {
-    ...{ id, name, description, tags, metadata, status, tenant_id, hostId },
-    ...{ key_name, config_drive, created, updated, server_groups },
+    id,
+    name,
+    description,
+    tags,
+    metadata,
+    status,
+    tenant_id,
+    hostId,
+    key_name,
+    config_drive,
+    created,
+    updated,
+    server_groups,
     image: image ? { id: image.id } : '',
     flavor: { id: server.flavor?.id, original_name: server.flavor?.original_name },
     fault: fault && { message: fault.message },
@@ -104,7 +115,7 @@ export const servers: RestCollection<Server> = {
   holdsData: true,
   unrest: (server) => (server && isBusy(server) ? 'changing' : undefined),
   projectOf: (server) => server.tenant_id,
-  isDeleting: (server) => /deleting$/.test(server['OS-EXT-STS:task_state'] ?? ''),
+  isDeleting: (server) => server['OS-EXT-STS:task_state']?.endsWith('deleting') ?? false,
 
   async get(api, id) {
     const server = await base.get(api, id);

@@ -30,7 +30,7 @@ export function adoptionAsked({ object, run }: Session): string | undefined {
 export async function settleAdoption(session: Session): Promise<void> {
   const { collection, object, run } = session;
   const asked = object.metadata.annotations?.[ADOPT]?.trim() || undefined;
-  const isSettled = asked === undefined || asked === 'name' || collection.idFromEnds;
+  const isSettled = asked === undefined || asked === 'name' || collection.idFromEnds !== undefined;
   if (isSettled && asked !== run.record?.adopted) await session.save({ adopted: asked });
 }
 
