@@ -60,7 +60,8 @@ test("an object reaches no other namespace's Secret or objects, and borrows no i
 test('awkward names and descriptions survive in every service, and find their resource', async ({
   world,
 }) => {
-  const name = `${world.namespace} é/日本 "a" 'b' 5%2F&x=+?#:(*\\`;
+  // No é: Nova leaves Latin-1 letters in a server's host name, which Neutron's DNS then refuses.
+  const name = `${world.namespace} ő/日本 "a" 'b' 5%2F&x=+?#:(*\\`;
   const description = `één, "twee" 'drie'/100% <b>&amp; \\n ☃`;
   const described = { name, description };
   const cases = {
