@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { listeners, loadBalancers, pools } from '../../src/openstack/services/load-balancers.ts';
 import { members } from '../../src/openstack/services/members.ts';
+import { provisionCluster } from '../support/capi.ts';
 import { eventually } from '../support/eventually.ts';
 import { subnetWithPorts } from '../support/topology.ts';
 import { test } from '../support/world.ts';
@@ -147,6 +148,63 @@ test("a lost reply makes no second pool, and a stranger's listener holds up dele
   await world.says('LoadBalancer', 'a', `Waiting for listener ${theirs.id} to be deleted`);
   await listeners.remove(world.api, theirs);
   await world.gone('LoadBalancer', 'a');
+});
+
+/** A flavor or a zone, with its profile. It is called after the namespace. */
+async function offer(world, what, data) {
+  const { adminApi, namespace: name } = world;
+  const create = async (singular, fields) => {
+    const path = [`${singular.replaceAll('_', '')}s`];
+    const body = { [singular]: { name, ...fields } };
+    const { id = name } = (await adminApi.request({ service: 'loadbalancer', method: 'POST', path, body }))[
+      singular
+    ];
+    world.afterwards(() =>
+      adminApi.request({ service: 'loadbalancer', method: 'DELETE', path: [...path, id] }),
+    );
+    return id;
+  };
+  const profile = what === 'flavor' ? 'flavorprofile' : `${what}_profile`;
+  const profileId = await create(profile, {
+    provider_name: 'amphora',
+    [`${what}_data`]: JSON.stringify(data),
+  });
+  return create(what, { [`${what}_profile_id`]: profileId });
+}
+
+test("a load balancer, and a cluster's, have the flavor, zone and addresses asked for", async ({ world }) => {
+  const { namespace: name } = world;
+  const flavorID = await offer(world, 'flavor', { loadbalancer_topology: 'SINGLE' });
+  await offer(world, 'availability_zone', { compute_zone: 'nova' });
+  await world.manage('Network', 'vips', { name });
+  await world.manage('Subnet', 'v4', { networkRef: 'vips', ipVersion: 4, cidr: '10.7.0.0/24' });
+  await world.manage('Subnet', 'v6', { networkRef: 'vips', ipVersion: 6, cidr: 'fd00:7::/64' });
+  const [vips, v4, v6] = await Promise.all([
+    world.settled('Network', 'vips'),
+    world.settled('Subnet', 'v4'),
+    world.settled('Subnet', 'v6'),
+  ]);
+  const asked = { flavor: name, availabilityZone: name };
+  const additionalVIPs = [{ subnetRef: 'v6', ip: 'fd00:7::9' }];
+  await world.manage('LoadBalancer', 'wrong', { vipNetworkRef: 'vips', flavor: 'huge' });
+  const managedLoadBalancer = { ...asked, provider: 'amphora', network: { filter: { name } } };
+  const [made, { spec, status }] = await Promise.all([
+    settle(world, [['LoadBalancer', 'a', { ...asked, vipNetworkRef: 'vips', additionalVIPs }]]),
+    provisionCluster(world, 'c', { apiServer: { enableFloatingIP: false, managedLoadBalancer } }),
+  ]);
+  expect(made['LoadBalancer/a'].resource).toMatchObject({
+    flavorID,
+    availabilityZone: name,
+    vipSubnetID: v4.status.id,
+    additionalVIPs: [{ subnetID: v6.status.id, ip: 'fd00:7::9' }],
+  });
+  expect(await loadBalancers.get(world.api, status.apiServerManagedLoadBalancer.id)).toMatchObject({
+    flavor_id: flavorID,
+    availability_zone: name,
+    vip_network_id: vips.status.id,
+    vip_address: spec.controlPlaneEndpoint.host,
+  });
+  await world.says('LoadBalancer', 'wrong', /^Octavia has no flavor "huge"/);
 });
 
 test('a load balancer in ERROR says so, and can be deleted with its parts', async ({ createWorld }) => {
