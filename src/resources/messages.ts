@@ -8,6 +8,7 @@ export const NOT_CREATED = 'Waiting for OpenStack resource to be created externa
 export const AMBIGUOUS_IMPORT = 'found more than one matching OpenStack resource during import';
 export const NO_SUCH_ID = 'referenced resource does not exist in OpenStack';
 export const VANISHED = 'resource has been deleted from OpenStack';
+export const WAY_OUT = 'To let the object go and leave its resource in the cloud, remove the finalizer';
 
 export function waitingFor(kind: string, name: string, state: 'created' | 'ready' | 'deleted'): string {
   return `Waiting for ${kind}/${name} to be ${state}`;

@@ -104,7 +104,7 @@ describe.for(SCENARIOS)('$name', (scenario) => {
         await deleteApplied(world);
         await world.wait(5 * MINUTE);
         const said = await complaints(world);
-        expect(said.filter((line) => WAY_OUT.test(line))).not.toEqual([]);
+        expect(said.filter((line) => world.applied.has(line.split(':')[0])).join('\n')).toMatch(WAY_OUT);
         expect(leftovers(world)).toEqual(had);
         await world.secret('cloud', { 'clouds.yaml': world.cloudsYaml });
         await clear(world);

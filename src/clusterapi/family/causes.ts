@@ -1,7 +1,7 @@
 import { conditionOf, type Condition } from '../../engine/conditions.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
-import { NO_SUCH_ID, VANISHED } from '../../resources/messages.ts';
+import { NO_SUCH_ID, VANISHED, WAY_OUT } from '../../resources/messages.ts';
 import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
 
 /** Why some resource objects are not all settled. */
@@ -48,6 +48,14 @@ function describeChild(child: KubeObject): Cause {
   const failed = reason !== 'Progressing';
   const message = `${child.kind}/${child.metadata.name}: ${detail}`;
   return { child, reason, detail, message, failed, terminal: failed && status === 'False' };
+}
+
+/** What holds up a child's deletion, unless that is only the usual order of things. */
+export function obstacleTo(child: KubeObject): string | undefined {
+  const cause = causeOf([child]);
+  if (cause?.failed) return cause.detail;
+  const { conditions = [] } = (child.status ?? {}) as { conditions?: Partial<Condition>[] };
+  return conditions.find(({ message }) => message?.includes(WAY_OUT))?.message;
 }
 
 /** The resource that a child has, or is about to adopt. Unlike status, this survives a move. */

@@ -19,7 +19,7 @@ import { guardsOf, usersOf } from '../../resources/guards.ts';
 import { resourceKinds } from '../../resources/index.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { ADOPT, OWNERSHIP } from '../../resources/ownership.ts';
-import { causeOf } from './causes.ts';
+import { obstacleTo } from './causes.ts';
 import {
   CHILD_OF,
   CLUSTER_NAME,
@@ -186,8 +186,8 @@ export async function removeChild(ctx: Context, kind: Kind, child: KubeObject): 
   // In this order, a crash between the two leaves a child that is still held.
   if (!isDeleting(child)) await ctx.delete(kind, child);
   await release(ctx, kind, child);
-  const cause = isDeleting(child) ? causeOf([child]) : undefined;
-  return waitingFor(kind.kind, child.metadata.name, 'deleted') + (cause?.failed ? `: ${cause.detail}` : '');
+  const obstacle = isDeleting(child) ? obstacleTo(child) : undefined;
+  return waitingFor(kind.kind, child.metadata.name, 'deleted') + (obstacle ? `: ${obstacle}` : '');
 }
 
 /** Lets a child that is being deleted outlive its parent. */

@@ -7,6 +7,7 @@ import { isFault } from '../../openstack/errors.ts';
 import type { ResourceObject } from '../envelope.ts';
 import { cloudOutcomeOf } from '../failures.ts';
 import type { ResourceKind } from '../kind.ts';
+import { WAY_OUT } from '../messages.ts';
 import { rulesOf } from '../refs.ts';
 import { connect } from './connect.ts';
 import { finalize } from './finalize.ts';
@@ -81,7 +82,7 @@ function awaitUnblocking({ run, cloud, reader }: Session): void {
 
 /** A deletion never gives up, and one that was interrupted says how to end it. */
 function withWayOut({ kind }: Run, outcome: Outcome): Outcome {
-  const wayOut = `To let the object go and leave its resource in the cloud, remove the finalizer ${kind.finalizer}.`;
+  const wayOut = `${WAY_OUT} ${kind.finalizer}.`;
   if (outcome.state === 'failed')
     return { ...outcome, retry: true, message: `${outcome.message}\n${wayOut}` };
   const lacksCredentials = outcome.state === 'waiting' && describe(outcome).endsWith('to be created');

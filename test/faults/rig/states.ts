@@ -1,4 +1,5 @@
 // The state of a world, in a form that two runs can share: one line for each fact, with no ID, time or address.
+import { POOL_READY } from '../../../src/clusterapi/pool/status.ts';
 import { isRecord } from '../../../src/common/json.ts';
 import { resourceKinds } from '../../../src/resources/index.ts';
 import { OWNERSHIP } from '../../../src/resources/ownership.ts';
@@ -83,9 +84,9 @@ export async function complaints(world) {
   return (await world.objects()).flatMap(({ kind, metadata, status }) => {
     const conditions = status?.conditions ?? [];
     const said =
-      conditions.find(({ type }) => type === 'Ready') ??
+      conditions.find(({ type }) => type === 'Ready' || type === POOL_READY) ??
       conditions.find(({ type }) => type === 'Progressing');
-    const content = said?.type === 'Ready' ? said.status === 'True' : said?.reason === 'Success';
+    const content = said?.type === 'Progressing' ? said.reason === 'Success' : said?.status === 'True';
     const fine =
       !metadata.deletionTimestamp && (said ? content : !resourceKinds.some((each) => each.kind === kind));
     return fine ? [] : `${kind}/${metadata.name}: ${said?.message ?? 'nothing'}`;
