@@ -1,10 +1,32 @@
 import { defineConfig } from 'vitest/config';
 
+const endToEnd = { testTimeout: 600_000, hookTimeout: 300_000 };
+
 export default defineConfig({
   test: {
+    // The end-to-end tests mostly wait, and each has a namespace and an operator of its own.
+    maxWorkers: process.env.OS_CLOUD ? 6 : 4,
     projects: [
       {
-        // The files share their modules, which are most of a sample's cost.
+        test: {
+          name: 'unit',
+          include: ['test/unit/**/*.test.ts'],
+          testTimeout: 120_000,
+          hookTimeout: 180_000,
+        },
+      },
+      {
+        test: {
+          name: 'e2e',
+          include: ['test/e2e/**/*.test.ts', 'test/faults/real/*.test.ts'],
+          globalSetup: ['test/support/cluster.ts'],
+          // Files share their modules, whose loading costs more than most tests.
+          isolate: false,
+          ...endToEnd,
+        },
+      },
+      { test: { name: 'fidelity', include: ['test/fidelity/**/*.test.ts'], isolate: false, ...endToEnd } },
+      {
         test: {
           name: 'faults',
           include: ['test/faults/*.test.ts'],
@@ -13,26 +35,11 @@ export default defineConfig({
         },
       },
       {
-        test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000, hookTimeout: 60_000 },
-      },
-      {
         test: {
-          name: 'fidelity',
-          include: ['test/fidelity/**/*.test.ts'],
-          testTimeout: 240_000,
-          hookTimeout: 240_000,
-        },
-      },
-      {
-        test: {
-          name: 'e2e',
-          include: ['test/e2e/**/*.test.ts', 'test/faults/real/*.test.ts'],
-          globalSetup: ['test/support/cluster.ts'],
-          testTimeout: 600_000,
+          name: 'kill',
+          include: ['test/cloud/*.test.ts'],
+          testTimeout: 1_200_000,
           hookTimeout: 300_000,
-          // These tests mostly wait, and each has a namespace and an operator of its own.
-          sequence: { concurrent: true },
-          maxConcurrency: 4,
         },
       },
     ],

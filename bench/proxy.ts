@@ -15,8 +15,11 @@ const HOP_BY_HOP = [
 const endToEnd = (headers) =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.includes(name)));
 
-/** Catalogs and links in the replies are rewritten, so that a client never learns the way round. */
-export async function startProxy(origins) {
+/**
+ * Catalogs and links in the replies are rewritten, so that a client never learns the way round. `isLost` is
+ * asked about each exchange once the cloud has answered, and can keep the reply from the client.
+ */
+export async function startProxy(origins, isLost) {
   const agent = new Agent();
   const fronts = new Map();
   const requests = [];
@@ -36,6 +39,7 @@ export async function startProxy(origins) {
     });
     const text = disguise(await reply.body.text());
     noted.bytes = text.length;
+    if (await isLost?.({ origin, incoming, body, status: reply.statusCode, text })) return outgoing.destroy();
     outgoing
       .writeHead(reply.statusCode, JSON.parse(disguise(JSON.stringify(endToEnd(reply.headers)))))
       .end(text);
