@@ -141,14 +141,12 @@ export const rows = {
   'clusters-idle': {
     peers: ['CAPO'],
     simulated: true,
-    // With --namespace, CAPO did not resync.
-    everywhere: true,
     async work(it, site) {
       await it.measure(() => fleetUp(it, 4));
-      // Every period is a tenth of its default.
-      await it.restart(['--sync-period=1m', ...(site.start.Moorage ? ['--observe-period=6s'] : [])]);
-      await sleep(MINUTE / 4);
-      return { 'ten minutes of 4 clusters': await it.idle(MINUTE) };
+      // Every period is a twentieth of its default. Go's informers miss their first resync.
+      await it.restart(['--sync-period=30s', ...(site.start.Moorage ? ['--observe-period=3s'] : [])]);
+      await sleep(45_000);
+      return { 'ten minutes of 4 clusters': await it.idle(30_000) };
     },
   },
 

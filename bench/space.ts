@@ -1,5 +1,5 @@
 // One namespace, as a user sees it.
-import { setMaxListeners } from 'node:events';
+import { EventEmitter, setMaxListeners } from 'node:events';
 import { systemClock } from '../src/common/clock.ts';
 import { ensure } from '../src/common/collections.ts';
 import { silentLog } from '../src/common/log.ts';
@@ -27,16 +27,16 @@ export async function openSpace({ client, providerVersion }, namespace, cloudsYa
       log: silentLog,
       signal,
     });
-    const waiting = new Map();
-    informer.onChange(({ key }) => waiting.get(key)?.());
-    return { informer, waiting };
+    const changes = new EventEmitter();
+    informer.onChange(({ key }) => changes.emit(key));
+    return { informer, changes };
   }
 
   async function until(kind, name, test) {
-    const { informer, waiting } = ensure(watches, kind.kind, () => watchOf(kind));
+    const { informer, changes } = ensure(watches, kind.kind, () => watchOf(kind));
     const key = keyOf({ namespace, name });
     await informer.synced();
-    while (!test(informer.get(key))) await new Promise((changed) => waiting.set(key, changed));
+    while (!test(informer.get(key))) await new Promise((changed) => changes.once(key, changed));
   }
 
   const create = (object) =>

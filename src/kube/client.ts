@@ -50,6 +50,8 @@ export async function unlessGone<T>(request: Promise<T>): Promise<T | undefined>
 
 const CONCURRENCY = 16;
 const DEADLINE_MS = 30_000;
+/** Shorter than the minute for which load balancers keep a silent connection. */
+const KEEP_ALIVE_MS = 30_000;
 const CREDENTIALS_MS = 60_000;
 
 /** `fence` is called at the last moment before each request leaves, and stops it by throwing. */
@@ -69,7 +71,10 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
     if (former && sameJson(former.tls, fresh.tls)) return { ...fresh, pool: former.pool };
     void former?.pool.close();
     // The pool is unbounded, so that watches never take the place of requests. `turns` bounds those.
-    return { ...fresh, pool: new Pool(server.origin, { connect: fresh.tls }) };
+    return {
+      ...fresh,
+      pool: new Pool(server.origin, { connect: fresh.tls, keepAliveTimeout: KEEP_ALIVE_MS }),
+    };
   }
 
   async function send(request: KubeRequest, silenceMs: number): Promise<Dispatcher.ResponseData> {
@@ -93,6 +98,8 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
         },
         body: request.body === undefined ? undefined : toJson(request.body),
         signal: request.signal,
+        // Or undici would close the connection after each DELETE, for having a body.
+        reset: false,
         headersTimeout: DEADLINE_MS,
         bodyTimeout: silenceMs,
       });
