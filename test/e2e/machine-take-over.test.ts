@@ -27,6 +27,10 @@ import { test } from '../support/world.ts';
 const description = 'Created by cluster-api-provider-openstack cluster c';
 const conditions = oldConditions('Ready', 'InstanceReady');
 const [{ lastTransitionTime }] = conditions;
+/** What a resource keeps from an earlier installation, after a spell back under CAPO. */
+const [owner, object] = ['0'.repeat(12), '1'.repeat(20)];
+const formerMark = `moorage-${owner}-${object}`;
+const formerMetadata = { 'moorage:owner': owner, 'moorage:object': object };
 const idOf = (created) => created.id ?? created;
 
 /** A machine with a trunk and a root volume, as far as CAPO got. What it has `recorded` is in status too. */
@@ -42,7 +46,7 @@ async function leaveAsCapo(world, cluster, name, { booted, recorded, controlPlan
   const port = await ports.create(api, { ...labels, network_id: networkID, security_groups: [group] });
   await trunks.create(api, { ...labels, port_id: port.id });
   const root = { name: `${name}-root`, description: `Root volume for ${name}`, size: 1, imageRef: imageID };
-  const uuid = idOf(await volumes.create(api, root));
+  const uuid = idOf(await volumes.create(api, { ...root, metadata: controlPlane ? formerMetadata : {} }));
   await eventually(async () => expect((await volumes.get(api, uuid)).status).toBe('available'));
   const device = {
     uuid,
@@ -147,7 +151,7 @@ describe.concurrent('taking over', () => {
       address: left[0].address,
       protocol_port: 6443,
     };
-    await members.create(api, { ...backend, pool_id: pool.status.id });
+    await members.create(api, { ...backend, pool_id: pool.status.id, tags: [formerMark] });
     await world.delete(openStackMachines, doomed);
     const doomedParts = (await remainsOf(world, doomed)).length;
     operator.calls.length = 0;

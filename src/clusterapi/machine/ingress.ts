@@ -3,7 +3,6 @@ import type { Context } from '../../engine/controller.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { hasStatus } from '../../kube/client.ts';
 import { hasFinalizer, isDeleting } from '../../kube/objects.ts';
-import { markOf } from '../../openstack/marks.ts';
 import { findExactly } from '../../openstack/searches.ts';
 import { members } from '../../openstack/services/members.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
@@ -111,7 +110,6 @@ export async function adoptMembers(setting: Setting): Promise<void> {
   const { api } = await openCloud(ctx, options.clouds, cluster.spec.identityRef);
   const adoptFrom = async (pool: Seat) => {
     for (const found of await findExactly(api, members, { pool_id: pool.poolId, name: pool.name })) {
-      if (markOf(found)) continue;
       const backend = { ...pool, address: found.address, subnetId: found.subnet_id ?? undefined };
       const child = memberChild(ctx.self, cluster, backend, resyncPeriodOf(options));
       await applyChild(ctx, family, { ...child, adopt: found.id });

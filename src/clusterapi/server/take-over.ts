@@ -38,11 +38,13 @@ export async function findLeftovers(api: Api, plan: ServerPlan, records: Records
     collection: Collection<W>,
     wanted: Attributes,
     fits: (resource: W) => boolean,
+    /** What hangs on our port or server is ours, even with the mark of an earlier installation. */
+    isTied: (resource: W) => boolean = () => false,
   ): Promise<string | undefined> {
     const namesakes = (await findExactly(api, collection, wanted)).filter(
       (resource) => (collection.projectOf?.(resource) ?? projectId) === projectId && fits(resource),
     );
-    const ids = namesakes.filter((resource) => !markOf(resource)).map(({ id }) => id);
+    const ids = namesakes.filter((resource) => isTied(resource) || !markOf(resource)).map(({ id }) => id);
     if (ids.length > 1) {
       const { name } = part.spec.resource;
       refuse(
@@ -65,10 +67,9 @@ export async function findLeftovers(api: Api, plan: ServerPlan, records: Records
         ? recorded(port, known)
         : await search(port, ports, wanted, (each) => isOurs(each.device_id));
       const trunk = plan.trunks[n];
-      if (trunk)
-        await search(trunk, trunks, id ? { port_id: id } : nameOf(trunk), (each) =>
-          Boolean(id ?? markOf(each)),
-        );
+      const isOnPort = () => id !== undefined;
+      if (trunk && id) await search(trunk, trunks, { port_id: id }, isOnPort, isOnPort);
+      else if (trunk) await search(trunk, trunks, nameOf(trunk), (each) => Boolean(markOf(each)));
       return id;
     }),
   );
@@ -86,8 +87,12 @@ export async function findLeftovers(api: Api, plan: ServerPlan, records: Records
   }
   await Promise.all(
     plan.volumes.map((volume) =>
-      search(volume, volumes, nameOf(volume), ({ attachments }) =>
-        attachments.every(({ server_id }) => server_id === instanceId),
+      search(
+        volume,
+        volumes,
+        nameOf(volume),
+        ({ attachments }) => attachments.every(({ server_id }) => server_id === instanceId),
+        ({ attachments }) => attachments.length > 0,
       ),
     ),
   );
