@@ -1,4 +1,5 @@
 // `moorage run`: from flags to a running operator, and from a signal to its end.
+import { setFlagsFromString } from 'node:v8';
 import { pino } from 'pino';
 import { messageOf, type Log } from '../common/log.ts';
 import { loadKubeConfig } from '../kube/config.ts';
@@ -7,6 +8,8 @@ import { startOperator, type OperatorOptions } from '../operator/operator.ts';
 import type { RunFlags } from './run.ts';
 
 export async function runOperator(flags: RunFlags): Promise<never> {
+  // Left alone, V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const log = pino(
     {
       level: flags.zapLogLevel ?? ((flags.v ?? 0) >= 4 ? 'debug' : 'info'),
