@@ -22,6 +22,8 @@ const MASKS = [
 ];
 export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
 
+const byText = (a, b) => (a < b ? -1 : Number(a > b));
+
 export async function stateOf(world) {
   const rows = [...world.clouds.values()].flatMap((cloud) =>
     Object.entries(cloud.inventory()).flatMap(([collection, all]) => all.map((row) => [collection, row])),
@@ -35,11 +37,11 @@ export async function stateOf(world) {
       text.replace(ID, (id) => `<${names.get(id) ?? 'id'}>`).replaceAll(world.namespace, '<namespace>'),
     );
   const text = (value) => {
-    if (Array.isArray(value)) return `[${value.map(text).sort().join(', ')}]`;
+    if (Array.isArray(value)) return `[${value.map(text).sort(byText).join(', ')}]`;
     if (!isRecord(value)) return masked(JSON.stringify(value));
     return `{${fieldsOf(value)
       .map(([key, field]) => `${masked(key)}: ${text(field)}`)
-      .sort()
+      .sort(byText)
       .join(', ')}}`;
   };
   const facts = (subject, value) =>
@@ -62,7 +64,9 @@ export async function stateOf(world) {
     };
     return facts(`${kind}/${masked(metadata.name)}`, kept);
   });
-  return [...rows.flatMap(([, row]) => facts(`cloud ${masked(names.get(row.id))}`, row)), ...objects].sort();
+  return [...rows.flatMap(([, row]) => facts(`cloud ${masked(names.get(row.id))}`, row)), ...objects].sort(
+    byText,
+  );
 }
 
 function fieldsOf(record) {
@@ -75,7 +79,7 @@ export function differences(expected, actual) {
   for (const fact of expected) counts.set(fact, (counts.get(fact) ?? 0) - 1);
   for (const fact of actual) counts.set(fact, (counts.get(fact) ?? 0) + 1);
   return [...counts.keys()]
-    .sort()
+    .sort(byText)
     .flatMap((fact) => (counts.get(fact) ? `${counts.get(fact) < 0 ? '-' : '+'} ${fact}` : []));
 }
 

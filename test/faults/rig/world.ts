@@ -131,8 +131,14 @@ export class World {
       request: (request) => (write(request.body, ''), this.client.request(request)),
     };
     life.controllers = startControllers({
-      ...{ clock, log, ownerId: 'faults', namespaces: [this.namespace] },
-      ...{ observePeriodMs: 0, defaultResyncMs: 0, syncPeriodMs: 0, ...this.operator },
+      clock,
+      log,
+      ownerId: 'faults',
+      namespaces: [this.namespace],
+      observePeriodMs: 0,
+      defaultResyncMs: 0,
+      syncPeriodMs: 0,
+      ...this.operator,
       client: kubeClient(server, relay, clock, this.weather),
       connect: this.#connector(clock, log, relay),
     });
