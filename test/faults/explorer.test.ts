@@ -12,9 +12,12 @@ test('every resource kind has a scenario', () => {
   expect(resourceKinds.map(({ kind }) => kind).filter((kind) => !covered.has(kind))).toEqual([]);
 });
 
-test.for(sample([...kindScenarios, stackScenario], 9))('$name ends as it does with no fault', async (scenario) => {
-  await expectAllPass(await casesOf(scenario), 2);
-});
+test.for(sample([...kindScenarios, stackScenario], 9))(
+  '$name ends as it does with no fault',
+  async (scenario) => {
+    await expectAllPass(await casesOf(scenario), 2);
+  },
+);
 
 const titled = async (name, pattern) =>
   (await casesOf(scenarioNamed(name))).filter(({ title }) => pattern.test(title));

@@ -2,7 +2,9 @@
 import { selfSignedCertificate } from '../../../src/common/certificates.ts';
 import { test } from '../../support/world.ts';
 
-test('a cloud with a private CA says that it is not trusted, and works once the Secret has the CA', async ({ createWorld }) => {
+test('a cloud with a private CA says that it is not trusted, and works once the Secret has the CA', async ({
+  createWorld,
+}) => {
   const tls = await selfSignedCertificate({ names: ['127.0.0.1'], days: 1 });
   const world = await createWorld({ simulator: { tls } });
   const { cloudsYaml, cacert, cloudName } = world.cloud.member;
