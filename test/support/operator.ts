@@ -10,7 +10,7 @@ import { operatorConfig } from './service-account.ts';
 const DEFAULTS = {
   observePeriodMs: 0,
   defaultResyncMs: 0,
-  lateReplyMs: 2000,
+  lateReplyMs: process.env.OS_CLOUD ? 15_000 : 2000,
   retryMs: { first: 100, longest: 2000 },
 };
 

@@ -160,22 +160,28 @@ export class World {
 
   /** Deletes every object at once, as deleting the namespace would, and waits until all are gone. */
   async clear() {
-    const kinds = [...this.#written, ...resourceKinds];
-    await eventually(async () => {
-      const left = (
-        await Promise.all(
-          kinds.map(async (kind) => (await this.list(kind)).map((object) => ({ kind, object }))),
-        )
-      ).flat();
+    const everyKind = [...this.#written, ...resourceKinds];
+    const deleteAll = async (kinds) => {
+      const lists = kinds.map(async (kind) => (await this.list(kind)).map((object) => ({ kind, object })));
+      const left = (await Promise.all(lists)).flat();
       const living = left.filter(({ object }) => !object.metadata.deletionTimestamp);
       await Promise.all(living.map(({ kind, object }) => deleteObject(this.client, kind, object)));
-      expect(
-        left.map(({ object }) => [
-          object.kind,
-          object.metadata.name,
-          object.status?.conditions?.at(-1)?.message,
-        ]),
-      ).toEqual([]);
+      return left;
+    };
+    // Listing every kind is costly, so one kind at a time is waited for, and all are listed when it has gone.
+    let left = [];
+    await eventually(async () => {
+      if (left.length === 0 || (await deleteAll([left[0].kind])).length === 0) {
+        const kinds = [...new Set(left.map(({ kind }) => kind))];
+        left = await deleteAll(kinds);
+        if (left.length === 0) left = await deleteAll(everyKind);
+      }
+      const told = ({ object }) => [
+        object.kind,
+        object.metadata.name,
+        object.status?.conditions?.at(-1)?.message,
+      ];
+      expect(left.map(told)).toEqual([]);
     });
   }
 

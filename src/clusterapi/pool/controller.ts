@@ -14,6 +14,7 @@ import {
   type OpenStackFloatingIPPool,
   type OpenStackFloatingIPPoolStatus,
 } from '../api/kinds.ts';
+import { obstacleTo } from '../family/causes.ts';
 import { childWrites, guardsLeftOn, removeChild, updateChild, type Family } from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
@@ -158,6 +159,10 @@ async function carryOut({ ctx, family }: Run, { pool, children }: Books, plan: P
 async function lastWaits(ctx: Context, books: Books): Promise<string[]> {
   const { type, name } = books.pool.spec.identityRef;
   const left = [...outstanding(books), ...books.children];
-  const waits = left.map(({ kind, metadata }) => waitingFor(kind, metadata.name, 'deleted'));
+  const waits = left.map((object) => {
+    const wait = waitingFor(object.kind, object.metadata.name, 'deleted');
+    const obstacle = object.kind === 'FloatingIP' ? obstacleTo(object) : undefined;
+    return obstacle ? `${wait}: ${obstacle}` : wait;
+  });
   return waits.length === 0 && type === 'Secret' ? guardsLeftOn(ctx, name) : waits;
 }
