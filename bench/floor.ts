@@ -92,9 +92,9 @@ export async function clearProject(api) {
   const [neutron, nova] = [client(api, 'network'), client(api, 'compute')];
   const { projectId: project_id } = await api.scope();
   const own = (plural) => neutron.list(plural, { project_id });
-  const removeAll = async (plural, keep = (_) => false) =>
+  const removeAll = async (plural, keep?) =>
     Promise.all(
-      (await own(plural)).filter((each) => !keep(each)).map((each) => neutron.remove(plural, each)),
+      (await own(plural)).filter((each) => !keep?.(each)).map((each) => neutron.remove(plural, each)),
     );
   const isRouters = (port) => port.device_owner.startsWith('network:');
 

@@ -25,7 +25,7 @@ async function originsOf(admin) {
 /** The URLs of the marked resources that an exchange made, with the marks. */
 function madeBy({ origin, incoming, body, status, text }) {
   const marks = body.toString().match(MARK) ?? [];
-  if (incoming.method !== 'POST' || status >= 300 || /metadata$/.test(incoming.url)) return [];
+  if (incoming.method !== 'POST' || status >= 300 || incoming.url.endsWith('metadata')) return [];
   const made = marks.length > 0 ? Object.values(JSON.parse(text)).flat() : [];
   return made.map(({ id }, n) => ({ url: `${origin}${incoming.url}/${id}`, mark: marks[n] }));
 }
