@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { afterAll, beforeAll, expect } from 'vitest';
+import { WATCH_FILTER } from '../../src/clusterapi/family/labels.ts';
 import { leases } from '../../src/kube/lease.ts';
 import { getObject } from '../../src/kube/verbs.ts';
 import { leaseName } from '../../src/operator/operator.ts';
@@ -107,4 +108,40 @@ test('a leader that is cut off from Kubernetes exits', async ({ createWorld }) =
   expect(await leader.exited).toBe(1);
   await leader.logged('could not be renewed in time');
   await finish();
+});
+
+test('installations split by namespace and by label work side by side', async ({ createWorld }) => {
+  const [shared, apart] = await Promise.all([createWorld({ simulator: {} }), createWorld({ simulator: {} })]);
+  await Promise.all([shared.operator.stop(), apart.operator.stop()]);
+  const kube = { ...(await operatorConfig(shared.kubeconfig)), namespace: 'moorage-system' };
+  await shared.manage('Network', 'nobodys');
+
+  async function install(world, name, watchFilter) {
+    const { namespace } = world;
+    const filter = watchFilter ? [`--watch-filter=${watchFilter}`] : [];
+    const replica = await program.run(kube, [
+      '--leader-elect=true',
+      '--leader-elect-lease-duration=1m',
+      '--leader-elect-renew-deadline=50s',
+      `--namespace=${namespace}`,
+      `--owner-id=${namespace}`,
+      ...filter,
+    ]);
+    await world.manage('Network', name, {}, { metadata: { labels: { [WATCH_FILTER]: name } } });
+    await replica.logged('Created network');
+    await world.settled('Network', name);
+    const address = { namespace: kube.namespace, name: leaseName({ namespaces: [namespace], watchFilter }) };
+    return { replica, holder: (await getObject(world.client, leases, address)).spec.holderIdentity };
+  }
+  const all = await Promise.all([
+    install(shared, 'blue', 'blue'),
+    install(shared, 'green', 'green'),
+    install(apart, 'red'),
+  ]);
+
+  expect(new Set(all.map(({ holder }) => holder)).size).toBe(3);
+  const handled = ({ replica }) => replica.lines.flatMap((line) => JSON.parse(line).name ?? []);
+  expect(all.map(handled)).toEqual([['blue'], ['green'], ['red']]);
+  expect((await shared.get('Network', 'nobodys')).status).toBeUndefined();
+  expect(await Promise.all(all.map(({ replica }) => replica.kill('SIGTERM')))).toEqual([0, 0, 0]);
 });
