@@ -31,7 +31,8 @@ function objects(count) {
       const inBurst = it.space
         .until(kindOf(halfway), halfway.metadata.name, Boolean)
         .then(() => newcomer(other, 'in-burst'));
-      const up = withMemory(it, await it.measure(() => it.space.up(all)));
+      let made;
+      const up = withMemory(it, await it.measure(async () => (made = await it.space.up(all))));
       const found = { up, 'newcomer in the burst': await inBurst };
       await it.untilAtRest();
 
@@ -39,8 +40,12 @@ function objects(count) {
       const writesSince = async () => (await kubernetesWrites(site, 'routers')) - writes;
       const restart = await it.measure(
         async () => {
+          const began = performance.now();
           await it.restart([`--observe-period=${SWEEP_MS}ms`]);
           found['newcomer in the restart'] = await newcomer(other, 'in-restart');
+          // It also rests while it waits for a long list of objects.
+          const ids = made.filter(({ kind }) => kind === 'Port').map(({ status }) => status.id);
+          await it.untilAskedFor(ids, began);
           await it.untilAtRest();
         },
         { tail: false },

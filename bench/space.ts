@@ -37,6 +37,7 @@ export async function openSpace({ client, providerVersion }, namespace, cloudsYa
     const key = keyOf({ namespace, name });
     await informer.synced();
     while (!test(informer.get(key))) await new Promise((changed) => changes.once(key, changed));
+    return informer.get(key);
   }
 
   const create = (object) =>
@@ -64,7 +65,7 @@ export async function openSpace({ client, providerVersion }, namespace, cloudsYa
           const isAvailable = (now) => now && isTrue(now, 'Available');
           return (
             await Promise.all([create(object), until(kindOf(object), object.metadata.name, isAvailable)])
-          )[0];
+          )[1];
         }),
       ),
     down: (objects) =>

@@ -34,6 +34,12 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
       for (let before = -1; it.operator.cpu() - before > RESTING_CPU; await sleep(1000))
         before = it.operator.cpu();
     },
+    /** Resolves once each of these IDs has been in a request. */
+    async untilAskedFor(ids, since) {
+      const idsIn = ({ at, path }) => (at > since && path.match(/[0-9a-f-]{36}/g)) || [];
+      for (let asked = new Set(); !ids.every((id) => asked.has(id)); await sleep(500))
+        asked = new Set(cloud.requests.flatMap(idsIn));
+    },
     /** The time that `step` takes, and the requests until the cloud has been left in peace. */
     async measure(step, { tail = true } = {}) {
       const [first, began, cpu] = [cloud.requests.length, performance.now(), it.operator?.cpu()];
