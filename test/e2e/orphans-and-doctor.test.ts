@@ -96,7 +96,10 @@ test('the doctor names what a cloud lacks, and what is wrong with it', async ({ 
   expect(out).toMatch(/no Trunk: .*trunk extension/);
   expect(out).toMatch(/no LoadBalancer, Listener, Pool, Member: .* no Octavia/);
   expect(out).toContain('ServerGroup: no rules, because Nova is older than 2.64');
-  expect(code).toBe(0);
+  // The doctor looks at every namespace, and the tests of leadership leave Leases that nobody holds.
+  const errors = out.match(/✗ .*/g) ?? [];
+  expect(errors.filter((line) => !line.includes('nobody holds the Lease'))).toEqual([]);
+  expect(code).toBe(Math.min(errors.length, 1));
 
   await world.secret('wrong', {
     'clouds.yaml': world.cloud.member.cloudsYaml.replace(/password"?: \S+/, 'password: hunter2'),

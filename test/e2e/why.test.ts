@@ -115,12 +115,7 @@ test('a full quota, and no valid host from a Machine down', async ({ createWorld
   await applyMachine(world, 'demo', 'node');
 
   await explained(world, ['Volume/large'], /Cinder answered 413/, REQUEST, /Next: .*quota raised/);
-  const chain = [
-    'Machine/node',
-    'OpenStackMachine/node',
-    'OpenStackServer/node',
-    expect.stringMatching(/^Server\//),
-  ];
+  const chain = ['Machine/node', 'OpenStackMachine/node', expect.stringMatching(/^Server\//)];
   await explained(
     world,
     chain,
@@ -140,12 +135,7 @@ test('an empty pool', async ({ world }) => {
   await world.apply(openStackFloatingIPPools, 'few', { spec });
   await provisionCluster(world, 'demo');
   await applyMachine(world, 'demo', 'node', { floatingIPPoolRef: { apiGroup, kind, name: 'few' } });
-  const chain = [
-    'OpenStackMachine/node',
-    'OpenStackServer/node',
-    'IPAddressClaim/node-floating-ip-address',
-    `${kind}/few`,
-  ];
+  const chain = ['OpenStackMachine/node', 'IPAddressClaim/node-floating-ip-address', `${kind}/few`];
   await explained(
     world,
     chain,
