@@ -54,7 +54,7 @@ export interface HealthMonitor extends OctaviaResource {
   http_method: string | null;
 }
 
-/** Only a load balancer is polled. It is pending for as long as any of its parts is. */
+/** Only a load balancer is polled. It is pending while one of its parts is. */
 export const loadBalancers: RestCollection<LoadBalancer> = {
   ...octavia<LoadBalancer>({ noun: 'load balancer', one: 'loadbalancer', home: 'project_id' }),
   unrest: (balancer) => (isPending(balancer) ? 'changing' : undefined),
