@@ -115,7 +115,12 @@ test('a full quota, and no valid host from a Machine down', async ({ createWorld
   await applyMachine(world, 'demo', 'node');
 
   await explained(world, ['Volume/large'], /Cinder answered 413/, REQUEST, /Next: .*quota raised/);
-  const chain = ['Machine/node', 'OpenStackMachine/node', expect.stringMatching(/^Server\//)];
+  const chain = [
+    'Machine/node',
+    'OpenStackMachine/node',
+    'OpenStackServer/node',
+    expect.stringMatching(/^Server\//),
+  ];
   await explained(
     world,
     chain,
