@@ -99,14 +99,19 @@ async function withGroups(api: Api, found: Server[]): Promise<Server[]> {
 const listIfCheaper = broadList<Server>();
 
 /** What is in transition changed lately, so a list of recent changes has it. Whatever that misses gets a GET. */
-function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Server[] | undefined> {
+async function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Server[] | undefined> {
   const known = ids.map((id) => look.known(id));
   const isRestart = known.filter((server) => !server).length > 50;
   if (look.sweep || isRestart) return listIfCheaper(api, ids.length, () => list(api));
   const earliest = Math.min(
     ...known.map((server) => (server?.updated ? Date.parse(server.updated) : look.now - NEW_MS)),
   );
-  return list(api, { 'changes-since': new Date(Math.max(earliest, look.now - RECENT_MS)).toISOString() });
+  const since = new Date(Math.max(earliest, look.now - RECENT_MS)).toISOString();
+  const changed = await list(api, { 'changes-since': since });
+  // A server that has yet to be scheduled is in no cell, and so in no list of changes.
+  const seen = new Set(changed.map(({ id }) => id));
+  const unscheduled = ids.filter((id, n) => !seen.has(id) && (known[n]?.status ?? 'BUILD') === 'BUILD');
+  return unscheduled.length > 1 ? [...changed, ...(await list(api, { status: 'BUILD' }))] : changed;
 }
 
 export const servers: RestCollection<Server> = {
