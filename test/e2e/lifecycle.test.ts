@@ -43,8 +43,10 @@ describe('a managed object', () => {
     await world.remove('Network', 'a');
     expect(await networks.get(world.api, status.id)).toBeUndefined();
     await eventually(async () => {
+      // A real cloud may refuse a request in passing, and that is told too.
       const reasons = (await world.events('a')).map(({ reason }) => reason);
-      expect(reasons.sort()).toEqual(['Created', 'Deleted', 'Updated']);
+      const lasting = reasons.filter((reason) => reason !== 'TransientError');
+      expect(lasting.sort()).toEqual(['Created', 'Deleted', 'Updated']);
     });
   });
 
