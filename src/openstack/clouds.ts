@@ -1,4 +1,5 @@
 import { ensure } from '../common/collections.ts';
+import { Ticker } from '../common/ticker.ts';
 import { Topics, type Reader } from '../common/topics.ts';
 import type { Api } from './api.ts';
 import { fingerprint, type Credentials } from './connection/credentials.ts';
@@ -6,6 +7,8 @@ import { Mirror, type MirrorOptions } from './mirror.ts';
 import type { Expectation, Source } from './source.ts';
 
 export interface CloudsOptions extends MirrorOptions {
+  /** 0 turns the sweep off. */
+  observePeriodMs: number;
   connect(credentials: Credentials): Api & { close(): void };
   /** How many sets of credentials keep their token while no object uses them. */
   maxIdle?: number;
@@ -16,17 +19,21 @@ export class Cloud {
   readonly api: Api & { close(): void };
   readonly options: MirrorOptions;
   readonly #clouds: Clouds;
+  /** Its mirrors sweep together, so that those which list the same resources can share a request. */
+  readonly #sweeps: Ticker;
   readonly #mirrors = new Map<object, { close(): void }>();
   readonly #shared = new Map<object, unknown>();
 
-  constructor(api: Api & { close(): void }, options: MirrorOptions, clouds: Clouds) {
+  constructor(api: Api & { close(): void }, options: CloudsOptions, clouds: Clouds) {
     this.api = api;
     this.options = options;
     this.#clouds = clouds;
+    this.#sweeps = new Ticker(options.clock, options.observePeriodMs);
   }
 
   mirror<V>(source: Source<V>): Mirror<V> {
-    return ensure(this.#mirrors, source, () => new Mirror(source, this.api, this.options)) as Mirror<V>;
+    const create = () => new Mirror(source, this.api, this.options, this.#sweeps);
+    return ensure(this.#mirrors, source, create) as Mirror<V>;
   }
 
   /** The one thing that `make` makes for this cloud, such as a batcher. */

@@ -2,6 +2,7 @@ import { Batcher } from '../common/batcher.ts';
 import { backoff, type Clock } from '../common/clock.ts';
 import { chunks, ensure, unique } from '../common/collections.ts';
 import { sameJson } from '../common/json.ts';
+import type { Ticker } from '../common/ticker.ts';
 import { Topics, type Reader } from '../common/topics.ts';
 import type { Api } from './api.ts';
 import { isFault } from './errors.ts';
@@ -9,8 +10,6 @@ import type { Expectation, Source } from './source.ts';
 
 export interface MirrorOptions {
   clock: Clock;
-  /** 0 turns the sweep off. */
-  observePeriodMs: number;
   /** For a plan: the resources that would exist by now, which are read without asking the cloud. */
   supposed?: { get(source: object, key: string): unknown; all(source: object): { id: string }[] };
 }
@@ -43,6 +42,7 @@ export class Mirror<V> {
   readonly #source: Source<V>;
   readonly #api: Api;
   readonly #options: MirrorOptions;
+  readonly #sweeps: Ticker;
   readonly #entries = new Map<string, Entry<V>>();
   readonly #topics = new Topics((key) => this.#forget(key));
   readonly #looks: Batcher<Entry<V>, void>;
@@ -50,14 +50,17 @@ export class Mirror<V> {
   readonly #due = new Map<Entry<V>, number>();
   /** Also those that are being looked at just now. */
   readonly #restless = new Set<Entry<V>>();
+  /** Those that nobody has asked for yet, and that go along with the next look. */
+  readonly #anticipated = new Set<Entry<V>>();
   #stamps = 0;
   #poll?: { at: number; cancel: () => void };
-  #cancelSweep?: () => void;
+  #sweeping = false;
 
-  constructor(source: Source<V>, api: Api, options: MirrorOptions) {
+  constructor(source: Source<V>, api: Api, options: MirrorOptions, sweeps: Ticker) {
     this.#source = source;
     this.#api = api;
     this.#options = options;
+    this.#sweeps = sweeps;
     this.#looks = new Batcher(options.clock, { quietMs: 5, longestMs: 50 }, (asked) => {
       const looks = this.#look(this.#withCompany(asked), false);
       return async (entry) => looks.get(entry);
@@ -82,6 +85,13 @@ export class Mirror<V> {
   willWant(key: string, maxAgeMs: number | undefined): void {
     const entry = this.#entries.get(key);
     if (entry) entry.maxAgeMs = maxAgeMs;
+  }
+
+  /** Says ahead that a key will be read, so that those who come to it one by one still share a look. */
+  anticipate(key: string, reader: Reader): void {
+    const entry = this.#reserve(key, reader);
+    if (!entry.trusted) this.#anticipated.add(entry);
+    this.#topics.subscribe(key, reader);
   }
 
   /** Takes the reply to the reader's own call. Everybody else who read the key hears of it. */
@@ -124,7 +134,7 @@ export class Mirror<V> {
 
   #reserve(key: string, reader: Reader): Entry<V> {
     this.#topics.reserve(key, reader);
-    if (!this.#cancelSweep) this.#planSweep();
+    this.#sweeps.add(this.#startSweep);
     return ensure(this.#entries, key, () => {
       return { key, value: undefined, trusted: false, stamp: 0, seenAt: 0, changedAt: 0, failures: 0 };
     });
@@ -132,12 +142,12 @@ export class Mirror<V> {
 
   #forget(key: string): void {
     const entry = this.#entries.get(key);
-    if (entry) for (const among of [this.#due, this.#restless]) among.delete(entry);
+    if (entry) for (const among of [this.#due, this.#restless, this.#anticipated]) among.delete(entry);
     this.#entries.delete(key);
     if (this.#entries.size > 0) return;
     this.#poll?.cancel();
-    this.#cancelSweep?.();
-    this.#poll = this.#cancelSweep = undefined;
+    this.#poll = undefined;
+    this.#sweeps.delete(this.#startSweep);
   }
 
   /** Where one call serves many, those who would soon want a look of their own come along. */
@@ -147,7 +157,7 @@ export class Mirror<V> {
     const aging = asked.some(isAging) ? [...this.#entries.values()].filter(isAging) : [];
     const soon = this.#elapsed() + (this.#source.pace ?? PACE).longestMs;
     const restless = [...this.#due].filter(([, at]) => at <= soon).map(([entry]) => entry);
-    return unique([...asked, ...aging, ...restless]);
+    return unique([...asked, ...aging, ...restless, ...this.#anticipated]);
   }
 
   #look(entries: Entry<V>[], sweep: boolean): Map<Entry<V>, Promise<void>> {
@@ -155,6 +165,7 @@ export class Mirror<V> {
     const gathered = this.#gather(entries, sweep);
     const lookAt = async (entry: Entry<V>) => {
       this.#due.delete(entry);
+      this.#anticipated.delete(entry);
       try {
         const found = await gathered;
         const value = found.has(entry.key)
@@ -173,11 +184,15 @@ export class Mirror<V> {
   }
 
   async #gather(entries: Entry<V>[], sweep: boolean): Promise<Map<string, V | undefined>> {
-    if (entries.length < 2 || !this.#source.gather) return new Map();
+    const source = this.#source;
     const known = (key: string) => this.#entries.get(key)?.value;
+    const look = { sweep, known, now: this.#options.clock.now() };
     const keys = entries.map((entry) => entry.key);
     try {
-      return await this.#source.gather(this.#api, keys, { sweep, known, now: this.#options.clock.now() });
+      const found = new Map(sweep ? await source.inPassing?.(this.#api, keys, look) : []);
+      const rest = keys.filter((key) => !found.has(key));
+      const gathered = rest.length > 1 ? await source.gather?.(this.#api, rest, look) : undefined;
+      return new Map([...(gathered ?? []), ...found]);
     } catch (error) {
       // One malformed key, or a policy against lists, must not blind us to the rest.
       if (isFault(error, 'invalid', 'forbidden')) return new Map();
@@ -224,7 +239,7 @@ export class Mirror<V> {
     const { firstMs, longestMs } = this.#source.pace ?? PACE;
     const age = now - entry.restlessSince;
     // A crowd is looked at less eagerly: each look costs the cloud more, and slows what we are waiting for.
-    const soonest = firstMs * Math.sqrt(this.#restless.size);
+    const soonest = firstMs * this.#restless.size;
     const delay = age > STALLED.afterMs ? STALLED.everyMs : Math.min(Math.max(age / 3, soonest), longestMs);
     this.#setDue(entry, now + delay);
   }
@@ -248,21 +263,14 @@ export class Mirror<V> {
     this.#poll = { at, cancel };
   }
 
-  #planSweep(): void {
-    const { clock, observePeriodMs } = this.#options;
-    if (observePeriodMs === 0) return;
-    let sweeping = false;
-    const sweep = async () => {
-      this.#cancelSweep = clock.after(observePeriodMs, () => void sweep());
-      if (sweeping) return;
-      sweeping = true;
-      for (const entries of chunks([...this.#entries.values()], SWEEP_CHUNK)) {
-        await Promise.allSettled(this.#look(entries, true).values());
-      }
-      sweeping = false;
-    };
-    // Mirrors that start together, as they do after a restart, must not sweep together for ever.
-    this.#cancelSweep = clock.after(observePeriodMs * (1 - Math.random() / 4), () => void sweep());
+  readonly #startSweep = () => void (this.#sweeping || this.#sweep());
+
+  async #sweep(): Promise<void> {
+    this.#sweeping = true;
+    for (const entries of chunks([...this.#entries.values()], SWEEP_CHUNK)) {
+      await Promise.allSettled(this.#look(entries, true).values());
+    }
+    this.#sweeping = false;
   }
 
   #ageOf(entry: Entry<V>): number {

@@ -9,6 +9,8 @@ export interface Source<V> {
    * A key that maps to undefined is gone.
    */
   gather?(api: Api, keys: string[], look: Look<V>): Promise<Map<string, V | undefined>>;
+  /** In a sweep, before `gather`: the keys that are found in what other sources list at the same moment. */
+  inPassing?(api: Api, keys: string[], look: Look<V>): Promise<Map<string, V>>;
   /**
    * Whether to look again soon. `changing` must end by itself, and is followed until it does. `settling`
    * usually ends but may not, and is followed for a minute.

@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { byRoute } from '../../bench/proxy.ts';
 import { estate, ports, stack, times } from '../../bench/workloads.ts';
 import { isTrue } from '../../src/engine/conditions.ts';
+import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
+import { ports as neutronPorts } from '../../src/openstack/services/ports.ts';
 import { applyCluster, applyMachine, clusterProvisioned, machineProvisioned } from '../support/capi.ts';
 import { seeded } from './rig/time.ts';
 import { inWorld, MINUTE } from './rig/world.ts';
@@ -58,20 +60,29 @@ counted('200 ports come up in 40 requests, and are resynced in 20 a minute', {},
   expectAtMost(20, await world.callsIn(() => world.wait(MINUTE)));
 });
 
+async function clusterUp(world, size) {
+  const names = times(size, (n) => `c-${n}`);
+  await applyCluster(world, 'c', { managedSubnets: [{ cidr: '10.6.0.0/24' }], managedSecurityGroups: {} });
+  await world.wait(MINUTE / 6);
+  await clusterProvisioned(world, 'c');
+  for (const name of names) {
+    await applyMachine(world, 'c', name, {}, { controlPlane: name === 'c-0' });
+    await world.wait(APPLY_MS);
+  }
+  await world.wait(MINUTE / 2);
+  for (const name of names) await machineProvisioned(world, name);
+}
+
 counted('a cluster of 10 machines comes up in 130 requests', {}, async (world) => {
-  const names = times(10, (n) => `c-${n}`);
-  const up = await world.callsIn(async () => {
-    await applyCluster(world, 'c', { managedSubnets: [{ cidr: '10.6.0.0/24' }], managedSecurityGroups: {} });
-    await world.wait(MINUTE / 6);
-    await clusterProvisioned(world, 'c');
-    for (const name of names) {
-      await applyMachine(world, 'c', name, {}, { controlPlane: name === 'c-0' });
-      await world.wait(APPLY_MS);
-    }
-    await world.wait(MINUTE / 2);
-    for (const name of names) await machineProvisioned(world, name);
-  });
-  expectAtMost(130, up);
+  expectAtMost(130, await world.callsIn(() => clusterUp(world, 10)));
+});
+
+const DEFAULT_PERIODS = { observePeriodMs: MINUTE, syncPeriodMs: 10 * MINUTE };
+
+counted("an idle cluster costs less than CAPO's 72 in ten minutes", DEFAULT_PERIODS, async (world) => {
+  await clusterUp(world, 5);
+  await world.wait(2 * MINUTE);
+  expectAtMost(2 * 72 - 1, await world.callsIn(() => world.wait(20 * MINUTE)));
 });
 
 counted('a restart changes nothing, and a sweep costs little', { observePeriodMs: MINUTE }, async (world) => {
@@ -85,4 +96,17 @@ counted('a restart changes nothing, and a sweep costs little', { observePeriodMs
   expectAtMost(30, restart);
   // One for each hundred ports, and one for each of the other collections.
   expectAtMost(2 + 7, sweep);
+});
+
+counted('a sweep that shares its lists still sees what has left them', DEFAULT_PERIODS, async (world) => {
+  await bringUp(world, stack());
+  const statusOf = async (kind, name) => (await world.get(kind, name)).status;
+  await floatingIps.update(world.api, await statusOf('FloatingIP', 'web-0'), { port_id: null });
+  await neutronPorts.remove(world.api, await statusOf('Port', 'web-2'));
+  await neutronPorts.update(world.api, await statusOf('Port', 'web-3'), { name: 'meddled' });
+  await world.wait(MINUTE + 1000);
+  expect((await statusOf('FloatingIP', 'web-0')).resource.portID).toBeUndefined();
+  expect((await statusOf('Port', 'web-2')).resource).toBeUndefined();
+  expect((await statusOf('Server', 'web-2')).resource.interfaces).toBeUndefined();
+  expect((await statusOf('Port', 'web-3')).resource.name).toBe('meddled');
 });

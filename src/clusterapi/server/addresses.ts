@@ -28,6 +28,12 @@ export function nodeAddresses(serverName: string, interfaces: readonly Interface
   return [...distinct.values(), { type: 'InternalDNS', address: serverName }];
 }
 
+/** Servers come up one by one. Told of their ports ahead, the first to ask for floating IPs asks for all. */
+export async function anticipateInterfaces(cloud: Cloud, reader: Reader, ownPortIds: readonly string[]) {
+  if (!(await cloud.api.hasExtension('router'))) return;
+  for (const id of ownPortIds) cloud.mirror(portFloatingIps).anticipate(id, reader);
+}
+
 /** Every port that is attached, whoever attached it. The server's own come first, in the order of its spec. */
 export async function readInterfaces(
   cloud: Cloud,

@@ -13,7 +13,7 @@ import { asComposed, isLeftByCapo } from '../family/inheritance.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
 import { applyAll, asV1beta1, resyncPeriodOf } from '../family/parent.ts';
 import type { ProviderOptions } from '../options.ts';
-import { nodeAddresses, readInterfaces } from './addresses.ts';
+import { anticipateInterfaces, nodeAddresses, readInterfaces } from './addresses.ts';
 import { everyPart, partKinds, partsOf, type Parts } from './parts.ts';
 import {
   childrenIn,
@@ -108,7 +108,9 @@ function specified(object: OpenStackServer): SpecifiedServer {
 /** Undefined unless the server has come up. */
 async function addressesOf(ctx: Run, cloud: Cloud, parts: Parts) {
   const { id, resource } = parts.server?.status ?? {};
-  if (!id || ['BUILD', 'DELETED', 'ERROR'].includes(stateOf(parts.server) ?? 'BUILD')) return undefined;
+  const state = stateOf(parts.server) ?? 'BUILD';
+  if (state === 'BUILD') await anticipateInterfaces(cloud, ctx.reader, portIdsIn(parts));
+  if (!id || ['BUILD', 'DELETED', 'ERROR'].includes(state)) return undefined;
   const interfaces = await readInterfaces(cloud, ctx.reader, id, portIdsIn(parts));
   return nodeAddresses(resource?.name ?? ctx.self.metadata.name, interfaces);
 }

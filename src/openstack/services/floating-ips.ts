@@ -1,9 +1,9 @@
-import { groupBy, sortBy, unique } from '../../common/collections.ts';
+import { unique } from '../../common/collections.ts';
 import type { Api } from '../api.ts';
 import type { Cloud } from '../clouds.ts';
 import { byId, type Attributes, type Collection, type Resource, type RestCollection } from '../collection.ts';
 import type { Source } from '../source.ts';
-import { listByEach, neutron, type NeutronResource } from './neutron.ts';
+import { listByEach, listerBy, neutron, type NeutronResource } from './neutron.ts';
 
 export interface FloatingIp extends NeutronResource {
   floating_ip_address: string;
@@ -24,6 +24,12 @@ const base = neutron<FloatingIp>({
   tidy: (ip) => ({ ...ip, name: ip.floating_ip_address }),
 });
 
+const listOfPorts = listerBy(base, 'port_id', (ip) => ip.floating_ip_address);
+
+async function onPorts(api: Api, portIds: string[]): Promise<Map<string, FloatingIp>> {
+  return byId([...(await listOfPorts(api, portIds)).values()].flat());
+}
+
 export const floatingIps: RestCollection<FloatingIp> = {
   ...base,
   find: (api, { name, ...wanted }) =>
@@ -33,14 +39,12 @@ export const floatingIps: RestCollection<FloatingIp> = {
     base.update(api, current, changes.fixed_ip_address ? { port_id: current.port_id, ...changes } : changes),
   unrest: (ip) => (ip && (ip.port_id !== null) !== (ip.status === 'ACTIVE') ? 'settling' : undefined),
   isUsed: (ip) => ip.port_id !== null,
+  inPassing: (api, ids, look) =>
+    onPorts(
+      api,
+      ids.flatMap((id) => look.known(id)?.port_id ?? []),
+    ),
 };
-
-async function listOfPorts(api: Api, portIds: string[]): Promise<Map<string, FloatingIp[]>> {
-  const all = await listByEach(portIds, (port_id) => floatingIps.list(api, { port_id }));
-  const inOrder = sortBy(all, (ip) => ip.floating_ip_address);
-  const found = groupBy(inOrder, (ip) => ip.port_id);
-  return new Map(portIds.map((id) => [id, found.get(id) ?? []]));
-}
 
 /** The floating IPs of a port, by its ID. */
 export const portFloatingIps: Source<FloatingIp[]> = {
@@ -93,6 +97,13 @@ export const associations: Collection<Association> = {
     const found = byId(await listByEach(ids, (id) => floatingIps.list(api, { id })));
     const listed = keys.filter((key) => found.has(endsOf(key).floatingip_id));
     return new Map(listed.map((key) => [key, associationOf(found.get(endsOf(key).floatingip_id), key)]));
+  },
+  async inPassing(api, keys) {
+    const found = await onPorts(
+      api,
+      keys.map((key) => endsOf(key).port_id),
+    );
+    return byId(keys.flatMap((key) => associationOf(found.get(endsOf(key).floatingip_id), key) ?? []));
   },
   find: () => Promise.resolve([]),
   /** `revision_number` is the one at which the address was seen to be free. */

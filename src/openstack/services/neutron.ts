@@ -1,5 +1,6 @@
 // What all of Neutron's collections have in common.
-import { chunks } from '../../common/collections.ts';
+import { setImmediate } from 'node:timers/promises';
+import { chunks, ensure, groupBy, sortBy } from '../../common/collections.ts';
 import { isList } from '../../common/json.ts';
 import type { Api, Query } from '../api.ts';
 import { byId, hasAny, rest, toQuery, type Resource, type RestCollection } from '../collection.ts';
@@ -27,6 +28,35 @@ export async function lacksTags(api: Api): Promise<boolean> {
 /** Lists by many values of one attribute. */
 export async function listByEach<W>(values: readonly string[], list: (some: string[]) => Promise<W[]>) {
   return (await Promise.all(chunks(values, PER_URL).map(list))).flat();
+}
+
+/**
+ * What a collection has for each of many values of one attribute. Those who ask at one moment, as the sources of a
+ * sweep do, share the requests.
+ */
+export function listerBy<W extends NeutronResource>(
+  { list }: Pick<RestCollection<W>, 'list'>,
+  attribute: keyof W & string,
+  orderOf: (resource: W) => string,
+) {
+  const rounds = new WeakMap<Api, { values: Set<string>; found: Promise<Map<unknown, W[]>> }>();
+
+  function openRound(api: Api) {
+    const values = new Set<string>();
+    const found = setImmediate().then(async () => {
+      rounds.delete(api);
+      const all = await listByEach([...values], (some) => list(api, { [attribute]: some }));
+      return groupBy(sortBy(all, orderOf), (resource): unknown => resource[attribute]);
+    });
+    return { values, found };
+  }
+
+  return async (api: Api, wanted: readonly string[]): Promise<Map<string, W[]>> => {
+    const round = ensure(rounds, api, () => openRound(api));
+    for (const value of wanted) round.values.add(value);
+    const found = await round.found;
+    return new Map(wanted.map((value) => [value, found.get(value) ?? []]));
+  };
 }
 
 export function neutron<W extends NeutronResource>(names: {

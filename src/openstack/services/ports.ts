@@ -1,8 +1,6 @@
-import { groupBy, sortBy } from '../../common/collections.ts';
-import type { Api } from '../api.ts';
-import type { RestCollection } from '../collection.ts';
+import { byId, type RestCollection } from '../collection.ts';
 import type { Source } from '../source.ts';
-import { listByEach, neutron, type NeutronResource } from './neutron.ts';
+import { listerBy, neutron, type NeutronResource } from './neutron.ts';
 
 export interface Port extends NeutronResource {
   network_id: string;
@@ -56,18 +54,29 @@ function unrest(port: Port | undefined) {
   return shouldBeUp === (port.status === 'ACTIVE') ? undefined : 'settling';
 }
 
+const base = neutron<Port>({ noun: 'port', path: 'ports', one: 'port', many: 'ports', fields, bulk: true });
+
+/** Oldest first. */
+export const listOfDevices = listerBy(
+  base,
+  'device_id',
+  (port) => `${port.created_at} ${port.name} ${port.id}`,
+);
+
 export const ports: RestCollection<Port> = {
-  ...neutron<Port>({ noun: 'port', path: 'ports', one: 'port', many: 'ports', fields, bulk: true }),
+  ...base,
   unrest,
   isUsed: (port) => port.device_id !== '',
+  async inPassing(api, ids, look) {
+    // Any other device may be a name that thousands of strangers' ports share.
+    const serverOf = (port?: Port) => (port?.device_owner.startsWith('compute:') && port.device_id) || [];
+    const found = await listOfDevices(
+      api,
+      ids.flatMap((id) => serverOf(look.known(id))),
+    );
+    return byId([...found.values()].flat());
+  },
 };
-
-async function listOfDevices(api: Api, devices: string[]): Promise<Map<string, Port[]>> {
-  const all = await listByEach(devices, (device_id) => ports.list(api, { device_id }));
-  const inOrder = sortBy(all, (port) => `${port.created_at} ${port.name} ${port.id}`);
-  const found = groupBy(inOrder, (port) => port.device_id);
-  return new Map(devices.map((device) => [device, found.get(device) ?? []]));
-}
 
 /** The ports of a server or a router, by its ID. Neutron knows them sooner than Nova, and for many at once. */
 export const devicePorts: Source<Port[]> = {

@@ -1,8 +1,8 @@
 import { unique } from '../../common/collections.ts';
 import type { Api } from '../api.ts';
 import { byId, type Collection, type Resource, type RestCollection } from '../collection.ts';
-import { listByEach, neutron, type NeutronResource } from './neutron.ts';
-import { ports, type Port } from './ports.ts';
+import { neutron, type NeutronResource } from './neutron.ts';
+import { listOfDevices, type Port } from './ports.ts';
 
 export interface Router extends NeutronResource {
   status: string;
@@ -58,7 +58,7 @@ function interfacesOf({ id, device_id, fixed_ips, status }: Port): RouterInterfa
 }
 
 async function listInterfaces(api: Api, routerIds: string[]): Promise<RouterInterface[]> {
-  const attached = await listByEach(routerIds, (device_id) => ports.list(api, { device_id }));
+  const attached = [...(await listOfDevices(api, routerIds)).values()].flat();
   return attached.filter(isInterface).flatMap(interfacesOf);
 }
 

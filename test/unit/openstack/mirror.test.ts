@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { Ticker } from '../../../src/common/ticker.ts';
 import { Reader } from '../../../src/common/topics.ts';
 import { CloudError } from '../../../src/openstack/errors.ts';
 import { Mirror } from '../../../src/openstack/mirror.ts';
@@ -24,7 +25,7 @@ function setUp(initial, observePeriodMs = 0) {
     unrest: (value) => ({ BUILD: 'changing', DOWN: 'settling' })[value?.status],
     revision: (value) => value.revision,
   };
-  const mirror = new Mirror(source, {}, { clock, observePeriodMs });
+  const mirror = new Mirror(source, {}, { clock }, new Ticker(clock, observePeriodMs));
   const woken = vi.fn();
   const reader = new Reader(woken);
   const read = async (keys, maxAgeMs) => {
@@ -63,6 +64,16 @@ describe('reading', () => {
     await read(['a'], 15_000);
     await read(['b'], 15_000);
     expect(looks).toEqual([['a', 'b'], 'c', ['a', 'b']]);
+  });
+
+  test('brings along what is anticipated, which costs nothing until then', async () => {
+    const { looks, mirror, reader, read } = setUp({ a: ACTIVE, b: ACTIVE });
+    for (const key of ['a', 'b']) mirror.anticipate(key, reader);
+    await advance(60_000);
+    expect(looks).toEqual([]);
+    await read(['a']);
+    expect(await read(['b'])).toEqual([ACTIVE]);
+    expect(looks).toEqual([['a', 'b']]);
   });
 });
 
@@ -155,6 +166,15 @@ describe('the sweep', () => {
     await advance(600_000);
     expect(looks).toHaveLength(count);
     expect(vi.getTimerCount()).toBe(0);
+  });
+
+  test('asks only for what was not found in passing', async () => {
+    const { looks, source, read } = setUp({ a: ACTIVE, b: ACTIVE, c: ACTIVE }, 60_000);
+    await read(['a', 'b', 'c']);
+    source.inPassing = async () => new Map([['a', { status: 'SHUTOFF' }]]);
+    await advance(60_000);
+    expect(await read(['a'])).toEqual([{ status: 'SHUTOFF' }]);
+    expect(looks.slice(1)).toEqual([['b', 'c']]);
   });
 
   test('lets readers know of a lasting outage, and of its end', async () => {
