@@ -17,8 +17,8 @@ export interface Marking<W> {
   atCreation: readonly Slot[] | ((api: Api) => Promise<readonly Slot[]>);
   /** Where the mark of an existing resource belongs. None means that it cannot be changed. */
   afterwards(api: Api): readonly Slot[] | Promise<readonly Slot[]>;
-  /** At least the resources of the project that carry these marks. */
-  search(api: Api, marks: string[], project: string): Promise<W[]>;
+  /** At least the resources of the project that carry these marks. `afterAttempt` if we may have just made one. */
+  search(api: Api, marks: string[], project: string, afterAttempt: boolean): Promise<W[]>;
 }
 
 /** One kind of resource in one service, keyed by ID. Only this knows how the service spells things. */

@@ -76,6 +76,7 @@ export function announce(cloud: Cloud, collection: Collection): void {
 interface MarkSearch {
   marks: string[];
   project: string;
+  afterAttempt: boolean;
 }
 
 const markSearches = () => new Map<Collection, Batcher<MarkSearch, Resource[]>>();
@@ -90,7 +91,9 @@ export async function findMarked<W extends Resource>(
   if (!marking) return [];
   const patience = { quietMs: 10, quietInStreamMs: 200, longestMs: 600 };
   const searchProject = async (project: string, searches: MarkSearch[]) => {
-    const found = await marking.search(cloud.api, unique(searches.flatMap(({ marks }) => marks)), project);
+    const wanted = unique(searches.flatMap(({ marks }) => marks));
+    const afterAttempt = searches.some((each) => each.afterAttempt);
+    const found = await marking.search(cloud.api, wanted, project, afterAttempt);
     // Marks are not secret: another project could wear ours, and share the resource with us.
     const ours = found.filter((resource) => (collection.projectOf?.(resource) ?? project) === project);
     return groupBy(new Map(ours.map((resource) => [resource.id, resource])).values(), markOf);

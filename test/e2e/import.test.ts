@@ -154,7 +154,12 @@ test('a server that is still building is not adopted, since its ports do not sho
 }) => {
   const world = await createWorld({ simulator: {} });
   const [{ id: imageRef }] = await images.find(world.api, { name: 'cirros' });
-  const id = await servers.create(world.api, { name: 'early', imageRef, flavorRef: '1', networks: 'none' });
+  const { id } = await servers.create(world.api, {
+    name: 'early',
+    imageRef,
+    flavorRef: '1',
+    networks: 'none',
+  });
   const restore = world.simulator.intercept(async (_, proceed) => {
     const reply = await proceed();
     if (reply.body?.server) reply.body.server.status = 'BUILD';

@@ -5,6 +5,7 @@ import { unlessMissing } from '../errors.ts';
 import { afterDescription, inMetadata } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
 import type { Look } from '../source.ts';
+import { searchByCensus } from './census.ts';
 import { broadList } from './listing.ts';
 import { setMetadata } from './metadata.ts';
 import { NOVA, novaWith } from './nova.ts';
@@ -19,7 +20,6 @@ export interface Server extends Resource {
   flavor?: { id?: string; original_name?: string };
   key_name?: string | null;
   config_drive?: string;
-  created: string;
   /** Like most else, it is absent while the server's cell is down. */
   updated?: string;
   fault?: { message: string };
@@ -51,7 +51,7 @@ const base = rest<Server>({
 /** What we read. The rest changes for no reason that we show, and for an admin it includes the user data. */
 function cut(server: Server): Server {
   const { id, name, description, tags, metadata, status, tenant_id, hostId, image, fault } = server;
-  const { key_name, config_drive, created, updated, server_groups } = server;
+  const { key_name, config_drive, updated, server_groups } = server;
   return {
     id,
     name,
@@ -63,7 +63,6 @@ function cut(server: Server): Server {
     hostId,
     key_name,
     config_drive,
-    created,
     updated,
     server_groups,
     image: image ? { id: image.id } : '',
@@ -96,6 +95,34 @@ async function withGroups(api: Api, found: Server[]): Promise<Server[]> {
   }));
 }
 
+async function get(api: Api, id: string): Promise<Server | undefined> {
+  const server = await base.get(api, id);
+  return server && server.status !== 'DELETED' ? (await withGroups(api, [cut(server)]))[0] : undefined;
+}
+
+/** The fields of a boot request that the server then shows. */
+interface Boot extends Omit<Resource, 'id'> {
+  imageRef?: string;
+  flavorRef?: string;
+  key_name?: string;
+  config_drive?: boolean;
+}
+
+/** Nova answers a boot with little but an ID. What it accepted is building, as it was asked for. */
+function accepted(id: string, tenant_id: string, boot: Boot, group?: string): Server {
+  return cut({
+    ...boot,
+    id,
+    tenant_id,
+    status: 'BUILD',
+    hostId: '',
+    image: boot.imageRef ? { id: boot.imageRef } : '',
+    flavor: { id: boot.flavorRef },
+    config_drive: boot.config_drive ? 'True' : '',
+    server_groups: group ? [group] : [],
+  });
+}
+
 const listIfCheaper = broadList<Server>();
 
 /** What is in transition changed lately, so a list of recent changes has it. Whatever that misses gets a GET. */
@@ -117,15 +144,11 @@ async function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Ser
 export const servers: RestCollection<Server> = {
   ...base,
   list,
+  get,
   holdsData: true,
   unrest: (server) => (server && isBusy(server) ? 'changing' : undefined),
   projectOf: (server) => server.tenant_id,
   isDeleting: (server) => server['OS-EXT-STS:task_state']?.endsWith('deleting') ?? false,
-
-  async get(api, id) {
-    const server = await base.get(api, id);
-    return server && server.status !== 'DELETED' ? (await withGroups(api, [cut(server)]))[0] : undefined;
-  },
 
   async gather(api, ids, look) {
     const wanted = new Set(ids);
@@ -157,7 +180,8 @@ export const servers: RestCollection<Server> = {
       microversion: tagged ? novaWith('2.42', 'tags on block devices') : NOVA,
       body: { server, 'os:scheduler_hints': hints },
     });
-    return reply.server.id;
+    const { group } = (hints ?? {}) as { group?: string };
+    return accepted(reply.server.id, (await api.scope()).projectId, server as Boot, group);
   },
 
   async update(api, current, { tags, metadata, ...changes }) {
@@ -178,8 +202,7 @@ export const servers: RestCollection<Server> = {
     return 'going';
   },
 
-  // A tenant cannot filter by metadata, and names can change, so the whole project is read.
-  marking: { atCreation: SLOTS, afterwards: () => SLOTS, search: (api) => list(api) },
+  marking: { atCreation: SLOTS, afterwards: () => SLOTS, search: searchByCensus(list, get) },
 };
 
 export async function attachPort(api: Api, server: Server, port_id: string): Promise<void> {

@@ -19,6 +19,7 @@ export async function findOurs(session: Session, project: string): Promise<Resou
   const marked = await findMarked(cloud, collection, {
     marks: run.marks,
     project: attempt?.project ?? project,
+    afterAttempt: attempt !== undefined,
   });
   const found = [...marked, ...(attempt ? await findIntended(session, attempt) : [])];
   const rank = (resource: Resource & { created_at?: string }) =>

@@ -1,0 +1,72 @@
+// Nova cannot search for a mark. In a project of many servers, finding ours must be both cheap and sure.
+import { expect, test } from 'vitest';
+import { times } from '../../bench/workloads.ts';
+import { images } from '../../src/openstack/services/images.ts';
+import { servers } from '../../src/openstack/services/servers.ts';
+import { FAULTS } from './rig/faults.ts';
+import { trial } from './rig/trial.ts';
+import { MINUTE } from './rig/world.ts';
+
+const STRANGERS = 120;
+
+async function boot(world, name) {
+  await world.manage('Port', name, { networkRef: 'net', addresses: [{ subnetRef: 'net' }] });
+  await world.manage('Server', name, {
+    imageRef: 'name:cirros',
+    flavorRef: 'name:m1.tiny',
+    ports: [{ portRef: name }],
+  });
+  await world.settle();
+  return (await world.get('Server', name)).status.id;
+}
+
+const named = async (world, name) => (await servers.find(world.api, { name })).map(({ id }) => id);
+
+/** The strangers' servers are old, and the operator has read them once, for its server `first`. */
+function amongStrangers(title, work) {
+  test(title, () =>
+    trial(title, {}, async (world) => {
+      const [{ id: imageRef }] = await images.find(world.api, { name: 'cirros' });
+      const stranger = { name: 'stranger', imageRef, flavorRef: '1', networks: 'none' };
+      await Promise.all(times(STRANGERS, () => servers.create(world.api, stranger)));
+      await world.wait(MINUTE);
+      await world.manage('Network', 'net', {});
+      await world.manage('Subnet', 'net', { networkRef: 'net', ipVersion: 4, cidr: '10.1.0.0/24' });
+      await world.wait(MINUTE);
+      await boot(world, 'first');
+      await world.wait(MINUTE);
+      await boot(world, 'second');
+      await world.wait(MINUTE);
+      await work(world);
+    }),
+  );
+}
+
+amongStrangers('a new server reads only what has changed', async (world) => {
+  let listed = 0;
+  world.weather.call = () => async (call) => {
+    const reply = await call.perform();
+    listed += reply.body?.servers?.length ?? 0;
+    return reply;
+  };
+  await boot(world, 'third');
+  expect(listed).toBeGreaterThan(0);
+  expect(listed).toBeLessThan(STRANGERS / 10);
+});
+
+amongStrangers('an object that was forced out and applied again finds its server', async (world) => {
+  await boot(world, 'third');
+  for (const name of ['first', 'third']) {
+    const before = await named(world, name);
+    await world.patch('Server', name, { metadata: { finalizers: null } });
+    await world.delete('Server', name);
+    await world.settle();
+    expect([await boot(world, name)]).toEqual(before);
+    expect(await named(world, name)).toEqual(before);
+  }
+});
+
+amongStrangers('a lost reply makes no twin', async (world) => {
+  world.weather.call = ({ label }) => (/POST .*\/servers$/.test(label) ? FAULTS['lost reply'] : undefined);
+  expect([await boot(world, 'third')]).toEqual(await named(world, 'third'));
+});
