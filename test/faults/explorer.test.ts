@@ -1,10 +1,10 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { resourceKinds } from '../../src/resources/index.ts';
-import { casesOf } from './rig/explorer.ts';
+import { casesOf, failuresOf } from './rig/explorer.ts';
 import { build, clear, play, trial } from './rig/trial.ts';
 import { HUSH } from './rig/world.ts';
-import { expectAllPass, failuresOf, sample } from './sample.ts';
+import { expectAllPass, sample } from './sample.ts';
 import { kindScenarios, scenarioNamed, stackScenario } from './scenarios/kinds.ts';
 
 test('every resource kind has a scenario', () => {

@@ -1,6 +1,7 @@
 // How much is run. `npm test` takes a sample, `npm run test:faults` the whole, and FAULTS_ONLY the titles that it matches.
-import { expect } from 'vitest';
+import { expect, TestRunner } from 'vitest';
 import { digest } from '../../src/common/json.ts';
+import { failuresOf } from './rig/explorer.ts';
 
 const { FAULTS, FAULTS_ONLY } = process.env;
 
@@ -16,17 +17,12 @@ export function spread(items, size) {
 
 export const sample = (items, size) => (WHOLE ? items : spread(items, size));
 
-/** Runs the cases in turn, and returns the failures' messages. */
-export async function failuresOf(cases) {
-  const failures = [];
-  for (const { run } of cases) await run().catch((error) => failures.push(error.message));
-  return failures;
-}
-
 /** Runs a sample of the cases, and fails with the first trace and the titles of the other failures. */
 export async function expectAllPass(cases, size) {
   const chosen = sample(cases, size).filter(({ title }) => title.includes(FAULTS_ONLY ?? ''));
   const [first, ...others] = await failuresOf(chosen);
-  if (WHOLE && chosen.length > 0) console.log(`${chosen.length} runs of "${chosen[0].title.split(':')[0]}"`);
+  // For the totals of whole.ts.
+  const { meta } = TestRunner.getCurrentTest();
+  meta.runs = (meta.runs ?? 0) + chosen.length;
   if (first) expect.fail([first, ...others.map((message) => message.split('\n')[0])].join('\n\n'));
 }

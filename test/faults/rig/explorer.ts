@@ -1,6 +1,7 @@
 // Plays a scenario once with no fault, and then again for each fault at each changing request.
+import { groupBy } from '../../../src/common/collections.ts';
 import { CLOUD_ONLY, FAULTS } from './faults.ts';
-import { ID } from './states.ts';
+import { withoutChance } from './states.ts';
 import { deleteApplied, play, playClean, trial } from './trial.ts';
 
 const deleting = (fault) => async (call, world) => {
@@ -21,30 +22,89 @@ const INTERRUPTIONS = {
   },
 };
 
-/** Every fault at every changing request, as `{ title, run }`. */
+/** Names requests in a way that other runs can follow: by stage, label, and how many such have gone before. */
+function placer() {
+  const counts = new Map();
+  return ({ stage, label }) => {
+    const key = `${stage}: ${withoutChance(label)}`;
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    return `${key} ${counts.get(key)}`;
+  };
+}
+
+/**
+ * Every fault at every changing request, as `{ title, run }`. `runWith(others)` adds the faults of other stages to
+ * the same run, and returns the cases whose request never came.
+ */
 export async function casesOf(scenario, options = {}) {
   const clean = await playClean(scenario, options);
 
-  function caseOf({ label }, point, [name, fault]) {
-    const title = `${scenario.name}: ${name} at ${label.replaceAll(ID, '*')} (#${point})`;
-    const disturb = (call, world) => {
-      if (call.point !== point) return undefined;
-      world.note(`! ${name}: ${call.label}`);
-      return () => fault(call, world);
-    };
-    const run = () =>
-      trial(title, { ...scenario.options, ...options }, async (world) => {
-        const { points } = await play(world, scenario, { clean, disturb });
-        // Only in memory does a seed fix the order of requests.
-        if (!options.apiServer && points[point]?.label !== label)
-          throw new Error('the run did not repeat the clean one');
-      });
-    return { title, run };
+  async function runTogether(cases) {
+    const waiting = new Map(cases.map((each) => [each.place, each]));
+    const placeOf = placer();
+    function disturb(call, world) {
+      const due = call.changing && waiting.size > 0 && waiting.get(placeOf(call));
+      if (!due) return undefined;
+      waiting.delete(due.place);
+      world.note(`! ${due.name}: ${call.label}`);
+      return () => due.fault(call, world);
+    }
+    await trial(titleOf(cases), { ...scenario.options, ...options }, async (world) => {
+      const { points } = await play(world, scenario, { clean, disturb });
+      const [{ point }] = cases;
+      // Only in memory does a seed fix the order of requests.
+      if (!options.apiServer && points[point]?.label !== clean.points[point].label)
+        throw new Error('the run did not repeat the clean one');
+    });
+    return [...waiting.values()];
   }
 
-  return clean.points.flatMap((request, point) =>
-    Object.entries({ ...FAULTS, ...(request.stage.startsWith('create') && INTERRUPTIONS) })
-      .filter(([name]) => request.to === 'cloud' || !CLOUD_ONLY.includes(name))
-      .map((fault) => caseOf(request, point, fault)),
+  const placeOf = placer();
+  return clean.points.flatMap((request, point) => {
+    const { stage, label, to } = request;
+    const place = placeOf(request);
+    return Object.entries({ ...FAULTS, ...(stage.startsWith('create') && INTERRUPTIONS) })
+      .filter(([name]) => to === 'cloud' || !CLOUD_ONLY.includes(name))
+      .map(([name, fault]) => {
+        const title = `${scenario.name}: ${name} at ${withoutChance(label)} (#${point})`;
+        const runWith = (others) => runTogether([one, ...others]);
+        const one = { title, name, fault, stage, point, place, runWith, run: () => runWith([]) };
+        return one;
+      });
+  });
+}
+
+const titleOf = (cases) => cases.map(({ title }) => title).join(' + ');
+
+/**
+ * A scenario's cases, in groups that can share a run: the same fault, once in each stage. Each stage ends in the state
+ * of the clean run, so the next can have a fault of its own. Were faults mixed, a crash could hide what another left.
+ */
+export function sharingRuns(cases) {
+  return [...groupBy(cases, ({ name }) => name)].flatMap(([name, alike]) => {
+    if (name in INTERRUPTIONS) return alike.map((one) => [one]);
+    const stages = [...groupBy(alike, ({ stage }) => stage).values()];
+    const length = Math.max(...stages.map((each) => each.length));
+    return Array.from({ length }, (_, n) => stages.flatMap((each) => each[n] ?? []));
+  });
+}
+
+/** Runs such a group. A case whose request did not come is run alone, and so is each of a group that fails. */
+export async function runShared([first, ...others]) {
+  const failures = [];
+  const alone = await (others.length === 0 ? first.run().then(() => []) : first.runWith(others)).catch(
+    (error) => {
+      failures.push(error.message);
+      return others.length === 0 ? [] : [first, ...others];
+    },
   );
+  const own = await failuresOf(alone);
+  return { runs: 1 + alone.length, failures: own.length > 0 ? own : failures };
+}
+
+/** Runs the cases in turn, and returns the failures' messages. */
+export async function failuresOf(cases) {
+  const failures = [];
+  for (const { run } of cases) await run().catch((error) => failures.push(error.message));
+  return failures;
 }

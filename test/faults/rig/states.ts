@@ -1,5 +1,6 @@
 // The state of a world, in a form that two runs can share: one line for each fact, with no ID, time or address.
 import { POOL_READY } from '../../../src/clusterapi/pool/status.ts';
+import { ensure } from '../../../src/common/collections.ts';
 import { isRecord } from '../../../src/common/json.ts';
 import { resourceKinds } from '../../../src/resources/index.ts';
 import { OWNERSHIP } from '../../../src/resources/ownership.ts';
@@ -22,6 +23,12 @@ const MASKS = [
 ];
 export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
 
+const withMasks = (text) => MASKS.reduce((result, [pattern, mask]) => result.replace(pattern, mask), text);
+
+/** Without what differs from one run to the next. */
+export const withoutChance = (text) =>
+  text.replace(ID, '*').replace(/\d+-\d+-\d+-\d+-.*?(?=\/|$)|\d+\.\d+\.\d+\.\d+/g, '*');
+
 const byText = (a, b) => (a < b ? -1 : Number(a > b));
 
 export async function stateOf(world) {
@@ -31,10 +38,12 @@ export async function stateOf(world) {
   const names = new Map(
     rows.map(([collection, { id, name }]) => [id, `${collection}:${String(name ?? '').replace(ID, '')}`]),
   );
+  const known = new Map();
   const masked = (text) =>
-    MASKS.reduce(
-      (result, [pattern, mask]) => result.replace(pattern, mask),
-      text.replace(ID, (id) => `<${names.get(id) ?? 'id'}>`).replaceAll(world.namespace, '<namespace>'),
+    ensure(known, text, () =>
+      withMasks(
+        text.replace(ID, (id) => `<${names.get(id) ?? 'id'}>`).replaceAll(world.namespace, '<namespace>'),
+      ),
     );
   const text = (value) => {
     if (Array.isArray(value)) return `[${value.map(text).sort(byText).join(', ')}]`;

@@ -6,7 +6,7 @@ import { volumes } from '../../../src/openstack/services/volumes.ts';
 import { resourceKinds } from '../../../src/resources/index.ts';
 import { OWNERSHIP } from '../../../src/resources/ownership.ts';
 import { FAULTS } from './faults.ts';
-import { play, trial } from './trial.ts';
+import { play, playClean, trial } from './trial.ts';
 import { MINUTE } from './world.ts';
 
 const STORM_MS = 3 * MINUTE;
@@ -81,4 +81,9 @@ export function storm(scenario, clean, seed, options = {}) {
       play(world, scenario, { clean, disturb, during }),
     );
   return { title, run };
+}
+
+export async function stormsOf(scenario, count) {
+  const clean = await playClean(scenario);
+  return Array.from({ length: count }, (_, n) => storm(scenario, clean, n + 1));
 }

@@ -69,7 +69,7 @@ export function randomFrom(seed) {
 /** While `work` lasts, all jitter and every ID follow from the seed. One at a time, since both are global. */
 export async function seeded(seed, work) {
   const random = randomFrom(seed);
-  const randomBytes = (length) => Buffer.from(Array.from({ length }, () => random() * 256));
+  const randomBytes = (length) => Buffer.alloc(length).map(() => random() * 256);
   const randomUUID = () =>
     randomBytes(15)
       .toString('hex')

@@ -71,8 +71,9 @@ export async function play(world, scenario, { clean, disturb, during } = {}) {
     world.note(`== ${stage}`);
     await act(world);
     world.weather.call = (call) => {
-      const point = call.changing ? points.push({ stage, label: call.label, to: call.to }) - 1 : undefined;
-      return disturb?.({ ...call, point }, world);
+      if (call.changing) call.point = points.push({ stage, label: call.label, to: call.to }) - 1;
+      call.stage = stage;
+      return disturb?.(call, world);
     };
     await during?.(world, stage);
     await world.settle();

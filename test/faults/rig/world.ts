@@ -163,14 +163,15 @@ export class World {
     const later = (ms) => pause(this.time, ms);
     if (!life.alive) return new Promise(() => {});
     const label = `${sent.method} ${sent.path.replace(/^\/apis?\/.*\/namespaces\/[^/]+\//, '')}`;
+    const { perform: send } = sent;
     const perform = async () => {
-      const reply = await sent.perform();
+      const reply = await send();
       if (sent.changing) this.note(`${label} ${reply.status}`);
       return reply;
     };
     const retried = () =>
       Promise.race([later(sent.deadlineMs), new Promise((resolve) => this.#retries.set(label, resolve))]);
-    const call = { ...sent, label, perform, later, retried, crash: () => this.crash() };
+    const call = Object.assign(sent, { label, perform, later, retried, crash: () => this.crash() });
     await later(sent.to === 'kube' ? 1 + Math.random() * 4 : 10 + Math.random() * 90);
     if (this.#retries.has(label)) {
       this.#retries.get(label)();

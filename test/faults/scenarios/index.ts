@@ -1,0 +1,9 @@
+import { clusterScenario } from './cluster.ts';
+import { kindScenarios, stackScenario } from './kinds.ts';
+
+/** What the explorer plays, each with the number of its storms. */
+export const explored = [
+  ...kindScenarios.map((scenario) => ({ scenario, storms: 10 })),
+  { scenario: stackScenario, storms: 100 },
+  { scenario: clusterScenario(), storms: 20 },
+];
