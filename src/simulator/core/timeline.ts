@@ -4,8 +4,10 @@ export type Pace = 'instant' | 'demo' | 'realistic';
 const durations = {
   /** A port or trunk follows its binding. */
   wire: { instant: 10, demo: 200, realistic: 300 },
-  /** A server finds a host and claims its ports and volumes. */
-  schedule: { instant: 20, demo: 500, realistic: 2000 },
+  /** The scheduler finds a server a host. */
+  schedule: { instant: 12, demo: 300, realistic: 1200 },
+  /** The host takes the server up, and claims its ports and volumes. */
+  claim: { instant: 8, demo: 200, realistic: 800 },
   spawn: { instant: 30, demo: 1200, realistic: 4000 },
   /** Nova's copy of a server's addresses catches up with Neutron. */
   refresh: { instant: 15, demo: 300, realistic: 1000 },

@@ -247,7 +247,7 @@ export function boot(store: Store, call: Call) {
     ownPorts: new Set(),
     addresses: {},
     created: store.time.seconds(),
-    updated: store.time.seconds(),
+    updated: null,
     launched: null,
   });
 

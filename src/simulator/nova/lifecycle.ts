@@ -3,7 +3,7 @@ import { createVolume } from '../cinder/volumes.ts';
 import { fail, Fault } from '../core/http.ts';
 import { advance, release, reserve } from './disks.ts';
 import { plug, portsOf, refreshAddresses, unplug, type Nic } from './interfaces.ts';
-import { change, isLiving, type Disk, type Server, type Store } from './store.ts';
+import { change, hasHost, isLiving, type Disk, type Server, type Store } from './store.ts';
 
 export interface BuildPlan {
   nics: Nic[];
@@ -51,7 +51,7 @@ function failBuild(store: Store, server: Server, message: string) {
 
 export function build(store: Store, server: Server, plan: BuildPlan) {
   /** Runs a step of the build, unless a deletion or an earlier failure has ended it. */
-  const step = (name: 'schedule' | 'spawn', work: () => void) =>
+  const step = (name: 'schedule' | 'claim' | 'spawn', work: () => void) =>
     store.time.after(name, () => {
       if (server.state !== 'building' || server.task === 'deleting') return;
       try {
@@ -68,7 +68,13 @@ export function build(store: Store, server: Server, plan: BuildPlan) {
     );
     if (!zone)
       return failBuild(store, server, 'No valid host was found. There are not enough hosts available.');
-    change(store, server, { zone, task: 'spawning' });
+    // The row is new, and has yet to be updated.
+    store.servers.save(Object.assign(server, { zone }));
+    step('claim', claim);
+  });
+
+  function claim() {
+    change(store, server, { task: 'spawning' });
     for (const nic of plan.nics) plug(store, server, nic, plan.securityGroups);
     const made = plan.newVolumes.map(({ volume, disk }) => ({
       ...disk,
@@ -87,7 +93,7 @@ export function build(store: Store, server: Server, plan: BuildPlan) {
       refreshAddresses(store, server);
       change(store, server, { state: 'active', task: null, launched: store.time.micros() });
     });
-  });
+  }
 }
 
 export function destroy(store: Store, server: Server) {
@@ -97,7 +103,7 @@ export function destroy(store: Store, server: Server) {
     change(store, server, { state: 'deleted', task: null, addresses: {}, metadata: {}, tags: [] });
   };
   // With no host, the API does the work itself.
-  if (!server.zone) return finish();
+  if (!hasHost(server)) return finish();
   change(store, server, { task: 'deleting' });
   store.time.after('destroy', () => isLiving(server) && finish());
 }

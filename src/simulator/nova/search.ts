@@ -3,7 +3,7 @@ import { tagMatcher } from '../core/listing.ts';
 import { parseTime } from '../core/timeline.ts';
 import { requireAdmin } from '../core/wsgi.ts';
 import { portsOf } from './interfaces.ts';
-import { isLiving, type Server, type Store } from './store.ts';
+import { isBuildRequest, isLiving, type Server, type Store } from './store.ts';
 import { statusOf } from './view.ts';
 
 interface Filter {
@@ -34,7 +34,12 @@ const like = (since: number, read: (server: Server, store: Store) => (string | n
   since,
   test(value, store) {
     const pattern = regex(value);
-    return (server) => read(server, store).some((text) => text !== null && pattern.test(text));
+    const exact = new RegExp(value);
+    // Python filters build requests: it minds case, and lets through what has no value.
+    return (server) =>
+      read(server, store).some((text) =>
+        isBuildRequest(server) ? !text || exact.test(text) : text !== null && pattern.test(text),
+      );
   },
 });
 
@@ -47,7 +52,10 @@ const updated = (since: number, compare: (time: number, bound: number) => boolea
         400,
         `Invalid input for query parameters changes-since. Value: ${value}. '${value}' is not a 'date-time'`,
       );
-    return (server) => compare(Date.parse(server.updated), Math.floor(bound / 1000) * 1000);
+    // A build request passes whatever the time. Once scheduled, it matches no time until its host takes it up.
+    return (server) =>
+      isBuildRequest(server) ||
+      (server.updated !== null && compare(Date.parse(server.updated), Math.floor(bound / 1000) * 1000));
   },
 });
 
@@ -94,7 +102,7 @@ const otherParameters = [
   'not-tags-any',
 ];
 
-/** The servers that a list call matches, newest first. A filter that the caller may not use is dropped in silence. */
+/** The servers that a list call matches: build requests, then the rest, each newest first. A filter that the caller may not use is dropped in silence. */
 export function search(store: Store, call: Call) {
   const { query, caller, version } = call;
   const unknown = [...query.keys()].find((key) => !(key in filters) && !otherParameters.includes(key));
@@ -128,5 +136,7 @@ export function search(store: Store, call: Call) {
     .filter((server) => tagged(server.tags) && tests.every((test) => test(server)));
   // A marker holds its place even if its server has since been deleted.
   const marker = store.servers.find(query.get('marker'));
-  return [...new Set(marker ? [...rows, marker] : rows)].sort((a, b) => b.serial - a.serial);
+  return [...new Set(marker ? [...rows, marker] : rows)].sort(
+    (a, b) => Number(isBuildRequest(b)) - Number(isBuildRequest(a)) || b.serial - a.serial,
+  );
 }

@@ -83,11 +83,17 @@ export interface Server {
   /** Nova's copy of what Neutron said when it last asked. */
   addresses: Record<string, object[]>;
   created: string;
-  updated: string;
+  /** Null until its host takes the server up. */
+  updated: string | null;
   launched: string | null;
 }
 
 export const isLiving = (server: Server) => server.state !== 'deleted';
+
+/** Until it is scheduled, a server is in no cell's database. Lists filter it by rules of their own. */
+export const isBuildRequest = (server: Server) => server.task === 'scheduling' && !server.zone;
+
+export const hasHost = (server: Server) => server.task !== 'scheduling' && server.zone !== null;
 
 export function createStore(world: World, networking: Networking, volumes: Volumes, images: Images) {
   const whileLiving = (key: (server: Server) => string | null) => (server: Server) =>

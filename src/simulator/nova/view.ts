@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { newerThan, omit } from '../core/input.ts';
 import { selfLinks } from '../core/wsgi.ts';
 import { portsOf } from './interfaces.ts';
-import { hostOf, type Server, type Store } from './store.ts';
+import { hasHost, hostOf, type Server, type Store } from './store.ts';
 
 const statuses = {
   building: 'BUILD',
@@ -65,18 +65,19 @@ export function serverView(store: Store, server: Server, audience: Audience) {
     tenant_id: owner.projectId,
     user_id: owner.userId,
     metadata: server.metadata,
-    hostId: zone
-      ? createHash('sha224')
-          .update(owner.projectId + hostOf(zone))
-          .digest('hex')
-      : '',
+    hostId:
+      zone && hasHost(server)
+        ? createHash('sha224')
+            .update(owner.projectId + hostOf(zone))
+            .digest('hex')
+        : '',
     image: imageId && bookmark('images', imageId),
     flavor:
       version < 47
         ? bookmark('flavors', flavor.id)
         : { vcpus, ram, disk, ephemeral, swap, extra_specs, original_name: flavor.name },
     created: server.created,
-    updated: server.updated,
+    updated: server.updated ?? store.time.seconds(),
     addresses: state === 'building' ? {} : server.addresses,
     accessIPv4: '',
     accessIPv6: '',

@@ -95,3 +95,22 @@ test('20,000 ports have addresses of their own, and a freed address is used agai
   await call('DELETE', `/network/v2.0/ports/${(await create('port', tiny)).id}`);
   expect((await create('port', tiny)).fixed_ips[0].ip_address).toBe('10.1.0.2');
 });
+
+test('changes-since has every build request, then loses a scheduled server until its host takes it up', async () => {
+  const { call, boot, pass } = await stopped();
+  await boot();
+  const queries = [
+    'changes-since=2000-01-01T00:00:00Z',
+    'changes-since=2999-01-01T00:00:00Z',
+    'status=BUILD',
+  ];
+  const listedAfter = (ms) => {
+    pass(ms);
+    return Promise.all(
+      queries.map(async (query) => (await call('GET', `/compute/v2.1/servers?${query}`)).servers.length),
+    );
+  };
+  expect(await listedAfter(0)).toEqual([1, 1, 1]);
+  expect(await listedAfter(15)).toEqual([0, 0, 1]);
+  expect(await listedAfter(10)).toEqual([1, 0, 1]);
+});
