@@ -1,6 +1,7 @@
 // The API server's verbs, typed by kind.
 import { mergePatch, sameJson } from '../common/json.ts';
-import { hasStatus, KubeError, unlessGone, type KubeClient } from './client.ts';
+import { confirmUnserved, unlessAbsent } from './absence.ts';
+import { hasStatus, type KubeClient } from './client.ts';
 import { apiVersionOf, type Kind, type KubeObject, type Metadata } from './objects.ts';
 
 type Address = Pick<Metadata, 'namespace' | 'name'>;
@@ -33,18 +34,40 @@ export function tidy<T extends KubeObject>(kind: Kind<T>, object: T): T {
 }
 
 export async function getObject<T extends KubeObject>(client: KubeClient, kind: Kind<T>, address: Address) {
-  const object = await unlessGone(client.request<T>({ method: 'GET', path: pathOf(kind, address) }));
+  const object = await unlessAbsent(
+    client,
+    kind,
+    client.request<T>({ method: 'GET', path: pathOf(kind, address) }),
+  );
   return object && tidy(kind, object);
 }
 
+interface ListOptions {
+  namespace?: string;
+  labelSelector?: string;
+  signal?: AbortSignal;
+  /** The kind was last known not to be served, so a 404 is no news and needs no proof. */
+  wasUnserved?: boolean;
+}
+
+/** It fails with a 404 only if the kind is not served. */
 export async function listObjects<T extends KubeObject>(
   client: KubeClient,
   kind: Kind<T>,
-  {
-    namespace,
-    labelSelector,
-    signal,
-  }: { namespace?: string; labelSelector?: string; signal?: AbortSignal } = {},
+  options: ListOptions = {},
+) {
+  try {
+    return await readPages(client, kind, options);
+  } catch (error) {
+    if (hasStatus(error, 404) && !options.wasUnserved) await confirmUnserved(client, kind, options.signal);
+    throw error;
+  }
+}
+
+async function readPages<T extends KubeObject>(
+  client: KubeClient,
+  kind: Kind<T>,
+  { namespace, labelSelector, signal }: ListOptions,
 ): Promise<{ items: T[]; resourceVersion: string }> {
   const items: T[] = [];
   for (let next: string | undefined; ;) {
@@ -107,7 +130,7 @@ export async function editObject<T extends KubeObject>(
     if (sameJson(edited, current)) return current;
     const patch = mergePatch(current, edited) as Partial<KubeObject>;
     try {
-      const patched = await client.request<T>({
+      const write = client.request<T>({
         method: 'PATCH',
         path: pathOf(kind, object.metadata),
         contentType: 'application/merge-patch+json',
@@ -117,12 +140,14 @@ export async function editObject<T extends KubeObject>(
           metadata: { ...patch.metadata, resourceVersion: current.metadata.resourceVersion },
         },
       });
-      return tidy(kind, patched);
+      const patched = await unlessAbsent(client, kind, write);
+      return patched && tidy(kind, patched);
     } catch (error) {
-      if (hasStatus(error, 404)) return undefined;
       if (!hasStatus(error, 409) || attempt === EDIT_ATTEMPTS) throw error;
     }
-    const fresh: T | undefined = await unlessGone(
+    const fresh: T | undefined = await unlessAbsent(
+      client,
+      kind,
       client.request<T>({ method: 'GET', path: pathOf(kind, object.metadata), accept: acceptOf(kind) }),
     );
     current = fresh && tidy(kind, fresh);
@@ -138,7 +163,7 @@ export async function replaceStatus<T extends KubeObject>(
   status: T['status'],
 ): Promise<T | undefined> {
   try {
-    const patched = await client.request<T>({
+    const write = client.request<T>({
       method: 'PATCH',
       path: `${pathOf(kind, object.metadata)}/status`,
       contentType: 'application/json-patch+json',
@@ -147,12 +172,11 @@ export async function replaceStatus<T extends KubeObject>(
         { op: 'add', path: '/status', value: status },
       ],
     });
-    return tidy(kind, patched);
+    const patched = await unlessAbsent(client, kind, write);
+    return patched && tidy(kind, patched);
   } catch (error) {
-    if (!(error instanceof KubeError)) throw error;
-    if (error.status === 404) return undefined;
     // A failed test and an invalid status are both a 422.
-    const current = error.status === 422 ? await getObject(client, kind, object.metadata) : object;
+    const current = hasStatus(error, 422) ? await getObject(client, kind, object.metadata) : object;
     if (current?.metadata.uid !== object.metadata.uid) return undefined;
     throw error;
   }
@@ -162,8 +186,12 @@ export async function replaceStatus<T extends KubeObject>(
 export async function deleteObject(client: KubeClient, kind: Kind, { metadata }: KubeObject): Promise<void> {
   const body = { preconditions: { uid: metadata.uid }, propagationPolicy: 'Background' };
   try {
-    await client.request({ method: 'DELETE', path: pathOf(kind, metadata), body });
+    await unlessAbsent(
+      client,
+      kind,
+      client.request({ method: 'DELETE', path: pathOf(kind, metadata), body }),
+    );
   } catch (error) {
-    if (!hasStatus(error, 404, 409)) throw error;
+    if (!hasStatus(error, 409)) throw error;
   }
 }

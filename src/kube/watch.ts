@@ -28,11 +28,13 @@ export async function* watch<T extends KubeObject>(
   /** Where to resume. Undefined means that a list must come first. */
   let position: string | undefined;
   let failures = 0;
+  let wasUnserved = false;
 
   while (!signal.aborted) {
     try {
       if (position === undefined) {
-        const list = await listObjects(client, kind, { namespace, signal });
+        const list = await listObjects(client, kind, { namespace, signal, wasUnserved });
+        wasUnserved = false;
         position = list.resourceVersion;
         yield { type: 'listed', ...list };
       }
@@ -49,14 +51,16 @@ export async function* watch<T extends KubeObject>(
         await pause(clock, backoff(++failures, 50, 5000), signal);
     } catch (error) {
       if (signal.aborted) return;
-      // Too old to resume from, or newer than a restored API server knows, or the kind has been removed.
-      if (hasStatus(error, 410, 504, 404)) position = undefined;
-      if (hasStatus(error, 404)) {
+      // Only a list's 404 has been confirmed.
+      if (position === undefined && hasStatus(error, 404)) {
+        wasUnserved = true;
         yield { type: 'not installed' };
         await pause(clock, NOT_INSTALLED_MS, signal);
         continue;
       }
-      if (!hasStatus(error, 410)) yield { type: 'failed', error };
+      // Too old to resume from, or newer than a restored API server knows, or the kind may have been removed.
+      if (hasStatus(error, 410, 504, 404)) position = undefined;
+      if (!hasStatus(error, 410, 404)) yield { type: 'failed', error };
       await pause(clock, backoff(++failures, 200, 10_000), signal);
     }
   }

@@ -14,6 +14,8 @@ const page = (version, items, next) => ({
   items,
   metadata: { resourceVersion: `${version}`, continue: next },
 });
+const NOT_FOUND = new KubeError(404, 'Kubernetes answered 404');
+const GROUPS = { groups: [{ versions: [{ groupVersion: 'example.com/v1' }] }] };
 
 /** An informer over a scripted API server. `lists` are its answers in turn. */
 async function setUp(...lists) {
@@ -84,13 +86,41 @@ test('believes a list whose versions have gone backwards, as after a restore', a
 });
 
 test('has nothing while the kind is not installed, and its objects once it is', async () => {
-  const { informer, versions } = await setUp(new KubeError(404, 'no such kind'), page(5, [thing('a', 1)]));
+  const { informer, versions } = await setUp(NOT_FOUND, { groups: [] }, NOT_FOUND, page(5, [thing('a', 1)]));
   await informer.synced();
   const heard = [];
   informer.onInstallation(() => heard.push(informer.isInstalled));
   expect([versions(), informer.isInstalled]).toEqual([[], false]);
-  await advance(5000);
+  await advance(7000);
   expect([versions(), heard]).toEqual([['a@1'], [true]]);
+});
+
+test('believes that a kind has been removed from a group that stays', async () => {
+  const others = { resources: [{ name: 'others' }] };
+  const { informer, send, versions } = await setUp(
+    page(5, [thing('a', 1)]),
+    NOT_FOUND,
+    GROUPS,
+    others,
+    NOT_FOUND,
+  );
+  await send('ERROR', { code: 404, message: 'gone' });
+  await advance(1000);
+  expect([versions(), informer.isInstalled]).toEqual([[], false]);
+});
+
+test.each([
+  ['everything', [NOT_FOUND]],
+  ['the group', [NOT_FOUND, GROUPS, NOT_FOUND]],
+  ['one request', [NOT_FOUND, GROUPS, { resources: [{ name: 'things' }] }, NOT_FOUND]],
+])("never passes off a proxy's 404 for %s as an empty list", async (_, answers) => {
+  const starting = await setUp(...answers);
+  await expect(starting.informer.synced()).rejects.toThrow('or a proxy in front of it, answered 404');
+
+  const { informer, send, versions } = await setUp(page(5, [thing('a', 1)]), ...answers);
+  await send('ERROR', { code: 404, message: 'Not Found' });
+  await advance(10_000);
+  expect([versions(), informer.isInstalled]).toEqual([['a@1'], true]);
 });
 
 test('never passes off a forbidden list as an empty one', async () => {
