@@ -75,6 +75,14 @@ const BUSY: Partial<Record<Service, RegExp>> = {
   network: /unable to find any ip address|does not contain any ipv4 subnet/i,
 };
 
+/** What the cloud does not offer just now. The words for a zone that is down are those for one that never was. */
+const NOT_OFFERED: Partial<Record<Service, RegExp>> = {
+  compute: /requested availability zone is not available/,
+  volume: /Availability zone '.*' is invalid|only supported in these availability zones/,
+  loadbalancer:
+    /Invalid availability[ _]zone|is not allowed in this deployment|^Provider '.*' is not enabled/,
+};
+
 function faultOf(
   { service, method, url }: Asked,
   { status, requestId }: Reply,
@@ -92,6 +100,7 @@ function faultOf(
     case 400:
       // A schema's complaint quotes the user's value, which could be any words at all.
       if (complaint.message.startsWith('Invalid input for')) return 'invalid';
+      if (NOT_OFFERED[service]?.test(complaint.message)) return 'unsupported';
       return BUSY[service]?.test(complaint.message) ? 'conflict' : 'invalid';
     case 403:
       return OVER_QUOTA.test(complaint.message) ? 'quota' : 'forbidden';
