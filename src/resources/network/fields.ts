@@ -33,6 +33,10 @@ export function neutronWanted(
   return { name, description, project_id: project?.id, ...wantedTags(filter) };
 }
 
+export function neutronDesired(spec: { name: string; description?: string; tags?: string[] }) {
+  return { name: spec.name, description: spec.description, tags: spec.tags };
+}
+
 export const neutronResets = { description: '', tags: [] };
 
 export const neutronStatus = {

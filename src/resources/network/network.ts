@@ -8,6 +8,7 @@ import { defineResource } from '../kind.ts';
 import { portsInTheWay } from './blockers.ts';
 import {
   availabilityZoneHints,
+  neutronDesired,
   neutronFilter,
   neutronObserved,
   neutronResets,
@@ -54,9 +55,7 @@ export const network = defineResource({
     project_id: spec.projectRef?.id,
   }),
   desired: (spec) => ({
-    name: spec.name,
-    description: spec.description,
-    tags: spec.tags,
+    ...neutronDesired(spec),
     admin_state_up: spec.adminStateUp,
     mtu: spec.mtu,
     port_security_enabled: spec.portSecurityEnabled,

@@ -7,6 +7,7 @@ import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
 import { canonicalIp } from '../../common/ip.ts';
 import {
+  neutronDesired,
   neutronFilter,
   neutronObserved,
   neutronResets,
@@ -151,9 +152,7 @@ export const port = defineResource({
       : hostID?.id,
   }),
   desired: ({ securityGroupRefs = [], portSecurity, ...rest }) => ({
-    name: rest.name,
-    description: rest.description,
-    tags: rest.tags,
+    ...neutronDesired(rest),
     admin_state_up: rest.adminStateUp,
     security_groups:
       securityGroupRefs.length === 0 && rest.defaultSecurityGroups && portSecurity !== 'Disabled'

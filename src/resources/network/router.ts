@@ -10,6 +10,7 @@ import { ref, type Resolved } from '../refs.ts';
 import { portsInTheWay } from './blockers.ts';
 import {
   availabilityZoneHints,
+  neutronDesired,
   neutronFilter,
   neutronObserved,
   neutronResets,
@@ -66,12 +67,7 @@ export const router = defineResource({
     availability_zone_hints: spec.availabilityZoneHints,
     project_id: spec.projectRef?.id,
   }),
-  desired: (spec) => ({
-    name: spec.name,
-    description: spec.description,
-    tags: spec.tags,
-    admin_state_up: spec.adminStateUp,
-  }),
+  desired: (spec) => ({ ...neutronDesired(spec), admin_state_up: spec.adminStateUp }),
   resets: { ...neutronResets, admin_state_up: true },
   conflicts: ({ externalGateways, distributed }, found) =>
     diff({}, { external_gateway_info: gatewayInfo(externalGateways), distributed }, { ...found }),

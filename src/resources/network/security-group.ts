@@ -7,6 +7,7 @@ import { description, name, seen, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { portsInTheWay } from './blockers.ts';
 import {
+  neutronDesired,
   neutronFilter,
   neutronObserved,
   neutronResets,
@@ -36,7 +37,7 @@ export const securityGroup = defineResource({
     projectRef,
   }),
   create: (spec) => ({ stateful: spec.stateful, project_id: spec.projectRef?.id }),
-  desired: (spec) => ({ name: spec.name, description: spec.description, tags: spec.tags }),
+  desired: neutronDesired,
   resets: neutronResets,
   holds: (_, env) => Promise.resolve(env.keepsForeign ? [DEFAULT_RULES] : []),
   parts: [ruleChanges],

@@ -12,6 +12,7 @@ import { parseLookup, ref } from '../refs.ts';
 import { portsInTheWay } from './blockers.ts';
 import {
   ipVersion,
+  neutronDesired,
   neutronFilter,
   neutronObserved,
   neutronResets,
@@ -95,9 +96,7 @@ export const subnet = defineResource({
   }),
   desired: (spec) =>
     canonicalAddressing({
-      name: spec.name,
-      description: spec.description,
-      tags: spec.tags,
+      ...neutronDesired(spec),
       enable_dhcp: spec.enableDHCP,
       gateway_ip:
         spec.gateway && { None: null, Automatic: undefined, IP: spec.gateway.ip }[spec.gateway.type],

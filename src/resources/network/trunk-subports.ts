@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { int32 } from '../../engine/schema.ts';
+import type { Collection, Resource } from '../../openstack/collection.ts';
 import { isFault, unlessMissing } from '../../openstack/errors.ts';
 import { markOf } from '../../openstack/marks.ts';
 import { announce } from '../../openstack/searches.ts';
@@ -72,20 +73,13 @@ export async function deleteForeignSubports({ id }: Trunk, env: Env): Promise<vo
 
   const doomed = env.held.flatMap((key) => (key.startsWith(DOOMED) ? key.slice(DOOMED.length) : []));
   for (const port of await listByEach(doomed, (some) => ports.list(api, { id: some }))) {
-    if (markOf(port)) continue;
-    await unlessMissing(ports.remove(api, port));
-    env.event({
-      type: 'Normal',
-      reason: 'Deleted',
-      message: `Deleted port ${port.id}, a subport of the trunk`,
-    });
-    announce(cloud, ports);
+    if (!markOf(port)) await deleteForeign(ports, port, 'a subport of the trunk', env);
   }
 }
 
 /** Deletes a port and, if that is what stands in the way, the trunk on it. A trunk that has an object is left to that. */
 export async function removeWithTrunk(port: Port, env: Env): Promise<'gone' | 'going'> {
-  const { api, cloud } = env;
+  const { api } = env;
   try {
     return await ports.remove(api, port);
   } catch (error) {
@@ -93,13 +87,22 @@ export async function removeWithTrunk(port: Port, env: Env): Promise<'gone' | 'g
     const trunk = (await trunks.list(api, { port_id: port.id })).find(({ port_id }) => port_id === port.id);
     if (!trunk || markOf(trunk)) throw error;
     await deleteForeignSubports(trunk, env);
-    await unlessMissing(trunks.remove(api, trunk));
-    env.event({
-      type: 'Normal',
-      reason: 'Deleted',
-      message: `Deleted trunk ${trunk.id}, which was on the port`,
-    });
-    announce(cloud, trunks);
+    await deleteForeign(trunks, trunk, 'which was on the port', env);
     return ports.remove(api, port);
   }
+}
+
+async function deleteForeign<W extends Resource>(
+  collection: Collection<W>,
+  resource: W,
+  why: string,
+  env: Env,
+) {
+  await unlessMissing(collection.remove(env.api, resource));
+  env.event({
+    type: 'Normal',
+    reason: 'Deleted',
+    message: `Deleted ${collection.noun} ${resource.id}, ${why}`,
+  });
+  announce(env.cloud, collection);
 }

@@ -7,6 +7,7 @@ import { description, name, seen, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
 import {
+  neutronDesired,
   neutronFilter,
   neutronObserved,
   neutronResets,
@@ -42,12 +43,7 @@ export const trunk = defineResource({
     sub_ports: spec.subports && subportsOf(spec),
     project_id: spec.projectRef?.id,
   }),
-  desired: (spec) => ({
-    name: spec.name,
-    description: spec.description,
-    tags: spec.tags,
-    admin_state_up: spec.adminStateUp,
-  }),
+  desired: (spec) => ({ ...neutronDesired(spec), admin_state_up: spec.adminStateUp }),
   resets: { ...neutronResets, admin_state_up: true },
   parts: [subportChanges],
 
