@@ -1,5 +1,4 @@
 import { composition } from '../clusterapi/family/composition.ts';
-import { WATCH_FILTER } from '../clusterapi/family/labels.ts';
 import { providerControllers } from '../clusterapi/index.ts';
 import type { Clock } from '../common/clock.ts';
 import type { Log } from '../common/log.ts';
@@ -9,6 +8,7 @@ import type { KubeClient } from '../kube/client.ts';
 import { Clouds } from '../openstack/clouds.ts';
 import type { Connector } from '../openstack/connection/index.ts';
 import { resourceControllers } from '../resources/index.ts';
+import { WATCH_FILTER } from '../resources/labels.ts';
 
 export interface ControllerOptions extends Pick<EngineOptions, 'around' | 'retryMs'> {
   client: KubeClient;

@@ -14,6 +14,10 @@ export function waitingFor(kind: string, name: string, state: 'created' | 'ready
   return `Waiting for ${kind}/${name} to be ${state}`;
 }
 
+export function wayOut(finalizer: string): string {
+  return `${WAY_OUT} ${finalizer}.`;
+}
+
 /** The spec must change. */
 export const INVALID = 'InvalidConfiguration';
 /** The cloud must change. */

@@ -1,7 +1,7 @@
 // What an object knows of its resource. It is kept in an annotation and in status, and each restores the other.
 import { z } from 'zod';
 import { int32 } from '../engine/schema.ts';
-import type { KubeObject } from '../kube/objects.ts';
+import { hasFinalizer, isDeleting, type KubeObject } from '../kube/objects.ts';
 
 export const OWNERSHIP = 'moorage.dev/ownership';
 export const ADOPT = 'moorage.dev/adopt';
@@ -69,6 +69,17 @@ export function ownershipOf(object: Owning): Ownership | undefined {
 /** Whether Moorage has ever written to this object, or to the one that it was copied from. */
 export function hasAnyRecord(object: Owning): boolean {
   return object.metadata.annotations?.[OWNERSHIP] !== undefined || object.status?.ownership !== undefined;
+}
+
+/**
+ * Whether an object has yet to adopt the resource whose ID it names, and still can. One that is being deleted cannot
+ * be given its finalizer any more.
+ */
+export function isToAdopt(object: Owning, finalizer: string): boolean {
+  const asked = object.metadata.annotations?.[ADOPT]?.trim();
+  const record = ownershipOf(object);
+  if (!asked || asked === 'name' || asked === record?.adopted || record?.id) return false;
+  return !isDeleting(object) || hasFinalizer(object, finalizer);
 }
 
 function annotated(object: KubeObject): Ownership | undefined {

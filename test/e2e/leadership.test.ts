@@ -2,10 +2,10 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { afterAll, beforeAll, expect } from 'vitest';
-import { WATCH_FILTER } from '../../src/clusterapi/family/labels.ts';
 import { leases } from '../../src/kube/lease.ts';
 import { getObject } from '../../src/kube/verbs.ts';
 import { leaseName } from '../../src/operator/operator.ts';
+import { WATCH_FILTER } from '../../src/resources/labels.ts';
 import { buildProgram } from '../support/replica.ts';
 import { operatorConfig } from '../support/service-account.ts';
 import { test } from '../support/world.ts';

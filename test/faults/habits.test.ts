@@ -204,3 +204,77 @@ habit('a redirect to a maintenance page is not final', SWEEPING, async (world) =
   await world.wait(15 * MINUTE);
   expect(await said(world, 'Network', 'a')).toMatchObject({ reason: 'Success' });
 });
+
+habit('a zone that was down is tried again', SWEEPING, async (world) => {
+  const messages = {
+    servers: 'The requested availability zone is not available',
+    volumes: "Availability zone 'nova' is invalid.",
+  };
+  world.weather.call = ({ to, method, path }) => {
+    const message = to === 'cloud' && method === 'POST' && messages[path.split('/').at(-1)];
+    return message ? () => ({ status: 400, body: { badRequest: { code: 400, message } } }) : undefined;
+  };
+  await world.manage('Network', 'a', {});
+  await world.manage('Subnet', 'a', { networkRef: 'a', ipVersion: 4, cidr: '10.0.0.0/24' });
+  await world.manage('Port', 'a', { networkRef: 'a', addresses: [{ subnetRef: 'a' }] });
+  await world.manage('Server', 'a', serverOn(['a'], { availabilityZone: 'nova' }));
+  await world.manage('Volume', 'a', { size: 1, availabilityZone: 'nova' });
+  await world.wait(3 * MINUTE);
+  for (const kind of ['Server', 'Volume']) expect((await said(world, kind, 'a')).message).toContain(' zone ');
+  relent(world);
+  await world.wait(3 * MINUTE);
+  for (const kind of ['Server', 'Volume'])
+    expect(await said(world, kind, 'a')).toMatchObject({ reason: 'Success' });
+});
+
+habit(
+  'an object that is asked to adopt a second resource says so, and changes neither',
+  {},
+  async (world) => {
+    const theirs = await networks.create(world.api, { name: 'theirs' });
+    const ask = (id, name) =>
+      world.patch('Network', 'a', {
+        metadata: { annotations: { [ADOPT]: id } },
+        spec: { resource: { name } },
+      });
+    await world.manage('Network', 'a', {});
+    await world.settle();
+    const own = await networks.get(world.api, await idOf(world, 'Network', 'a'));
+    await ask(theirs.id, 'theirs');
+    await world.settle();
+    expect((await said(world, 'Network', 'a')).message).toContain(`already has network ${own.id}`);
+    expect(conditionOf(await world.get('Network', 'a'), 'Available').status).toBe('True');
+    for (const each of [own, theirs]) expect(await networks.get(world.api, each.id)).toEqual(each);
+
+    await ask(own.id, 'a');
+    await world.settle();
+    expect(await said(world, 'Network', 'a')).toMatchObject({ reason: 'Success' });
+    await networks.remove(world.api, theirs);
+  },
+);
+
+habit('so does one that ORC left with a resource', {}, async (world) => {
+  const own = await networks.create(world.api, { name: 'a' });
+  const spec = { cloudCredentialsRef: world.member, resource: {} };
+  world.crash();
+  await world.apply('Network', 'a', { spec }, { annotations: { [ADOPT]: crypto.randomUUID() } });
+  await world.patch('Network', 'a', { status: { id: own.id } }, 'status');
+  await world.settle();
+  expect((await said(world, 'Network', 'a')).message).toContain(`already has network ${own.id}`);
+});
+
+test.each(['GET secrets', 'PATCH networks/a', 'PATCH networks/a/status'])(
+  "a proxy's 404 for %s does not read as an object that has gone",
+  (asked) =>
+    trial(asked, {}, async (world) => {
+      await world.settle();
+      world.weather.call = ({ label }) =>
+        [asked, `${asked}/cloud`, 'GET /apis'].includes(label) ? (call) => call.answer(404) : undefined;
+      await world.manage('Network', 'a', {});
+      await world.wait(MINUTE);
+      relent(world);
+      await world.settle();
+      expect(await said(world, 'Network', 'a')).toMatchObject({ reason: 'Success' });
+      await clear(world);
+    }),
+);

@@ -1,8 +1,8 @@
 // clusterctl's part in a move, played by the test, and so slowly that both operators act on every step.
 import { expect } from 'vitest';
-import { DELETE_FOR_MOVE } from '../../src/clusterapi/family/labels.ts';
 import { keyOf, namespaces, secrets } from '../../src/kube/objects.ts';
 import { createObject, pathOf } from '../../src/kube/verbs.ts';
+import { DELETE_FOR_MOVE } from '../../src/resources/labels.ts';
 import { eventually } from './eventually.ts';
 import { TestOperator } from './operator.ts';
 import { World } from './world.ts';

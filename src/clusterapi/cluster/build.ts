@@ -4,7 +4,7 @@ import { describe, waitFor, waiting, type Outcome } from '../../engine/outcome.t
 import { withAnnotations } from '../../kube/objects.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import type { OpenStackClusterStatus } from '../api/kinds.ts';
-import { applyChild } from '../family/children.ts';
+import { applyChild, isResource } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { adoptionsPending, isLeftByCapo } from '../family/inheritance.ts';
 import { asV1beta1 } from '../family/parent.ts';
@@ -18,12 +18,13 @@ import { ownAddress } from './plan/addresses.ts';
 import { ALLOCATED_HOST, endpointHost } from './plan/endpoint.ts';
 import { inputsOf, planCluster } from './plan/index.ts';
 import type { Inputs, Step } from './plan/step.ts';
-import { isResource, roles, type Found, type Situation } from './situation.ts';
+import { roles, type Found, type Situation } from './situation.ts';
 import {
   asTakenOver,
   claimBastion,
   CLUSTER_FINALIZER,
   findHeirlooms,
+  findInterface,
   withOurFinalizer,
   type Heirloom,
 } from './take-over.ts';
@@ -67,6 +68,9 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
     ? [...(await findHeirlooms(search)), ...(await findOrphanedPorts(ctx, search))]
     : [];
   const found = withOwnAddresses(await find(search), heirlooms);
+  // Without an external network CAPO joins no router, so an interface would be somebody else's.
+  if (takingOver && found.externalNetwork)
+    heirlooms.push(...(await findInterface(search, heirlooms, found.router?.id)));
 
   const plan = planCluster(inputsOf(search, found, options.syncPeriodMs));
   const steps = Object.values(plan).flat();

@@ -3,11 +3,12 @@ import { conditionOf, isTrue, type Statement } from '../../engine/conditions.ts'
 import { describe, type Outcome } from '../../engine/outcome.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { causeOf } from '../family/causes.ts';
+import { isResource } from '../family/children.ts';
 import { AUTHENTICATED } from '../family/verdicts.ts';
 import { endpointHost, unheededCidrs } from './plan/endpoint.ts';
 import type { Plan } from './plan/index.ts';
 import type { Hitch, Inputs, Step } from './plan/step.ts';
-import { isResource, isServer, roles } from './situation.ts';
+import { isServer, roles } from './situation.ts';
 
 export const READY = 'Ready';
 /** Never `InvalidConfiguration`, for which Cluster API would give the cluster up: all of these can be put right. */

@@ -1,6 +1,5 @@
 // All that the pure functions know of a cluster: its object, its children, and what was looked up for it.
 import type { Kind, KubeObject, ObjectOf } from '../../kube/objects.ts';
-import type { ResourceObject } from '../../resources/envelope.ts';
 import { listener } from '../../resources/loadbalancer/listener.ts';
 import { loadBalancer } from '../../resources/loadbalancer/load-balancer.ts';
 import { pool } from '../../resources/loadbalancer/pool.ts';
@@ -95,8 +94,4 @@ export function childIn<K extends Kind>(situation: Situation, place: Role<K>): O
 
 export function isServer(child: KubeObject): child is OpenStackServer {
   return child.kind === openStackServers.kind;
-}
-
-export function isResource(child: KubeObject): child is ResourceObject {
-  return !isServer(child);
 }

@@ -13,7 +13,7 @@ import { subnets } from '../../openstack/services/subnets.ts';
 import { INVALID } from '../../resources/messages.ts';
 import { openStackServers, type OpenStackCluster } from '../api/kinds.ts';
 import { idOf } from '../family/causes.ts';
-import { applyChild } from '../family/children.ts';
+import { applyChild, isResource } from '../family/children.ts';
 import { asComposed } from '../family/inheritance.ts';
 import { isChild } from '../family/labels.ts';
 import { readAll } from '../lookups.ts';
@@ -21,7 +21,7 @@ import { familyOf, type Run } from './children.ts';
 import type { Search } from './find.ts';
 import { interfaceEnds, ipVersionOf } from './plan/network.ts';
 import { byId, envelope, placeFor, step, type Step } from './plan/step.ts';
-import { childIn, isResource, nameOf, roles, type Role, type Situation } from './situation.ts';
+import { childIn, nameOf, roles, type Role, type Situation } from './situation.ts';
 import { balancedPortsOf, hasApiAddress, isNamedAddress, loadBalancerOf } from './wishes.ts';
 
 export const CLUSTER_FINALIZER = 'openstackcluster.infrastructure.cluster.x-k8s.io';
@@ -164,12 +164,18 @@ export function idIn(situation: Situation, role: Role): string | undefined {
   return child && isResource(child) ? idOf(child) : undefined;
 }
 
-/** For a cluster that is being deleted, once its subnet and router have been adopted. */
-export async function findInterface(search: Search, borrowedRouterId: string | undefined): Promise<Step[]> {
-  const subnetId = idIn(search, roles.subnet);
-  const routerId = borrowedRouterId ?? idIn(search, roles.router);
-  if (!subnetId || !routerId) return [];
+/** It is adopted by its ends, so that its child need not wait for the subnet's and the router's. */
+export async function findInterface(
+  search: Search,
+  heirlooms: readonly Heirloom[],
+  borrowedRouterId: string | undefined,
+): Promise<Heirloom[]> {
+  const idFor = (role: Role) =>
+    heirlooms.find(({ husk }) => husk.role === role.name)?.id ?? idIn(search, role);
+  const subnetId = idFor(roles.subnet);
+  const routerId = borrowedRouterId ?? idFor(roles.router);
+  if (!subnetId || !routerId || childIn(search, roles.routerInterface)) return [];
   const joined = await search.cloud.mirror(routerInterfaces).read(`${routerId}/${subnetId}`, search.reader);
   const spec = { ...envelope({ ...search, syncPeriodMs: 0 }), ...interfaceEnds(search, borrowedRouterId) };
-  return joined ? [step(search, roles.routerInterface, spec)] : [];
+  return joined ? [{ id: joined.id, husk: step(search, roles.routerInterface, spec) }] : [];
 }

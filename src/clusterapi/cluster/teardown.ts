@@ -7,7 +7,7 @@ import { member } from '../../resources/loadbalancer/member.ts';
 import { waitingFor } from '../../resources/messages.ts';
 import { machines } from '../api/core.ts';
 import { openStackMachines } from '../api/kinds.ts';
-import { guardsLeftOn } from '../family/children.ts';
+import { guardsLeftOn, isResource } from '../family/children.ts';
 import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME, isChild } from '../family/labels.ts';
 import { inStages, passOnIdentity } from '../family/parent.ts';
@@ -18,8 +18,7 @@ import { childKinds, GROUNDWORK, LEAKED_PORTS, OCCUPANTS, prune, situationOf, ty
 import { OPENSTACK_ERROR, READY } from './conditions.ts';
 import type { Search } from './find.ts';
 import { findLeakedPorts, mayHaveLeakedPorts } from './leaked-ports.ts';
-import type { Step } from './plan/step.ts';
-import { childIn, isResource, roles } from './situation.ts';
+import { childIn, roles } from './situation.ts';
 import * as takeOver from './take-over.ts';
 
 const { CLUSTER_FINALIZER } = takeOver;
@@ -95,9 +94,14 @@ async function adoptions(ctx: Run, subject: Subject): Promise<string[]> {
   return adoptionsPending((await situationOf(ctx, subject)).children.filter(isResource));
 }
 
-async function adopt(ctx: Run, search: Search, heirlooms: takeOver.Heirloom[], more: Step[] = []) {
+async function adopt(ctx: Run, search: Search, heirlooms: takeOver.Heirloom[]) {
   const [setback] = (
-    await applyAll(ctx, search, [...heirlooms.map(({ husk }) => husk), ...more], heirlooms)
+    await applyAll(
+      ctx,
+      search,
+      heirlooms.map(({ husk }) => husk),
+      heirlooms,
+    )
   ).values();
   if (setback) throw new Interruption(setback);
   return adoptions(ctx, search);
@@ -113,12 +117,9 @@ async function inherit(ctx: Run, search: Search): Promise<string[]> {
   if (childIn(search, roles.subnet) && !childIn(search, roles.routerInterface)) {
     const borrowed =
       spec.router && (cluster.status?.router?.id ?? (await lookUpRouter(cloud, reader, spec.router)).id);
-    await adopt(ctx, search, [], await takeOver.findInterface(search, borrowed));
+    const joining = await adopt(ctx, search, await takeOver.findInterface(search, [], borrowed));
+    if (joining.length > 0) return joining;
   }
-  // A relation is recorded before anything else is done about it.
-  const joined = childIn(await situationOf(ctx, search), roles.routerInterface);
-  if (joined && !joined.status?.ownership?.id)
-    return [`Waiting for ${joined.kind}/${joined.metadata.name} to be ready`];
   await ctx.editSelf(takeOver.asTakenOver);
   return [];
 }

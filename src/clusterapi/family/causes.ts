@@ -51,11 +51,16 @@ function describeChild(child: KubeObject): Cause {
 }
 
 /** What holds up a child's deletion, unless that is only the usual order of things. */
-export function obstacleTo(child: KubeObject): string | undefined {
+function obstacleTo(child: KubeObject): string | undefined {
   const cause = causeOf([child]);
   if (cause?.failed) return cause.detail;
   const { conditions = [] } = (child.status ?? {}) as { conditions?: Partial<Condition>[] };
   return conditions.find(({ message }) => message?.includes(WAY_OUT))?.message;
+}
+
+export function withObstacle(wait: string, child: KubeObject): string {
+  const obstacle = obstacleTo(child);
+  return obstacle ? `${wait}: ${obstacle}` : wait;
 }
 
 /** The resource that a child has, or is about to adopt. Unlike status, this survives a move. */

@@ -1,4 +1,5 @@
 // How a parent writes, finds and removes the objects that it is composed of.
+import { ensure } from '../../common/collections.ts';
 import { digest, isList, isRecord } from '../../common/json.ts';
 import type { Context, Index, Verb } from '../../engine/controller.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
@@ -6,6 +7,7 @@ import { hasStatus } from '../../kube/client.ts';
 import {
   apiVersionOf,
   controlledBy,
+  hasFinalizer,
   isDeleting,
   secrets,
   withAnnotations,
@@ -15,20 +17,15 @@ import {
   type Kind,
   type KubeObject,
 } from '../../kube/objects.ts';
+import type { ResourceObject } from '../../resources/envelope.ts';
 import { guardsOf, usersOf } from '../../resources/guards.ts';
 import { resourceKinds } from '../../resources/index.ts';
+import { WATCH_FILTER } from '../../resources/labels.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
-import { ADOPT, OWNERSHIP } from '../../resources/ownership.ts';
-import { obstacleTo } from './causes.ts';
-import {
-  CHILD_OF,
-  CLUSTER_NAME,
-  DESIRED,
-  EVENTS_TO,
-  PARENT_FINALIZER,
-  parentOf,
-  WATCH_FILTER,
-} from './labels.ts';
+import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
+import { withObstacle } from './causes.ts';
+import { finalizerOfKind, isAdopting } from './inheritance.ts';
+import { CHILD_OF, CLUSTER_NAME, DESIRED, EVENTS_TO, PARENT_FINALIZER, parentOf } from './labels.ts';
 
 type Specced = KubeObject & { spec?: unknown };
 
@@ -37,7 +34,7 @@ export interface Child<T extends Specced = Specced> {
   kind: Kind<T>;
   name: string;
   spec: T['spec'];
-  /** An ID, or `name`: the resource to take over, in place of making one. It counts only when the child is created. */
+  /** The ID of the resource to take over, in place of making one. It counts only when the child is created. */
   adopt?: string;
   /** What the parent wants to remember about the child. */
   annotations?: Record<string, string>;
@@ -57,12 +54,18 @@ export function childWrites<K extends Kind>(kinds: readonly K[]): { kind: K; ver
   return kinds.map((kind) => ({ kind, verbs: ['create', 'patch', 'delete'] }));
 }
 
+/** A plan asks for each name dozens of times. */
+const childNames = new WeakMap<KubeObject, Map<string, string>>();
+
 /** Readable, valid, and unlike any other parent's or any user's. It is part of the mark, so it must never change. */
 export function childName(parent: KubeObject, role: string): string {
-  const readable = `${parent.metadata.name.slice(0, 150)}-${role.slice(0, 80)}`
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '-');
-  return `${readable.replace(/-$/, '')}-${digest([parent.kind, parent.metadata.name, role], 5)}`;
+  const known = ensure(childNames, parent, () => new Map<string, string>());
+  return ensure(known, role, () => {
+    const readable = `${parent.metadata.name.slice(0, 150)}-${role.slice(0, 80)}`
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, '-');
+    return `${readable.replace(/-$/, '')}-${digest([parent.kind, parent.metadata.name, role], 5)}`;
+  });
 }
 
 const byParent: Index<KubeObject> = {
@@ -91,10 +94,13 @@ export async function applyChild<T extends Specced>(
   const label = `${kind.kind}/${name}`;
   try {
     if (!existing) {
+      // Should it be deleted before it has adopted, as with its namespace, it would be too late for its finalizer.
+      const finalizer = adopt && finalizerOfKind(kind.kind);
       const metadata = {
         name,
         namespace: ctx.self.metadata.namespace,
         annotations: adopt ? { [ADOPT]: adopt } : undefined,
+        finalizers: finalizer ? [finalizer] : undefined,
       };
       const fresh: Specced = { apiVersion: apiVersionOf(kind), kind: kind.kind, metadata };
       return await ctx.create(kind, asChild(ctx.self, family, fresh as T, child));
@@ -126,12 +132,13 @@ export function updateChild<T extends Specced>(ctx: Context, family: Family, exi
 }
 
 /** Somebody asked to delete a child that is still needed. If it has anything to lose it goes on working. */
-function isWorthKeeping({ metadata, kind }: KubeObject): boolean {
-  const isResource = resourceKinds.some((each) => each.kind === kind);
-  return (
-    (metadata.finalizers?.includes(PARENT_FINALIZER) ?? false) &&
-    (!isResource || /"id":/.test(metadata.annotations?.[OWNERSHIP] ?? ''))
-  );
+function isWorthKeeping(child: KubeObject): boolean {
+  if (!hasFinalizer(child, PARENT_FINALIZER)) return false;
+  return !isResource(child) || ownershipOf(child)?.id !== undefined || isAdopting(child);
+}
+
+export function isResource(object: KubeObject): object is ResourceObject {
+  return finalizerOfKind(object.kind) !== undefined;
 }
 
 function asChild<T extends Specced>(
@@ -186,8 +193,13 @@ export async function removeChild(ctx: Context, kind: Kind, child: KubeObject): 
   // In this order, a crash between the two leaves a child that is still held.
   if (!isDeleting(child)) await ctx.delete(kind, child);
   await release(ctx, kind, child);
-  const obstacle = isDeleting(child) ? obstacleTo(child) : undefined;
-  return waitingFor(kind.kind, child.metadata.name, 'deleted') + (obstacle ? `: ${obstacle}` : '');
+  return deletionWait(child);
+}
+
+/** The wait for an object to go, with whatever holds its deletion up. */
+export function deletionWait(object: KubeObject): string {
+  const wait = waitingFor(object.kind, object.metadata.name, 'deleted');
+  return isDeleting(object) ? withObstacle(wait, object) : wait;
 }
 
 /** Lets a child that is being deleted outlive its parent. */

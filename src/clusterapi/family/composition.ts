@@ -3,12 +3,13 @@ import type { Context } from '../../engine/controller.ts';
 import { refuse } from '../../engine/outcome.ts';
 import type { Happening } from '../../kube/events.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
+import { isBeingMoved } from '../../resources/labels.ts';
 import type { Composition } from '../../resources/lifecycle/run.ts';
 import { INVALID } from '../../resources/messages.ts';
 import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { clusters } from '../api/core.ts';
 import { identityKinds, identitySecret } from './identity.ts';
-import { EVENTS_TO, isBeingMoved, isChild, PARENT_FINALIZER, parentOf } from './labels.ts';
+import { EVENTS_TO, isChild, PARENT_FINALIZER, parentOf } from './labels.ts';
 import { isPaused, parentKinds } from './pause.ts';
 
 /** Whether somebody has asked for a child's deletion that its parent has yet to allow. An orphan lets itself go. */

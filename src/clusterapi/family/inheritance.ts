@@ -1,16 +1,11 @@
 // Telling what CAPO left from what is ours. The finalizers are the same, so an annotation says which it is.
 import { describe, Interruption, waitFor } from '../../engine/outcome.ts';
-import {
-  hasFinalizer,
-  isDeleting,
-  withAnnotations,
-  withFinalizer,
-  type KubeObject,
-} from '../../kube/objects.ts';
+import { hasFinalizer, withAnnotations, withFinalizer, type KubeObject } from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
-import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
-import { causeOf, isLost } from './causes.ts';
+import { resourceKinds } from '../../resources/index.ts';
+import { isToAdopt } from '../../resources/ownership.ts';
+import { causeOf, isLost, withObstacle } from './causes.ts';
 
 /** Everything that the object has in the cloud belongs to a child. */
 const COMPOSED = 'moorage.dev/composed';
@@ -23,18 +18,24 @@ export function asComposed<T extends KubeObject>(object: T, finalizer: string): 
   return withAnnotations(withFinalizer(object, finalizer), { [COMPOSED]: 'true' });
 }
 
-/** A child that is deleted before it has adopted its resource would leave that behind. */
+/** Undefined for a kind that is not a resource kind. */
+export function finalizerOfKind(kind: string): string | undefined {
+  return resourceKinds.find((each) => each.kind === kind)?.finalizer;
+}
+
+/** A child that is released before it has adopted its resource would leave that behind. */
 export function adoptionsPending(children: readonly ResourceObject[]): string[] {
-  return children.filter(isAdopting).map((child) => {
-    const cause = causeOf([child]);
-    const wait = `Waiting for ${child.kind}/${child.metadata.name} to adopt its resource`;
-    return cause?.failed ? `${wait}: ${cause.detail}` : wait;
-  });
+  return children
+    .filter(isAdopting)
+    .map((child) =>
+      withObstacle(`Waiting for ${child.kind}/${child.metadata.name} to adopt its resource`, child),
+    );
 }
 
 /** Only a resource that is gone, or is another object's, ends it early. Credentials can be put right. */
-function isAdopting(child: ResourceObject): boolean {
-  if (!child.metadata.annotations?.[ADOPT] || isDeleting(child) || ownershipOf(child)?.id) return false;
+export function isAdopting(child: ResourceObject): boolean {
+  const finalizer = finalizerOfKind(child.kind);
+  if (finalizer === undefined || !isToAdopt(child, finalizer)) return false;
   return !isLost(child) && !causeOf([child])?.detail.includes(' is already managed by ');
 }
 

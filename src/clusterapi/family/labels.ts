@@ -10,10 +10,8 @@ export const DESIRED = 'moorage.dev/desired';
 export const EVENTS_TO = 'moorage.dev/events-to';
 
 export const CLUSTER_NAME = 'cluster.x-k8s.io/cluster-name';
-export const WATCH_FILTER = 'cluster.x-k8s.io/watch-filter';
 export const PAUSED = 'cluster.x-k8s.io/paused';
 export const MANAGED_BY = 'cluster.x-k8s.io/managed-by';
-export const DELETE_FOR_MOVE = 'clusterctl.cluster.x-k8s.io/delete-for-move';
 
 export function isChild(object: KubeObject): boolean {
   return object.metadata.labels?.[CHILD_OF] !== undefined;
@@ -23,8 +21,4 @@ export function isChild(object: KubeObject): boolean {
 export function parentOf(object: KubeObject): { kind: string; name: string } | undefined {
   const owner = controllerOf(object);
   return owner && owner.kind === object.metadata.labels?.[CHILD_OF] ? owner : undefined;
-}
-
-export function isBeingMoved(object: KubeObject): boolean {
-  return object.metadata.annotations?.[DELETE_FOR_MOVE] !== undefined;
 }

@@ -3,6 +3,7 @@ import { done, refuse, waiting, type Outcome } from '../../engine/outcome.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type Kind } from '../../kube/objects.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import { resourceKinds } from '../../resources/index.ts';
+import { isBeingMoved } from '../../resources/labels.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
 import { waitingFor } from '../../resources/messages.ts';
 import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
@@ -18,7 +19,7 @@ import { applyChild, childWrites, guardsLeftOn, pruneChildren, type Family } fro
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { adoptionsPending, asComposed, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
-import { CLUSTER_NAME, isBeingMoved } from '../family/labels.ts';
+import { CLUSTER_NAME } from '../family/labels.ts';
 import { asV1beta1, inStages, passOnIdentity, report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
 import { notYet, statementsOf, type Verdict } from '../family/verdicts.ts';

@@ -1,10 +1,10 @@
 import { defineController, type Controller } from '../../engine/controller.ts';
 import { done, waiting } from '../../engine/outcome.ts';
 import { isDeleting, type Kind } from '../../kube/objects.ts';
+import { isBeingMoved } from '../../resources/labels.ts';
 import { ipAddressClaims, ipAddresses, type IPAddressClaim } from '../api/core.ts';
 import { openStackFloatingIPPools } from '../api/kinds.ts';
 import { familyKinds } from '../family/composition.ts';
-import { isBeingMoved } from '../family/labels.ts';
 import { report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
 import { READY, statementsOf } from '../family/verdicts.ts';

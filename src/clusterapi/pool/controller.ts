@@ -6,6 +6,7 @@ import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
 import { lacksTags } from '../../openstack/services/neutron.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import { resourceKinds } from '../../resources/index.ts';
+import { isBeingMoved } from '../../resources/labels.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { floatingIp } from '../../resources/network/floating-ip.ts';
 import { ipAddressClaims, ipAddresses } from '../api/core.ts';
@@ -14,12 +15,17 @@ import {
   type OpenStackFloatingIPPool,
   type OpenStackFloatingIPPoolStatus,
 } from '../api/kinds.ts';
-import { obstacleTo } from '../family/causes.ts';
-import { childWrites, guardsLeftOn, removeChild, updateChild, type Family } from '../family/children.ts';
+import {
+  childWrites,
+  deletionWait,
+  guardsLeftOn,
+  removeChild,
+  updateChild,
+  type Family,
+} from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { withWayOut } from '../family/inheritance.ts';
-import { isBeingMoved } from '../family/labels.ts';
 import { applyAll, report } from '../family/parent.ts';
 import { isPaused } from '../family/pause.ts';
 import { AUTHENTICATED, notYet, statementsOf, type Verdict } from '../family/verdicts.ts';
@@ -158,11 +164,6 @@ async function carryOut({ ctx, family }: Run, { pool, children }: Books, plan: P
 /** What must have gone before the pool's finalizer does. */
 async function lastWaits(ctx: Context, books: Books): Promise<string[]> {
   const { type, name } = books.pool.spec.identityRef;
-  const left = [...outstanding(books), ...books.children];
-  const waits = left.map((object) => {
-    const wait = waitingFor(object.kind, object.metadata.name, 'deleted');
-    const obstacle = object.kind === 'FloatingIP' ? obstacleTo(object) : undefined;
-    return obstacle ? `${wait}: ${obstacle}` : wait;
-  });
+  const waits = [...outstanding(books), ...books.children].map(deletionWait);
   return waits.length === 0 && type === 'Secret' ? guardsLeftOn(ctx, name) : waits;
 }

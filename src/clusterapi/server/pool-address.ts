@@ -17,12 +17,13 @@ import { findExactly } from '../../openstack/searches.ts';
 import { floatingIps } from '../../openstack/services/floating-ips.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { INTERFACE_OWNERS, routers } from '../../openstack/services/routers.ts';
+import { WATCH_FILTER } from '../../resources/labels.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { ipAddressClaims, ipAddresses, type IPAddressClaim } from '../api/core.ts';
 import { INFRASTRUCTURE_GROUP, type IdentityRef, type OpenStackServer, type PoolRef } from '../api/kinds.ts';
 import { childName, type Child } from '../family/children.ts';
 import { credentialsRefOf } from '../family/identity.ts';
-import { CLUSTER_NAME, WATCH_FILTER } from '../family/labels.ts';
+import { CLUSTER_NAME } from '../family/labels.ts';
 import { addressesOn, partKinds, type Parts, type PortAddress } from './parts.ts';
 
 /** Keeps the address from going back to its pool while a port has it. */

@@ -3,6 +3,7 @@ import { describe, done, waitFor, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, keyOf, type Kind } from '../../kube/objects.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import { image } from '../../resources/image/image.ts';
+import { isBeingMoved } from '../../resources/labels.ts';
 import { clusters } from '../api/core.ts';
 import {
   openStackClusters,
@@ -15,7 +16,6 @@ import {
 } from '../api/kinds.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
-import { isBeingMoved } from '../family/labels.ts';
 import { report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
 import { AUTHENTICATED, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';

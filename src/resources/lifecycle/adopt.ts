@@ -8,6 +8,7 @@ import { INVALID, NO_SUCH_ID, UNRECOVERABLE } from '../messages.ts';
 import { ADOPT, hasAnyRecord } from '../ownership.ts';
 import type { Blueprint } from './blueprint.ts';
 import { otherHeir, otherManagers } from './claims.ts';
+import { observe } from './report.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 
@@ -58,10 +59,13 @@ export async function take(session: Session, asked: string, resource: Resource |
   // A collection's key may say more than the ID that users know.
   const id = resource?.id ?? asked;
   await run.claims.run([`${run.kind.kind} ${id}`], async () => {
-    const rival = await rivalFor(session, id, resource);
+    // Several objects may share a relation.
+    const rival = !collection.idFromEnds && (await rivalFor(session, id, resource));
     if (rival) refuse(INVALID, `${collection.noun} ${id} is already managed by ${rival}`);
     const mark = (resource && markOf(resource)) ?? run.mark;
-    await session.save({ id, mark, adopted: adoptionAsked(session) ?? run.record?.adopted });
+    const request = adoptionAsked(session);
+    const isGranted = request === 'name' || request === asked || request === id;
+    await session.save({ id, mark, adopted: isGranted ? request : run.record?.adopted });
   });
   run.event('Adopted', `Adopted ${collection.noun} ${id}`);
 }
@@ -69,8 +73,22 @@ export async function take(session: Session, asked: string, resource: Resource |
 export async function adoptById(session: Session, id: string): Promise<Resource> {
   const resource =
     (await session.read(session.collection, id)) ?? refuse(UNRECOVERABLE, `${ADOPT}: ${NO_SUCH_ID}`);
-  await take(session, resource.id, resource);
+  await take(session, id, resource);
   return resource;
+}
+
+/** The spec may by now describe the other resource, so nothing is done to this one. */
+export async function refuseExchange(session: Session, resource: Resource): Promise<void> {
+  const { collection, run } = session;
+  const asked = adoptionAsked(session);
+  const id = run.kind.definition.statusId?.(resource) ?? resource.id;
+  if (asked === undefined || asked === id || asked === resource.id) return;
+  await observe(session, resource);
+  refuse(
+    INVALID,
+    `${ADOPT} names ${asked}, but this object already has ${collection.noun} ${id}, and does not exchange it. ` +
+      'Remove the annotation, or adopt with a new object.',
+  );
 }
 
 /** Whether ORC was stopped between putting its finalizer on the object and recording an ID. */

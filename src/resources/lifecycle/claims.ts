@@ -1,4 +1,5 @@
 // What only one object may have: the ID that it manages, and the ports and volumes that it holds.
+import { sortBy } from '../../common/collections.ts';
 import type { Index } from '../../engine/controller.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import type { Scope } from '../../openstack/api.ts';
@@ -46,7 +47,7 @@ export async function otherHeir(run: Run, id: string): Promise<ResourceObject | 
   if (run.kind.definition.collection.hasChosenIds) return undefined;
   const rank = (object: ResourceObject) => `${object.metadata.creationTimestamp} ${identityOf(object)}`;
   const heirs = await run.ctx.members(run.kind, byInheritedId, id);
-  const eldest = heirs.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1)).slice(0, 1);
+  const eldest = sortBy(heirs, rank).slice(0, 1);
   return othersThan(run, eldest)[0];
 }
 

@@ -1,11 +1,9 @@
 import { conditionOf, isTrue } from '../../engine/conditions.ts';
 import { apiVersionOf, controlledBy, controllerOf, isDeleting } from '../../kube/objects.ts';
 import type { ResourceObject } from '../envelope.ts';
+import { WATCH_FILTER } from '../labels.ts';
 import { waitingFor } from '../messages.ts';
 import type { Run } from './run.ts';
-
-/** An installation that takes only objects with this label must take their companions too. */
-const WATCH_FILTER = 'cluster.x-k8s.io/watch-filter';
 
 async function companionsOf(run: Run) {
   const { companions } = run.kind.definition;

@@ -1,9 +1,9 @@
-import { refuse, waitFor } from '../../engine/outcome.ts';
-import { secrets, type Secret } from '../../kube/objects.ts';
+import { Interruption, refuse, waitFor } from '../../engine/outcome.ts';
+import { isDeleting, secrets, type Secret } from '../../kube/objects.ts';
 import { tenantOf } from '../../openstack/collection.ts';
 import { credentialsIn } from '../credentials.ts';
 import type { CredentialsRef } from '../envelope.ts';
-import { INVALID, waitingFor } from '../messages.ts';
+import { INVALID, waitingFor, wayOut } from '../messages.ts';
 import { parseLookup, referencesIn } from '../refs.ts';
 import { guard } from './resolve.ts';
 import type { Run } from './run.ts';
@@ -11,8 +11,7 @@ import { Session } from './session.ts';
 
 /** Opens the object's cloud, provided that it is the one in which the record was made. */
 export async function connect(run: Run): Promise<Session> {
-  const ref = run.spec.cloudCredentialsRef ?? (await borrowedCredentials(run));
-  const cloud = run.options.clouds.open(credentialsIn(await secretOf(run, ref), ref), run.ctx.reader);
+  const cloud = run.options.clouds.open(await credentialsOf(run), run.ctx.reader);
   const scope = await cloud.api.scope();
   const { collection } = run.kind.definition;
   const tenant = tenantOf(collection, scope);
@@ -27,6 +26,18 @@ export async function connect(run: Run): Promise<Session> {
     );
   }
   return new Session(run, cloud, scope);
+}
+
+/** Credentials that an object waits for while it is being deleted may never come. */
+async function credentialsOf(run: Run) {
+  try {
+    const ref = run.spec.cloudCredentialsRef ?? (await borrowedCredentials(run));
+    return credentialsIn(await secretOf(run, ref), ref);
+  } catch (error) {
+    if (error instanceof Interruption && error.outcome.state === 'waiting' && isDeleting(run.ctx.self))
+      waitFor(...error.outcome.on, wayOut(run.kind.finalizer));
+    throw error;
+  }
 }
 
 async function secretOf(run: Run, { secretName = '', clusterIdentityName }: CredentialsRef): Promise<Secret> {

@@ -1,13 +1,14 @@
 import { unique } from '../../common/collections.ts';
 import { Mutex } from '../../common/mutex.ts';
 import { defineController, type Controller, type Verb } from '../../engine/controller.ts';
-import { describe, done, Superseded, type Outcome } from '../../engine/outcome.ts';
+import { done, Superseded, type Outcome } from '../../engine/outcome.ts';
 import { hasFinalizer, isDeleting, secrets, type Kind } from '../../kube/objects.ts';
 import { isFault } from '../../openstack/errors.ts';
 import type { ResourceObject } from '../envelope.ts';
 import { cloudOutcomeOf } from '../failures.ts';
 import type { ResourceKind } from '../kind.ts';
-import { WAY_OUT } from '../messages.ts';
+import { wayOut } from '../messages.ts';
+import { isToAdopt } from '../ownership.ts';
 import { rulesOf } from '../refs.ts';
 import { connect } from './connect.ts';
 import { finalize } from './finalize.ts';
@@ -42,7 +43,8 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
       if (await composition?.isPaused(ctx)) return done;
       const run = new Run(kind, ctx, options, claims);
       // A child that its parent still needs goes on working, whoever asked for its deletion.
-      const kept = (await composition?.isKeptByParent(ctx)) && run.record?.id !== undefined;
+      const hasStake = run.record?.id !== undefined || isToAdopt(ctx.self, kind.finalizer);
+      const kept = (await composition?.isKeptByParent(ctx)) && hasStake;
       const deleting = isDeleting(ctx.self) && !kept;
       const outcome = await attempt(run, deleting);
       if (deleting && outcome.state === 'done') return outcome;
@@ -82,9 +84,6 @@ function awaitUnblocking({ run, cloud, reader }: Session): void {
 
 /** A deletion never gives up, and one that was interrupted says how to end it. */
 function withWayOut({ kind }: Run, outcome: Outcome): Outcome {
-  const wayOut = `${WAY_OUT} ${kind.finalizer}.`;
-  if (outcome.state === 'failed')
-    return { ...outcome, retry: true, message: `${outcome.message}\n${wayOut}` };
-  const lacksCredentials = outcome.state === 'waiting' && describe(outcome).endsWith('to be created');
-  return lacksCredentials ? { ...outcome, on: [...outcome.on, wayOut] } : outcome;
+  if (outcome.state !== 'failed') return outcome;
+  return { ...outcome, retry: true, message: `${outcome.message}\n${wayOut(kind.finalizer)}` };
 }

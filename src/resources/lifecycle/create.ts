@@ -21,7 +21,9 @@ export type Send = typeof sendCreate;
 export async function obtain(session: Session, send: Send = sendCreate): Promise<Resource> {
   const { run, collection } = session;
   const asked = adoptionAsked(session);
-  if (asked && asked !== 'name' && !collection.idFromEnds) return adoptById(session, asked);
+  // A relation's ends say which it is. Only a parent knows its key sooner than they do.
+  const hasId = !collection.idFromEnds || run.options.composition?.isChild(session.object);
+  if (asked && asked !== 'name' && hasId) return adoptById(session, asked);
 
   const resolution = await resolveResource(session, 'all');
   if (resolution.waits.length > 0) {

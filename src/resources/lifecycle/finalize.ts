@@ -6,6 +6,7 @@ import { CloudError, isFault, unlessMissing } from '../../openstack/errors.ts';
 import { markOf, withoutMark } from '../../openstack/marks.ts';
 import { announce } from '../../openstack/searches.ts';
 import { guardsOf, usersOf } from '../guards.ts';
+import { isBeingMoved } from '../labels.ts';
 import { NOT_DELETED } from '../messages.ts';
 import { inheritedId, rivalFor } from './adopt.ts';
 import { blueprintOf } from './blueprint.ts';
@@ -19,15 +20,13 @@ import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 import { update } from './update.ts';
 
-/** clusterctl sets this on the copy that it leaves behind. The resource lives on under the other. */
-const MOVED = 'clusterctl.cluster.x-k8s.io/delete-for-move';
 /** The garbage collector's finalizers wait for us, so we must not wait for them. */
 const COLLECTORS = ['foregroundDeletion', 'orphan'];
 
 export async function finalize(run: Run, connect: () => Promise<Session>): Promise<Outcome> {
   const { ctx, kind, record } = run;
   if (!hasFinalizer(ctx.self, kind.finalizer)) return done;
-  if (ctx.self.metadata.annotations?.[MOVED] === undefined) {
+  if (!isBeingMoved(ctx.self)) {
     const waits = await blockers(run);
     if (waits.length > 0) {
       // It is still in use, so its status must stay true. The wait stands whatever the cloud says.

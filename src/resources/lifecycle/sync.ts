@@ -1,14 +1,13 @@
 // The life of an object that is not being deleted: find or create, repair or report drift, observe.
 import { digest } from '../../common/json.ts';
 import { conditionOf } from '../../engine/conditions.ts';
-import { refuse, waitFor, waiting, type Outcome } from '../../engine/outcome.ts';
+import { refuse, Superseded, waitFor, waiting, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
-import { CloudError } from '../../openstack/errors.ts';
 import { markOf, withoutMark } from '../../openstack/marks.ts';
 import { INVALID, NOT_READY, UNRECOVERABLE, VANISHED } from '../messages.ts';
 import { ADOPT } from '../ownership.ts';
-import { adoptionAsked, inheritedId, settleAdoption, take } from './adopt.ts';
+import { adoptionAsked, inheritedId, refuseExchange, settleAdoption, take } from './adopt.ts';
 import { ensureCompanions } from './companions.ts';
 import { obtain, type Send } from './create.ts';
 import { findImported } from './import.ts';
@@ -39,7 +38,7 @@ async function manage(session: Session, resyncing: boolean, maxAgeMs: number | u
     return await converge(session, await watchForTwins(session, marked), resyncing);
   } catch (error) {
     // What it touches is told from the difference to status, and status is about to be written.
-    if (error instanceof CloudError)
+    if (!(error instanceof Superseded))
       await session.run.kind.definition.touches?.(withoutMark(resource), session);
     throw error;
   }
@@ -67,6 +66,7 @@ export async function locate(
   if (!known && run.record) run.findings.sight = ABSENT;
   const resource = known ?? (await obtain(session, send));
   await settleAdoption(session);
+  await refuseExchange(session, resource);
   const mark = markOf(resource);
   if (mark && !run.marks.includes(mark)) {
     if (adoptionAsked(session) === resource.id) await take(session, resource.id, resource);
