@@ -1,6 +1,7 @@
 // The kinds that a cluster serves, and the many ways in which kubectl lets one name them.
 import { groupBy } from '../../common/collections.ts';
 import { unlessGone, type KubeClient } from '../../kube/client.ts';
+import { resourcesIn, servedGroups } from '../../kube/discovery.ts';
 import type { Kind } from '../../kube/objects.ts';
 
 export interface ServedKind extends Kind {
@@ -13,24 +14,13 @@ export interface Target<K extends Kind = Kind> {
   name: string | undefined;
 }
 
-interface Groups {
-  /** Each has its preferred version first. */
-  groups: { name: string; versions: { groupVersion: string }[] }[];
-}
-
-interface Resources {
-  resources: { name: string; kind: string; namespaced: boolean; shortNames?: string[] }[];
-}
-
 /** Moorage's own groups, and Cluster API's. */
 const RELATED = /^openstack\.(k-orc\.cloud|moorage\.dev)$|(^|\.)cluster\.x-k8s\.io$/;
 
 /** None if the cluster lacks this group or version. */
 export async function kindsIn(client: KubeClient, apiVersion: string): Promise<ServedKind[]> {
   const [version = '', group = ''] = apiVersion.split('/').reverse();
-  const path = group ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
-  const served = await unlessGone(client.request<Resources>({ method: 'GET', path }));
-  return (served?.resources ?? [])
+  return ((await unlessGone(resourcesIn(client, apiVersion))) ?? [])
     .filter(({ name }) => !name.includes('/'))
     .map(({ name: plural, kind, namespaced, shortNames }) => {
       return { group, version, kind, plural, namespaced, shortNames };
@@ -39,7 +29,7 @@ export async function kindsIn(client: KubeClient, apiVersion: string): Promise<S
 
 /** Every kind of Moorage's and of Cluster API's that is installed, in its newest version. */
 export async function relatedKinds(client: KubeClient): Promise<ServedKind[]> {
-  const { groups } = await client.request<Groups>({ method: 'GET', path: '/apis' });
+  const groups = await servedGroups(client);
   const versions = groups.filter(({ name }) => RELATED.test(name)).flatMap((group) => group.versions);
   const kinds = await Promise.all(versions.map(({ groupVersion }) => kindsIn(client, groupVersion)));
   const each = groupBy(kinds.flat(), ({ group, kind }) => `${kind}.${group}`);
