@@ -1,3 +1,5 @@
+import { ensure } from './collections.ts';
+
 /** Bounds how much runs at once. Waiting lanes take turns, so that a burst in one does not starve another. */
 export class Limiter {
   readonly #limit: number;
@@ -36,5 +38,22 @@ export class Limiter {
       return;
     }
     this.#running--;
+  }
+}
+
+/** A limiter for each key, which is kept only while it has work. */
+export class Limiters {
+  readonly #limit: number;
+  readonly #limiters = new Map<string, Limiter>();
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  run<T>(key: string, lane: string, work: () => Promise<T>): Promise<T> {
+    const limiter = ensure(this.#limiters, key, () => new Limiter(this.#limit));
+    return limiter.run(lane, work).finally(() => {
+      if (limiter.idle && this.#limiters.get(key) === limiter) this.#limiters.delete(key);
+    });
   }
 }

@@ -37,7 +37,12 @@ export class RunContext implements Context {
 
   constructor(controller: Controller, self: KubeObject, reader: Reader, around: Surroundings) {
     this.#controller = controller;
-    this.#around = around;
+    const lane = controller.lane?.(self);
+    const { client } = around;
+    this.#around = {
+      ...around,
+      client: { ...client, request: (asked) => client.request({ ...asked, lane }) },
+    };
     this.self = self;
     this.reader = reader;
     this.clock = around.clock;

@@ -68,7 +68,7 @@ export interface Controller<T extends KubeObject = KubeObject, R extends Kind = 
   writesStatus: boolean;
   /** Whether the controller has any business with this object. */
   selects?(object: T): boolean;
-  /** Objects in one lane share a bound on concurrency, and never hold up another lane. */
+  /** Objects in one lane share a bound on concurrency and a turn at the API server, and never hold up another lane. */
   lane?(object: T): string;
   reconcile(ctx: Context<T, R, W>): Promise<Outcome>;
 }

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { backoff } from '../common/clock.ts';
 import { ensure } from '../common/collections.ts';
-import { Limiter } from '../common/limiter.ts';
+import { Limiters } from '../common/limiter.ts';
 import { Mutex } from '../common/mutex.ts';
 import { Reader } from '../common/topics.ts';
 import { eventRecorder } from '../kube/events.ts';
@@ -46,7 +46,7 @@ export class Engine {
   readonly #around: Surroundings;
   readonly #stopping = new AbortController();
   readonly #tasks = new Map<Controller, Map<string, Task>>();
-  readonly #lanes = new Map<string, Limiter>();
+  readonly #lanes = new Limiters(RUNS_PER_LANE);
   readonly #underWay = new Set<Promise<void>>();
 
   constructor(options: EngineOptions) {
@@ -125,14 +125,8 @@ export class Engine {
     task.state = 'queued';
     task.cancelTimer?.();
     const object = this.#objectOf(task);
-    const name = `${object?.metadata.namespace} ${object && task.controller.lane?.(object)}`;
-    const lane = ensure(this.#lanes, name, () => new Limiter(RUNS_PER_LANE));
-    const run = lane
-      .run(cause, () => this.#run(task))
-      .finally(() => {
-        this.#underWay.delete(run);
-        if (lane.idle && this.#lanes.get(name) === lane) this.#lanes.delete(name);
-      });
+    const lane = `${object?.metadata.namespace} ${object && task.controller.lane?.(object)}`;
+    const run = this.#lanes.run(lane, cause, () => this.#run(task)).finally(() => this.#underWay.delete(run));
     this.#underWay.add(run);
   }
 

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Dispatcher } from 'undici';
 import { sameJson } from '../common/json.ts';
-import { Limiter } from '../common/limiter.ts';
+import { Limiter, Limiters } from '../common/limiter.ts';
 import { messageOf } from '../common/log.ts';
 import { Pool } from '../common/undici.ts';
 import type { KubeConfig } from './config.ts';
@@ -14,6 +14,8 @@ export interface KubeRequest {
   contentType?: string;
   accept?: string;
   signal?: AbortSignal;
+  /** Within a namespace, the lanes and kinds that wait take turns. */
+  lane?: string;
 }
 
 export interface KubeClient {
@@ -49,6 +51,8 @@ export async function unlessGone<T>(request: Promise<T>): Promise<T | undefined>
 }
 
 const CONCURRENCY = 16;
+/** A burst in one namespace leaves room for the others, here and in the API server's own queue. */
+const PER_NAMESPACE = 8;
 const DEADLINE_MS = 30_000;
 /** Shorter than the minute for which load balancers keep a silent connection. */
 const KEEP_ALIVE_MS = 30_000;
@@ -58,6 +62,7 @@ const CREDENTIALS_MS = 60_000;
 export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fence?: () => void): KubeClient {
   const server = new URL(config.server);
   const turns = new Limiter(CONCURRENCY);
+  const shares = new Limiters(PER_NAMESPACE);
   let access: Promise<Access> | undefined;
   let accessExpires = 0;
   let closed = false;
@@ -114,8 +119,11 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
   }
 
   return {
-    request: <Reply>(request: KubeRequest) =>
-      turns.run(laneOf(request), async () => (await (await send(request, DEADLINE_MS)).body.json()) as Reply),
+    request<Reply>(request: KubeRequest) {
+      const { share, plural } = placeOf(request);
+      const exchange = async () => (await (await send(request, DEADLINE_MS)).body.json()) as Reply;
+      return shares.run(share, `${plural} ${request.lane}`, () => turns.run(share, exchange));
+    },
 
     async *stream<Line>(request: KubeRequest, silenceMs: number) {
       const { body } = await send(request, silenceMs);
@@ -136,10 +144,10 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
   };
 }
 
-/** Each kind of each namespace takes its turn, and all Events one, so that no burst delays the rest. */
-function laneOf({ path }: KubeRequest): string {
-  const [, namespace = '', plural] = /\/namespaces\/([^/]+)\/([^/]+)/.exec(path) ?? [];
-  return plural === 'events' ? plural : `${namespace}/${plural}`;
+/** Namespaces take turns. All Events count as one. */
+function placeOf({ path }: KubeRequest): { share: string; plural: string } {
+  const [, namespace = '', plural = ''] = /\/namespaces\/([^/]+)\/([^/]+)/.exec(path) ?? [];
+  return { share: plural === 'events' ? '/events' : namespace, plural };
 }
 
 /** An apply is parsed as YAML, which refuses some raw characters and takes others for line breaks. */

@@ -58,6 +58,7 @@ export function machineController(options: ProviderOptions): Controller {
     writes: childWrites<Kind>([openStackServers, ...ingressKinds]),
     writesStatus: true,
     selects: (machine) => !isDeleting(machine) || hasFinalizer(machine, MACHINE_FINALIZER),
+    lane: ({ metadata }) => JSON.stringify([openStackMachines.kind, metadata.labels?.[CLUSTER_NAME]]),
 
     async reconcile(ctx) {
       if (isBeingMoved(ctx.self) || (await isPaused(ctx))) return done;
