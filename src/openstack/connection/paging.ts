@@ -7,9 +7,8 @@ import { fieldsOf, recordsOf, textOf, type Fields } from './untrusted.ts';
 const MOST_PAGES = 10_000;
 const MOST_ITEMS = 200_000;
 
-/** These give no link: a full page is the only sign that there may be another. */
+/** These give no link, and do not say how long a page may be. Any that is as long as the first may be full. */
 const PAGED_BY_OFFSET = ['os-server-groups', 'share-networks'];
-const USUAL_MAX_LIMIT = 1000;
 
 /** Every item, or an error: a caller takes what is absent from a list for not being there. */
 export async function allPages<Item>(
@@ -23,6 +22,8 @@ export async function allPages<Item>(
   const { name } = SERVICES[service];
   const items: Item[] = [];
   const visited = new Set<string>();
+  // No cloud allows a single item to a page, so the commonest lists take one request.
+  let pageSize = 2;
 
   for (let position: Query | undefined = {}; position;) {
     const place = JSON.stringify(position);
@@ -55,7 +56,8 @@ export async function allPages<Item>(
     if (page.truncated === true && !link) {
       throw new CloudError('unsupported', `${name} cut its list of ${key} short at its list_limit`);
     }
-    const full = found.length === Number(query.limit ?? USUAL_MAX_LIMIT);
+    pageSize = Math.max(pageSize, found.length);
+    const full = found.length === pageSize;
     if (link) position = positionIn(link);
     else
       position =

@@ -178,11 +178,11 @@ describe('list', () => {
     expect(await api.list(PORTS, 'things')).toEqual([1]);
   });
 
-  test('pages server groups by offset', async () => {
+  test('pages server groups by offset, whatever the cloud takes for a page', async () => {
     const { api, cloud } = await connected(pages({ things: [1, 2] }, { things: [3] }));
-    const request = { service: 'compute', path: ['os-server-groups'], query: { limit: 2 } } as const;
+    const request = { service: 'compute', path: ['os-server-groups'] } as const;
     expect(await api.list(request, 'things')).toEqual([1, 2, 3]);
-    expect(cloud.paths()[1]).toMatch(/\?limit=2&offset=2$/);
+    expect(cloud.paths()[1]).toMatch(/\?offset=2$/);
   });
 
   test.each([
