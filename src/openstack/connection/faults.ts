@@ -83,6 +83,11 @@ const NOT_OFFERED: Partial<Record<Service, RegExp>> = {
     /Invalid availability[ _]zone|is not allowed in this deployment|^Provider '.*' is not enabled/,
 };
 
+/** Octavia undoes a create that its provider refuses, so this 500 leaves no doubt. */
+const PROVIDER_REFUSED = /^Provider '.*' reports error: /;
+/** All that the amphora provider passes on when Neutron refuses it a port. */
+const NO_VIP_PORT = /reports error: ConflictException: 409$/;
+
 function faultOf(
   { service, method, url }: Asked,
   { status, requestId }: Reply,
@@ -116,6 +121,9 @@ function faultOf(
       return 'conflict';
     case 413:
       return 'quota';
+    case 500:
+      if (method !== 'POST' || !PROVIDER_REFUSED.test(complaint.message)) return 'unreachable';
+      return OVER_QUOTA.test(complaint.message) ? 'quota' : 'conflict';
     case 405:
     case 406:
     case 501:
@@ -138,6 +146,8 @@ export function replyError(asked: Asked, reply: Reply): CloudError {
   else if (status < 400) message += ', and redirects are not followed: check the URL of its endpoint';
   else if (!complaint && !requestId) message = `${name}, or a proxy in front of it, answered ${answer}`;
   if (status === 404 && fault === 'unsupported') message += ' (this cloud may lack that part of the API)';
+  if (NO_VIP_PORT.test(complaint?.message ?? ''))
+    message += ' (the VIP address is taken, its subnet is full, or the quota of ports is used up)';
   if (requestId) message += ` (request ${requestId})`;
 
   const type = complaint?.type?.match(/^\w{1,80}$/)?.[0];

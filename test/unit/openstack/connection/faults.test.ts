@@ -110,6 +110,17 @@ test("carries the cloud's words and request ID, on one line", () => {
   });
 });
 
+test("a provider's refusal of a create leaves no doubt, and the amphora's bare 409 is explained", () => {
+  const refusal = (reason: string, method = 'POST') =>
+    errorFor('loadbalancer', 500, wsme(`Provider 'any' reports error: ${reason}`), { method });
+  expect(refusal("Quota exceeded for resources: ['port'].").fault).toBe('quota');
+  expect(refusal('ConflictException: 409')).toMatchObject({
+    fault: 'conflict',
+    message: expect.stringContaining('the VIP address is taken'),
+  });
+  expect(refusal('Words.', 'DELETE').fault).toBe('unreachable');
+});
+
 test('echoes nothing but an OpenStack error', () => {
   expect(errorFor('compute', 500, { message: 'internal data' }).message).not.toContain('internal data');
 });
