@@ -131,8 +131,9 @@ export function createCloud({ url, pace = 'instant', profile, now = Date.now }: 
       if (!mount) return { status: 404 };
       world.time.catchUp();
       const requestId = `req-${newId()}`;
+      const isOldNova = mount.type === 'compute' && (mount.service.microversions?.max ?? 0) < 46;
       const headers = {
-        'x-openstack-request-id': requestId,
+        ...(!isOldNova && { 'x-openstack-request-id': requestId }),
         ...(/compute|volume|share/.test(mount.type) && { 'x-compute-request-id': requestId }),
       };
       const reply = await dispatch(mount, request, headers).catch((error: unknown) =>

@@ -4,7 +4,7 @@ type Limits = Record<string, number>;
 export interface Profile {
   /** Neutron extensions that are not loaded. Their attributes are a 400 and their paths a 404. */
   withoutExtensions?: string[];
-  /** Loads the ML2 driver that lets a port be created with its tags. */
+  /** Loads the ML2 driver that keeps the tags with which a port is created. */
   portTagsAtCreation?: boolean;
   /** More Neutron attributes that policy keeps for administrators. */
   adminOnlyAttributes?: string[];
@@ -36,7 +36,17 @@ export interface Profile {
 }
 
 export const profiles = {
-  'no-tags': { withoutExtensions: ['standard-attr-tag', 'tag-creation'] },
+  // Only a core plugin with a datastore of its own lacks tags, and it lacks all the default service plugins.
+  'no-tags': {
+    withoutExtensions: [
+      'standard-attr-tag',
+      'tag-creation',
+      'standard-attr-timestamp',
+      'standard-attr-revisions',
+      'revision-if-match',
+      'filter-validation',
+    ],
+  },
   'no-trunks': { withoutExtensions: ['trunk', 'trunk-details'] },
   'no-port-security': { withoutExtensions: ['port-security'] },
   'port-tags-at-creation': { portTagsAtCreation: true },

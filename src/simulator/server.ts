@@ -56,15 +56,18 @@ const latencies: Record<ServiceType, [number, number]> = {
 /** The longest request line that the usual web servers accept. */
 const longestTarget = 8190;
 
-const htmlPage = (status: number, title: string): Reply => ({
+const htmlPage = (status: number, title: string, text = ''): Reply => ({
   status,
   headers: { 'content-type': 'text/html' },
-  body: `<html><body><h1>${status} ${title}</h1></body></html>\n`,
+  body: `<html><body><h1>${status} ${title}</h1>\n${text}\n</body></html>\n`,
 });
 
 function flakyProxy(every: number): Hook {
   let seen = 0;
-  return (_, proceed) => (++seen % every === 0 ? htmlPage(503, 'Service Unavailable') : proceed());
+  return (_, proceed) =>
+    ++seen % every === 0
+      ? htmlPage(503, 'Service Unavailable', 'No server is available to handle this request.')
+      : proceed();
 }
 
 const realisticLatency: Hook = async ({ service, method }, proceed) => {

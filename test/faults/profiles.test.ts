@@ -6,12 +6,20 @@ import { build, clear, play, trial } from './rig/trial.ts';
 import { MINUTE } from './rig/world.ts';
 import { expectAllPass, WHOLE } from './sample.ts';
 import { clusterScenario } from './scenarios/cluster.ts';
-import { demandingScenarios, kindScenarios, stackScenario } from './scenarios/kinds.ts';
+import { demandingScenarios, kindScenarios, scenarioNamed, stackScenario } from './scenarios/kinds.ts';
 
 const cluster = clusterScenario();
 const SCENARIOS = [...kindScenarios, ...demandingScenarios, stackScenario, cluster];
 
 const UNSECURED = ['Network without port security', 'Port without port security'];
+const BALANCED = [
+  'LoadBalancer',
+  'Listener',
+  'Listener with allowed networks',
+  'Pool',
+  'Member',
+  'A cluster',
+];
 const second = { filter: { name: 'public-2' } };
 
 const each = (names, message) => Object.fromEntries(names.map((name) => [name, message]));
@@ -20,10 +28,13 @@ const each = (names, message) => Object.fromEntries(names.map((name) => [name, m
 const LACKS = {
   'no-tags': each(['Network', 'Subnet', 'Port', 'Router', 'FloatingIP'], /Neutron has no tags/),
   'no-trunks': { Trunk: /Neutron has no trunks/ },
-  'no-port-security': each(UNSECURED, /Unrecognized attribute\(s\) 'port_security_enabled'/),
+  'no-port-security': {
+    ...each(UNSECURED, /Unrecognized attribute\(s\) 'port_security_enabled'/),
+    ...each(BALANCED, /Port security must be enabled on the VIP network/),
+  },
   'strict-policy': {
     ...each(UNSECURED, /port_security_enabled\) is disallowed by policy/),
-    'Port with address pairs': /allowed_address_pairs\) is disallowed by policy/,
+    'Port with address pairs': /allowed_address_pairs:ip_address\)+ is disallowed by policy/,
   },
   'old-nova': {
     'ServerGroup with rules': /maxServerPerHost needs Nova API version 2.64, and this cloud's newest is 2.38/,
@@ -33,10 +44,7 @@ const LACKS = {
     ...each(['Pool', 'Member'], /OVN provider does not support ROUND_ROBIN/),
     'Listener with allowed networks': /OVN provider does not support allowed_cidrs/,
   },
-  'no-octavia': each(
-    ['LoadBalancer', 'Listener', 'Listener with allowed networks', 'Pool', 'Member', 'A cluster'],
-    /catalog has no Octavia/,
-  ),
+  'no-octavia': each(BALANCED, /catalog has no Octavia/),
   'different-zones': {
     'A cluster': /availability zone is not available/,
     "A cluster with volumes in Nova's zone": /Cinder .* zone 'az2' is invalid/,
@@ -44,15 +52,16 @@ const LACKS = {
   'several-external-networks': { 'A cluster': /3 external networks: name one in externalNetwork/ },
 };
 
+const unbalanced = clusterScenario({
+  name: 'A cluster with no load balancer',
+  cluster: { apiServer: undefined },
+  controlPlane: false,
+});
+
 /** What a user would write for a cloud on which the usual cluster cannot work. */
 const ADAPTED = {
-  'no-octavia': [
-    clusterScenario({
-      name: 'A cluster with no load balancer',
-      cluster: { apiServer: undefined },
-      controlPlane: false,
-    }),
-  ],
+  'no-octavia': [unbalanced],
+  'no-port-security': [unbalanced],
   'different-zones': [
     clusterScenario({ name: 'A cluster in a zone that exists', failureDomain: 'az2' }),
     clusterScenario({
@@ -70,6 +79,10 @@ const ADAPTED = {
   ],
 };
 
+/** A cause must reach what the user wrote, and not only one of its children. */
+const saidOfApplied = (world, said) =>
+  said.filter((line) => world.applied.has(line.split(':')[0])).join('\n');
+
 function caseOf(profile, scenario) {
   const title = `${profile}: ${scenario.name}`;
   const lack = LACKS[profile]?.[scenario.name];
@@ -80,8 +93,7 @@ function caseOf(profile, scenario) {
       to === 'cloud' && ++seen % every === 0 ? (call) => call.answer(503) : undefined;
     if (!lack) return play(world, scenario, { disturb });
     const said = await build(world, scenario, (stage) => !stage.startsWith('delete'));
-    // The cause must reach what the user wrote, and not only one of its children.
-    expect(said.filter((line) => world.applied.has(line.split(':')[0])).join('\n')).toMatch(lack);
+    expect(saidOfApplied(world, said)).toMatch(lack);
     return clear(world);
   }
   return { title, lack, run: () => trial(title, { profile }, work) };
@@ -95,32 +107,80 @@ describe.for(Object.keys(profiles).filter((name) => name !== 'tight-quotas'))('%
   });
 });
 
+/** For each service: its name in a request, and the path and key of its quotas. */
 const QUOTAS = {
-  network: ['quotas', 'quota'],
-  compute: ['os-quota-sets', 'quota_set'],
-  volume: ['os-quota-sets', 'quota_set'],
+  network: ['network', ['quotas'], 'quota'],
+  compute: ['compute', ['os-quota-sets'], 'quota_set'],
+  volume: ['volume', ['os-quota-sets'], 'quota_set'],
+  loadBalancer: ['loadbalancer', ['quotas'], 'quota'],
 };
 
-test.for(WHOLE ? [stackScenario, cluster] : [stackScenario])(
-  '$name says which quota is too tight, and goes on once it is raised',
-  (scenario) =>
-    trial(`tight-quotas: ${scenario.name}`, { profile: 'tight-quotas' }, async (world) => {
-      const said = await build(world, scenario);
-      expect(said.filter((line) => world.applied.has(line.split(':')[0])).join('\n')).toMatch(
-        /Quota exceeded for resources: \['\w+'\]/,
-      );
-      const { projectId } = await world.api.scope();
-      for (const [service, [path, key]] of Object.entries(QUOTAS)) {
-        const unlimited = each(Object.keys(profiles['tight-quotas'].quotas[service]), -1);
-        await world.adminApi.request({
-          service,
-          method: 'PUT',
-          path: [path, projectId],
-          body: { [key]: unlimited },
-        });
-      }
-      await world.wait(3 * MINUTE);
-      expect(await complaints(world)).toEqual([]);
-      await clear(world);
-    }),
+function quotaCase(scenario, quotas, words) {
+  const title = `${JSON.stringify(quotas)}: ${scenario.name}`;
+  async function work(world) {
+    expect(saidOfApplied(world, await build(world, scenario))).toMatch(words);
+    const { projectId } = await world.api.scope();
+    for (const [name, limits] of Object.entries(quotas)) {
+      const [service, path, key] = QUOTAS[name];
+      const body = { [key]: each(Object.keys(limits), -1) };
+      await world.adminApi.request({ service, method: 'PUT', path: [...path, projectId], body });
+    }
+    await world.wait(3 * MINUTE);
+    expect(await complaints(world)).toEqual([]);
+    await clear(world);
+  }
+  return { title, run: () => trial(title, { profile: { quotas } }, work) };
+}
+
+test('a scenario says which quota is too tight, and goes on once it is raised', () => {
+  const neutron = /Quota exceeded for resources: \['\w+'\]/;
+  const { quotas } = profiles['tight-quotas'];
+  // A bastion's trouble has a condition of its own, and does not make the cluster unready.
+  const noBastion = clusterScenario({ name: 'A cluster with no bastion', cluster: { bastion: undefined } });
+  return expectAllPass(
+    [
+      ...[stackScenario, cluster].map((scenario) => quotaCase(scenario, quotas, neutron)),
+      ...Object.keys(quotas.network).map((key) =>
+        quotaCase(cluster, { network: { [key]: 0 } }, key === 'port' ? 'quota of ports is used up' : neutron),
+      ),
+      ...['instances', 'cores', 'ram'].map((key) =>
+        quotaCase(noBastion, { compute: { [key]: 0 } }, `Quota exceeded for ${key}`),
+      ),
+      quotaCase(scenarioNamed('KeyPair'), { compute: { key_pairs: 0 } }, 'too many key pairs'),
+      quotaCase(scenarioNamed('ServerGroup'), { compute: { server_groups: 0 } }, 'too many server groups'),
+      quotaCase(cluster, { volume: { volumes: 0 } }, 'Maximum number of volumes'),
+      quotaCase(cluster, { volume: { gigabytes: 0 } }, 'exceeds allowed gigabytes quota'),
+      ...['load_balancer', 'listener', 'pool', 'health_monitor'].map((key) =>
+        quotaCase(cluster, { loadBalancer: { [key]: 0 } }, 'Quota has been met'),
+      ),
+    ],
+    1,
+  );
+});
+
+const importBy = (world, kind, filter) =>
+  world.manage(kind, 'found', undefined, { managementPolicy: 'unmanaged', import: { filter } });
+
+test.for([
+  { kind: 'ServerGroup', resource: { policy: 'affinity' } },
+  { kind: 'ShareNetwork', resource: {} },
+])('a $kind is found on the last of small pages that have no links', ({ kind, resource }) =>
+  trial(`small-pages: ${kind}`, { profile: 'small-pages' }, async (world) => {
+    for (const name of 'abcde') {
+      await world.manage(kind, name, resource);
+      await world.settle();
+    }
+    await importBy(world, kind, { name: 'e' });
+    await world.wait(MINUTE);
+    expect(await complaints(world)).toEqual([]);
+    await clear(world);
+  }),
 );
+
+test('a Neutron without tags drops a filter on them, and nothing is imported by it', () =>
+  trial('no-tags: an import', { profile: 'no-tags' }, async (world) => {
+    await importBy(world, 'Network', { tags: ['a'] });
+    await world.wait(MINUTE);
+    expect(await complaints(world)).toEqual([expect.stringMatching(/^Network\/found: .*Waiting/)]);
+    await clear(world);
+  }));

@@ -200,6 +200,7 @@ describe.concurrent('Nova', () => {
     expect(await listed('tags=a 2.25')).toEqual(ids([placed, failed]));
     expect(await listed('tags=a 2.26')).toEqual([placed.id]);
     expect(await member.refusal('GET', 'compute/servers?colour=red 2.75')).toMatch(/^400/);
+    expect(await member.refusal('GET', 'compute/servers?status=red 2.38')).toMatch(/^400.*Invalid status/);
     expect(await listed(`metadata=${encodeURIComponent('{"k":"v"}')} 2.90`)).toEqual(ids([placed, failed]));
 
     await member.ok('POST', `${path}/action`, { 'os-stop': null });

@@ -25,6 +25,29 @@ describe.concurrent('Octavia', () => {
     expect(await member.refusal('GET', `${balancers}?colour=red`)).toMatch(/^400/);
   });
 
+  test("what keeps a VIP from its port is the provider's 500", async ({
+    member,
+    admin,
+    subnet,
+    port,
+    defer,
+  }) => {
+    const create = (attributes?) =>
+      member.refusal('POST', balancers, { loadbalancer: { vip_subnet_id: subnet.id, ...attributes } });
+    const { fixed_ips } = await port();
+    expect(await create({ vip_address: fixed_ips[0].ip_address })).toMatch(
+      /^500.*Provider 'amphora' reports error: ConflictException: 409"/,
+    );
+    const quotas = `network/quotas/${member.projectId}`;
+    await admin.ok('PUT', quotas, { quota: { port: 1, force: true } });
+    defer(() => admin.ok('DELETE', quotas));
+    expect(await create()).toMatch(/^500.*reports error: ConflictException: 409"/);
+    await member.ok('PUT', `network/networks/${subnet.network_id}`, {
+      network: { port_security_enabled: false },
+    });
+    expect(await create()).toMatch(/^500.*reports error: Port security must be enabled on the VIP network/);
+  });
+
   test('a load balancer takes one change at a time, and holds its network', async ({
     member,
     make,

@@ -294,6 +294,28 @@ describe.concurrent('Neutron', () => {
     await make('network/networks', { network: {} });
   });
 
+  test("a router's interface needs no port quota", async ({ member, admin, make, subnet, defer }) => {
+    const path = `network/quotas/${member.projectId}`;
+    await admin.ok('PUT', path, { quota: { port: 0, force: true } });
+    defer(() => admin.ok('DELETE', path));
+    const { id } = await make('network/routers', { router: {} });
+    for (const action of ['add', 'remove'])
+      await member.ok('PUT', `network/routers/${id}/${action}_router_interface`, { subnet_id: subnet.id });
+  });
+
+  test('a refusal by policy names every rule that applied', async ({ member, subnet }) => {
+    const port = {
+      network_id: subnet.network_id,
+      'binding:host_id': 'host',
+      'binding:vnic_type': 'normal',
+      allowed_address_pairs: [{ ip_address: '10.0.0.9' }],
+    };
+    const pairs = 'rule:create_port:allowed_address_pairs';
+    expect(await member.refusal('POST', 'network/ports', { port })).toContain(
+      `"((rule:create_port and (${pairs} and (${pairs}:ip_address))) and rule:create_port:binding:host_id) is disallowed by policy"`,
+    );
+  });
+
   test('Manila shows a share network by microversion', async ({ member, make, subnet }) => {
     const ends = { neutron_net_id: subnet.network_id, neutron_subnet_id: subnet.id };
     const { id } = await make('share/share-networks', { share_network: { name: 'files', ...ends } });

@@ -27,14 +27,13 @@ export function requireVersion({ version }: Call, first: number) {
 }
 
 /** Drops the project ID that may follow the version in a path. */
-export function withoutProjectId(path: string, projectId: string) {
+export function withoutProjectId(
+  path: string,
+  projectId: string,
+  complaint: (named: string) => string = () => 'Malformed request url',
+) {
   return path.replace(/^(\/v[\d.]+)\/([\da-f]{32})(?=\/|$)/, (_, version: string, named: string) =>
-    named === projectId
-      ? version
-      : fail(
-          400,
-          `Malformed request URL: URL's project_id '${named}' doesn't match Context's project_id '${projectId}'`,
-        ),
+    named === projectId ? version : fail(400, complaint(named)),
   );
 }
 

@@ -52,7 +52,7 @@ function view(row: ShareNetwork, version: number) {
 }
 
 /** Share networks only, as on a cloud with no share back end. */
-export function manila({ time }: World): Service {
+export function manila({ time, profile }: World): Service {
   const networks = new Table<ShareNetwork>((id) => fail(404, `Share network ${id} could not be found.`));
   const find = ({ caller }: Call, id: string) => networks.get(id, (row) => owns(caller, row.project_id));
   const reply = (call: Call, row: ShareNetwork) => ok({ share_network: view(row, call.version) });
@@ -67,7 +67,7 @@ export function manila({ time }: World): Service {
         equalityMatcher(query, ['name', 'description', 'project_id', 'neutron_net_id', 'neutron_subnet_id']),
       )
       .slice(Number(query.get('offset')))
-      .slice(0, pageLimit(call, 1000));
+      .slice(0, pageLimit(call, profile.pageSize ?? 1000));
   }
 
   function save(row: ShareNetwork) {

@@ -14,6 +14,7 @@ import {
 } from '../core/listing.ts';
 import type { Table } from '../core/table.ts';
 import { absentAttributes } from './extensions.ts';
+import { forbidAttributes } from './policy.ts';
 import { disallowed, requireQuota, revise, standard, type Standard, type Store } from './store.ts';
 import { tagRoutes, tagsSchema } from './tags.ts';
 
@@ -96,7 +97,9 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
   );
   const adminOnly = [...(kind.adminOnly ?? []), ...(store.profile.adminOnlyAttributes ?? [])];
   const taggable = !kind.untagged && known.includes('tags');
-  const tagsAtCreation = singular === 'port' && store.profile.portTagsAtCreation;
+  // A port may always be given tags. Without the driver they are dropped in silence.
+  const tagsAtCreation = singular === 'port';
+  const checksFilters = !store.profile.withoutExtensions?.includes('filter-validation');
 
   const visibleTo = (caller: Caller) => (row: Row) =>
     owns(caller, row.project_id) || (kind.shared?.(row, caller) ?? false);
@@ -122,7 +125,7 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
     const row = table.get(id, visibleTo(caller));
     if (!owns(caller, row.project_id)) disallowed(`${verb}_${singular}`);
     const expected = /revision_number=(\d+)/.exec(headers['if-match'] ?? '')?.[1];
-    if (expected && Number(expected) !== row.revision_number) {
+    if (expected && known.includes('revision_number') && Number(expected) !== row.revision_number) {
       fail(
         412,
         `Constrained to ${expected}, but current revision is ${row.revision_number}`,
@@ -148,20 +151,12 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
       );
     }
     const input = parse(kind.creation, given);
-    // Policy overlooks an attribute that is given its default.
-    const defaults: Record<string, unknown> = {
-      shared: false,
-      'router:external': false,
-      'binding:vnic_type': 'normal',
-      port_security_enabled: singular === 'network' ? true : undefined,
-    };
-    const isDefault = (key: string) => given[key] === defaults[key];
-    for (const key of adminOnly)
-      if (key in given && !isDefault(key) && !caller.admin) disallowed(`create_${singular}`, key);
     requireQuota(store, table, singular, projectId);
+    if (!caller.admin) forbidAttributes(`create_${singular}`, given, adminOnly);
+    const asked = parse(tagsSchema, tags).toSorted();
     return kind.create(
       input,
-      { ...standard(store, projectId), tags: parse(tagsSchema, tags).toSorted() },
+      { ...standard(store, projectId), tags: store.profile.portTagsAtCreation ? asked : [] },
       caller,
     );
   }
@@ -186,7 +181,7 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
   function candidates(query: URLSearchParams): Row[] {
     if (query.has('id')) return query.getAll('id').flatMap((id) => table.find(id) ?? []);
     const tags = [...commaList(query, 'tags'), ...commaList(query, 'tags-any')];
-    if (tags.length > 0) return tags.flatMap((tag) => table.by('tags', tag));
+    if (taggable && tags.length > 0) return tags.flatMap((tag) => table.by('tags', tag));
     if (query.has('description'))
       return query.getAll('description').flatMap((value) => table.by('description', value.toLowerCase()));
     const key = ['device_id', 'port_id', 'security_group_id', 'network_id', 'project_id'].find(
@@ -202,16 +197,17 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
       (key) => !listParameters.includes(key) && !(taggable && tagFilters.includes(key)),
     );
     const invalid = keys.filter((key) => !known.includes(key) && !kind.filters?.[key]);
-    if (invalid.length > 0) refuse(`['${invalid.join("', '")}'] is invalid attribute for filtering`);
+    if (invalid.length > 0 && checksFilters)
+      refuse(`['${invalid.join("', '")}'] is invalid attribute for filtering`);
     const tests = keys
-      .filter((key) => key !== 'id')
+      .filter((key) => key !== 'id' && !invalid.includes(key))
       .map((key) => {
         const values = query.getAll(key);
         return (row: Row) =>
           kind.filters?.[key]?.(row, values) ??
           values.some((value) => sameValue(attributeOf(key in row ? row : viewOf(kind, row), key), value));
       });
-    const tagged = tagMatcher(query);
+    const tagged = taggable ? tagMatcher(query) : () => true;
     return [...new Set(candidates(query))]
       .filter(visibleTo(caller))
       .filter((row) => tagged(row.tags) && tests.every((test) => test(row)));
@@ -264,8 +260,7 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
       );
       const input = parse(kind.changes, given);
       const row = writable(call, 'update', id);
-      for (const key of adminOnly)
-        if (key in given && !call.caller.admin) disallowed(`update_${singular}`, key);
+      if (!call.caller.admin) forbidAttributes(`update_${singular}`, given, adminOnly);
       return ok({
         [singular]: present(call, revise(store, table, row, kind.update(row, input, call.caller))),
       });

@@ -49,6 +49,13 @@ function mtuFor(type: string, asked?: number) {
   return asked || largest;
 }
 
+function requireSoleDefault({ networks }: Store, id: string, input: z.infer<typeof changes>) {
+  if (!input.is_default) return;
+  const other = networks.all().find((each) => each.is_default && each['router:external'] && each.id !== id);
+  if (other)
+    fail(409, `A default external network already exists: ${other.id}.`, 'DefaultExternalNetworkExists');
+}
+
 export const networks = (store: Store) =>
   collection({
     singular: 'network',
@@ -61,6 +68,7 @@ export const networks = (store: Store) =>
     shared: isPublic,
 
     create(input, base) {
+      if (input['router:external']) requireSoleDefault(store, base.id, input);
       const type = input['provider:network_type'] ?? 'geneve';
       const network = {
         ...base,
@@ -88,6 +96,8 @@ export const networks = (store: Store) =>
     },
 
     update(network, input) {
+      if (input['router:external'] ?? network['router:external'])
+        requireSoleDefault(store, network.id, input);
       const ports =
         input.shared === false || input['router:external'] === false
           ? store.ports.by('network_id', network.id)

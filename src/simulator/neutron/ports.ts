@@ -6,17 +6,9 @@ import { flag, text, uuid } from '../core/input.ts';
 import { collection, described, qosPolicy } from './collection.ts';
 import { allocate, fixedIpRequests } from './ipam.ts';
 import { dnsDomain, visibleNetwork } from './networks.ts';
+import { forbidAttributes } from './policy.ts';
 import { defaultGroup } from './security-groups.ts';
-import {
-  disallowed,
-  elevated,
-  owners,
-  revise,
-  type Network,
-  type Port,
-  type Standard,
-  type Store,
-} from './store.ts';
+import { elevated, owners, revise, type Network, type Port, type Standard, type Store } from './store.ts';
 
 const vnicTypes = [
   'normal',
@@ -72,12 +64,15 @@ function newMac(store: Store): string {
 }
 
 function enforcePolicy(action: string, network: Network, input: Changes, caller: Caller) {
-  if ('binding:profile' in input && !caller.roles.includes('service')) disallowed(action, 'binding:profile');
+  if (!caller.roles.includes('service')) forbidAttributes(action, input, ['binding:profile']);
   if (owns(caller, network.project_id)) return;
-  for (const key of ['mac_address', 'port_security_enabled', 'allowed_address_pairs'])
-    if (key in input) disallowed(action, key);
-  if (input.fixed_ips?.some((ip) => ip.ip_address)) disallowed(action, 'fixed_ips');
-  if (input.device_owner?.startsWith('network:')) disallowed(action, 'device_owner');
+  forbidAttributes(action, input, [
+    'mac_address',
+    'port_security_enabled',
+    'allowed_address_pairs',
+    ...(input.fixed_ips?.some((ip) => ip.ip_address) ? ['fixed_ips'] : []),
+    ...(input.device_owner?.startsWith('network:') ? ['device_owner'] : []),
+  ]);
 }
 
 /** The port as it would be after a request, or the reason why it cannot be so. */

@@ -10,7 +10,6 @@ import {
   badRequest,
   disallowed,
   owners,
-  requireQuota,
   revise,
   standard,
   type Port,
@@ -65,8 +64,10 @@ function setGateway(
   action: string,
 ) {
   const { network_id, enable_snat, external_fixed_ips } = info ?? {};
-  if (!caller.admin && enable_snat !== undefined) disallowed(action, 'external_gateway_info:enable_snat');
-  if (!caller.admin && external_fixed_ips) disallowed(action, 'external_gateway_info:external_fixed_ips');
+  if (!caller.admin && enable_snat !== undefined)
+    disallowed(action, `rule:${action}:external_gateway_info:enable_snat`);
+  if (!caller.admin && external_fixed_ips)
+    disallowed(action, `rule:${action}:external_gateway_info:external_fixed_ips`);
   if (network_id && !visibleNetwork(store, caller, network_id)['router:external'])
     badRequest('router', `Network ${network_id} is not an external network`);
 
@@ -192,7 +193,6 @@ function addInterface(store: Store, router: Router, { subnet_id, port_id }: Ends
     );
   }
   refuseOverlap(store, router, [subnet]);
-  requireQuota(store, store.ports, 'port', router.project_id);
   const fixed_ips = [{ subnet_id: subnet.id, ip_address }];
   return createPort(
     store,

@@ -21,6 +21,7 @@ export interface Network extends Standard {
   shared: boolean;
   port_security_enabled: boolean;
   'router:external': boolean;
+  is_default: boolean;
   'provider:network_type': string;
 }
 
@@ -242,9 +243,9 @@ export const invalidInput = (reason: string) =>
   fail(400, `Invalid input for operation: ${reason}.`, 'InvalidInput');
 export const badRequest = (resource: string, reason: string) =>
   fail(400, `Bad ${resource} request: ${reason}.`, 'BadRequest');
-export const disallowed = (action: string, attribute?: string) =>
+export const disallowed = (action: string, ...rules: string[]) =>
   fail(
     403,
-    `${attribute ? `(rule:${action} and rule:${action}:${attribute})` : `rule:${action}`} is disallowed by policy`,
+    `${rules.reduce((all, rule) => `(${all} and ${rule})`, `rule:${action}`)} is disallowed by policy`,
     'PolicyNotAuthorized',
   );

@@ -86,6 +86,9 @@ function parseRequest({ body, version }: Call) {
       'block_device_mapping_v2',
     );
   }
+  if (Array.isArray(input.networks))
+    for (const nic of input.networks)
+      refuseUnknown(nic, newerThan(version, { tag: version < 37 ? 32 : 42 }), 'networks');
   if (version < 37) parse(z.object({ networks: z.array(z.unknown()).optional() }), input);
   if (version < 94 && input.hostname?.includes('.'))
     fail(400, `Invalid input for field/attribute hostname. Value: ${input.hostname}.`);

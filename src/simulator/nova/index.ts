@@ -88,7 +88,13 @@ export function nova(store: Store): Service {
         return ok(zoneList(store.zones, { hosts: {} }));
       },
     },
-    canonical: withoutProjectId,
+    canonical: (path, projectId) =>
+      withoutProjectId(
+        path,
+        projectId,
+        (named) =>
+          `Malformed request URL: URL's project_id '${named}' doesn't match Context's project_id '${projectId}'`,
+      ),
     explain: explainAsJsonSchema,
     errorBody: faultBody,
     inventory: () => ({

@@ -78,6 +78,10 @@ const filters: Record<string, Filter> = {
   project_id: equal(adminOnly, (server) => server.owner.projectId),
 };
 
+const knownStatuses =
+  `ACTIVE BUILD DELETED ERROR HARD_REBOOT MIGRATING PASSWORD PAUSED REBOOT REBUILD RESCUE RESIZE
+  REVERT_RESIZE SHELVED SHELVED_OFFLOADED SHUTOFF SOFT_DELETED SUSPENDED VERIFY_RESIZE`.split(/\s+/);
+
 const otherParameters = [
   'limit',
   'marker',
@@ -122,6 +126,8 @@ export function search(store: Store, call: Call) {
       : [];
   });
   const statuses = query.getAll('status').map((status) => status.toUpperCase());
+  if (version >= 38 && statuses.length > 0 && !statuses.some((status) => knownStatuses.includes(status)))
+    fail(400, 'Invalid status value');
   if (statuses.includes('DELETED') && !caller.admin)
     fail(403, 'Only administrators may list deleted instances');
   const onlyDeleted = caller.admin && (statuses.includes('DELETED') || isTrue(query.get('deleted')));

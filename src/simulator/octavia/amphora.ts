@@ -8,7 +8,6 @@ import type { LoadBalancer, Store } from './store.ts';
  * deleted for as long as the load balancer needs them.
  */
 export function syncAmphora(store: Store, balancer: LoadBalancer) {
-  if (store.provider === 'ovn') return;
   const { networking } = store;
   const device_id = `amphora-${balancer.id}`;
   const memberNetworks = store.members

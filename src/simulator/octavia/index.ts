@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { accepted, created, noContent, ok, owns, type Call, type Routes } from '../core/http.ts';
+import { accepted, created, fail, noContent, ok, owns, type Call, type Routes } from '../core/http.ts';
 import { flag, omit, pick, text, unwrap, uuid, type Invalid } from '../core/input.ts';
 import type { Service } from '../core/service.ts';
 import { newId, type Table } from '../core/table.ts';
@@ -26,6 +26,13 @@ function offeringRoutes(store: Store, singular: string, table: Table<Offering>, 
       requireAdmin(call);
       const { name } = unwrap(call.body, singular, z.object({ name: text }));
       const input = unwrap(call.body, singular, schema.extend({ name: text }));
+      if (store.provider === 'ovn' && 'provider_name' in input) {
+        const what = table === store.flavorProfiles ? 'flavors' : 'availability zones';
+        fail(
+          501,
+          `Provider 'ovn' does not support a requested action: This provider does not support validating ${what}.`,
+        );
+      }
       return created({ [singular]: view(table.save({ ...input, name, id: byName ? name : newId() })) });
     },
     [`DELETE ${path}/*`]: (call, id) => {

@@ -23,6 +23,7 @@ import {
 } from '../core/listing.ts';
 import { newId, type Table } from '../core/table.ts';
 import { syncAmphora } from './amphora.ts';
+import { syncMonitorPorts } from './ovn.ts';
 import { notAllowed, timestamp, type Part, type Store } from './store.ts';
 
 /** A load balancer or one of its parts: its attributes, and what is particular to its life. */
@@ -64,7 +65,7 @@ export const described = { ...named, description: orEmpty };
 export const publicView = (row: Part) => ({
   id: row.id,
   tenant_id: row.project_id,
-  ...omit(row, ['root', 'ownsVipPort', 'pool_id']),
+  ...omit(row, ['root', 'ownPorts', 'pool_id']),
 });
 
 export function findOwn<Row extends Part>(table: Table<Row>, caller: Caller, id: string) {
@@ -95,8 +96,9 @@ export function provision(store: Store, root: string, work?: () => void) {
       for (const part of table
         .by('root', root)
         .filter(({ provisioning_status }) => provisioning_status !== 'ACTIVE')) {
-        // No amphora sends a heartbeat, so only monitors ever come online.
-        const operating_status = table === store.monitors ? 'ONLINE' : part.operating_status;
+        // No amphora sends a heartbeat, so only monitors ever come online. OVN needs none.
+        const isUp = table === store.monitors || (store.provider === 'ovn' && table !== store.members);
+        const operating_status = isUp ? 'ONLINE' : part.operating_status;
         Object.assign(part, {
           provisioning_status: 'ACTIVE',
           operating_status,
@@ -104,7 +106,7 @@ export function provision(store: Store, root: string, work?: () => void) {
         });
       }
     }
-    syncAmphora(store, balancer);
+    (store.provider === 'ovn' ? syncMonitorPorts : syncAmphora)(store, balancer);
   });
 }
 

@@ -3,8 +3,9 @@ import { cidr, ipVersion, normalCidr } from '../core/addresses.ts';
 import { fail } from '../core/http.ts';
 import { integer, omit, text, uuid } from '../core/input.ts';
 import { add, described, kind, publicView } from './kind.ts';
+import { lacks, refuseOnOvn } from './ovn.ts';
 import { checkProtocols, nestedPool, pools } from './pools.ts';
-import { invalid, refuseOnOvn, type Listener, type Store } from './store.ts';
+import { invalid, type Listener, type Store } from './store.ts';
 
 const timeout = integer(0);
 const changes = z
@@ -38,7 +39,7 @@ function check(
   listener: Listener,
   { default_pool_id, allowed_cidrs, insert_headers = {} }: z.infer<typeof changes>,
 ) {
-  refuseOnOvn(store, allowed_cidrs, 'allowed_cidrs option');
+  refuseOnOvn(store, allowed_cidrs, lacks('allowed_cidrs option'));
   const vips =
     store.networking.ports.find(store.loadBalancers.get(listener.root).vip_port_id)?.fixed_ips ?? [];
   const stray = allowed_cidrs?.find(
@@ -67,7 +68,7 @@ export const listeners = (store: Store) =>
 
     create(input, base) {
       const { protocol, protocol_port } = input;
-      refuseOnOvn(store, transportOf(protocol) !== protocol, `${protocol} protocol`);
+      refuseOnOvn(store, transportOf(protocol) !== protocol, lacks(`${protocol} protocol`));
       if (protocol === 'TERMINATED_HTTPS')
         invalid(
           'An SNI or default certificate container reference must be provided for TERMINATED_HTTPS listeners.',

@@ -1,15 +1,16 @@
+import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import { ipAddress, overlaps } from '../core/addresses.ts';
 import { fail, Fault, owns, type Caller } from '../core/http.ts';
 import { text, uuid } from '../core/input.ts';
 import { visibleNetwork } from '../neutron/networks.ts';
 import { createPort, deletePort, updatePort } from '../neutron/ports.ts';
-import { requireQuota, standard } from '../neutron/store.ts';
+import { requireQuota, standard, type Network, type Port } from '../neutron/store.ts';
 import { visibleSubnet } from '../neutron/subnets.ts';
 import { add, described, kind, publicView } from './kind.ts';
 import { listeners, nestedListener } from './listeners.ts';
 import { nestedPool, pools } from './pools.ts';
-import { idsOf, invalid, refuseOnOvn, type Part, type Store } from './store.ts';
+import { idsOf, invalid, type Part, type Store } from './store.ts';
 
 const changes = z.strictObject({ ...described, vip_qos_policy_id: z.null() }).partial();
 const creation = changes
@@ -75,47 +76,72 @@ function placeVip({ networking }: Store, input: Creation, caller: Caller) {
   return { subnet: subnet ?? invalid('Supplied network does not contain a subnet.') };
 }
 
-function allocateVip(store: Store, input: Creation, { id, project_id }: Part, caller: Caller) {
+interface Vip {
+  subnet_id: string;
+  ip_address?: string;
+}
+
+const addressOn = (port: Port, subnetId: string) =>
+  port.fixed_ips.find((ip) => ip.subnet_id === subnetId)?.ip_address;
+
+/** The amphora provider puts all the VIPs on one port. OVN makes one for each, even if it was given a port. */
+function vipPorts(store: Store, { id, project_id }: Part, network: Network, vips: Vip[], given?: Port) {
+  const { networking, provider, profile } = store;
+  const made: Port[] = [];
+  const refuse = (reason: string) => fail(500, `Provider '${provider}' reports error: ${reason}`);
+  function make(attributes: Omit<Parameters<typeof createPort>[1], 'network_id'>) {
+    requireQuota(networking, networking.ports, 'port', project_id);
+    const port = { ...attributes, network_id: network.id, device_id: `lb-${id}` };
+    made.push(createPort(networking, port, standard(networking, project_id)));
+  }
+  try {
+    if (provider === 'ovn') {
+      for (const [n, vip] of vips.entries()) {
+        const name = `ovn-lb-vip-${n > 0 ? `additional-${n}-` : ''}${id}`;
+        make({ name, device_owner: 'ovn-lb:vip', fixed_ips: [vip] });
+      }
+    } else if (!network.port_security_enabled || profile.withoutExtensions?.includes('port-security')) {
+      refuse('Port security must be enabled on the VIP network.');
+    } else if (given) {
+      updatePort(networking, given, { fixed_ips: [...given.fixed_ips, ...vips.slice(1)] });
+    } else {
+      const down = { admin_state_up: false, security_groups: [] };
+      make({ ...down, name: `octavia-lb-${id}`, device_owner: 'Octavia', fixed_ips: vips });
+    }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    networking.ports.delete(...made);
+    if (error.status === 500) throw error;
+    // Of what Neutron said, the amphora provider passes on only the status.
+    const name = STATUS_CODES[error.status]?.replaceAll(' ', '');
+    refuse(provider === 'ovn' ? error.message : `${name}Exception: ${error.status}`);
+  }
+  return made;
+}
+
+function allocateVip(store: Store, input: Creation, base: Part, caller: Caller) {
   const { networking } = store;
   const { port: given, subnet } = placeVip(store, input, caller);
-  const extra = input.additional_vips ?? [];
-  const subnetIds = [subnet.id, ...extra.map((vip) => vip.subnet_id)];
+  const ip_address = input.vip_address ?? (given && addressOn(given, subnet.id));
+  const vips = [{ subnet_id: subnet.id, ip_address }, ...(input.additional_vips ?? [])];
+  const subnetIds = vips.map((vip) => vip.subnet_id);
   if (new Set(subnetIds).size < subnetIds.length)
     invalid('Duplicate VIP subnet(s) specified. Only one IP can be bound per subnet.');
   if (subnetIds.some((other) => networking.subnets.find(other)?.network_id !== subnet.network_id))
     invalid('All VIP subnets must belong to the same network.');
 
-  const ovn = store.provider === 'ovn';
-  const device = ovn ? {} : { device_id: `lb-${id}`, device_owner: 'Octavia' };
-  const name = `${ovn ? 'ovn-lb-vip' : 'octavia-lb'}-${id}`;
-  const fixed_ips = [{ subnet_id: subnet.id, ip_address: input.vip_address }, ...extra];
-  if (!given) requireQuota(networking, networking.ports, 'port', project_id);
-  const port = given
-    ? updatePort(networking, given, { fixed_ips: [...given.fixed_ips, ...extra] })
-    : createPort(
-        networking,
-        {
-          ...device,
-          name,
-          network_id: subnet.network_id,
-          fixed_ips,
-          admin_state_up: ovn,
-          security_groups: [],
-        },
-        standard(networking, project_id),
-      );
-  const addressOn = (subnetId: string) => port.fixed_ips.find((ip) => ip.subnet_id === subnetId)?.ip_address;
+  const made = vipPorts(store, base, networking.networks.get(subnet.network_id), vips, given);
+  const placed = (subnet_id: string) => {
+    const port = made.find((each) => addressOn(each, subnet_id)) ?? networking.ports.get(given?.id ?? '');
+    return { subnet_id, ip_address: addressOn(port, subnet_id), port_id: port.id };
+  };
   return {
-    ownsVipPort: !given,
-    vip_port_id: port.id,
+    ownPorts: made.map(({ id }) => id),
+    vip_port_id: placed(subnet.id).port_id,
     vip_network_id: subnet.network_id,
     vip_subnet_id: subnet.id,
-    vip_address: input.vip_address ?? addressOn(subnet.id),
-    additional_vips: extra.map(({ subnet_id }) => ({
-      subnet_id,
-      ip_address: addressOn(subnet_id),
-      port_id: port.id,
-    })),
+    vip_address: ip_address ?? placed(subnet.id).ip_address,
+    additional_vips: subnetIds.slice(1).map(placed),
   };
 }
 
@@ -133,7 +159,6 @@ export const loadBalancers = (store: Store) =>
       if (flavor_id && !store.flavors.find(flavor_id)?.enabled) invalid('Invalid flavor_id.');
       if (availability_zone && !store.zones.find(availability_zone)?.enabled)
         invalid('Invalid availability zone.');
-      refuseOnOvn(store, flavor_id ?? availability_zone, 'flavors or availability zones');
       const defaults = { description: '', vip_qos_policy_id: null, vip_sg_ids: [], vip_vnic_type: 'normal' };
       return {
         ...base,
@@ -157,13 +182,13 @@ export const loadBalancers = (store: Store) =>
         invalid(`Cannot delete Load Balancer ${id} - it has children`);
     },
 
-    remove({ id, vip_port_id, ownsVipPort }) {
+    remove({ id, ownPorts }) {
       store.monitors.delete(...store.monitors.by('root', id));
       store.members.delete(...store.members.by('root', id));
       store.pools.delete(...store.pools.by('root', id));
       store.listeners.delete(...store.listeners.by('root', id));
-      const port = store.networking.ports.find(vip_port_id);
-      if (port && ownsVipPort) deletePort(store.networking, port);
+      for (const port of ownPorts.flatMap((each) => store.networking.ports.find(each) ?? []))
+        deletePort(store.networking, port);
     },
 
     view: (balancer) => ({

@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { ipAddress } from '../core/addresses.ts';
+import { ipAddress, ipVersion, overlaps } from '../core/addresses.ts';
 import { accepted, fail, isTrue, type Call } from '../core/http.ts';
 import { flag, integer, text, unwrap, uuid } from '../core/input.ts';
 import { add, findOwn, kind, named, provision, publicView, requireMutable } from './kind.ts';
+import { lacks, refuseOnOvn } from './ovn.ts';
 import type { Member, Pool, Store } from './store.ts';
 
 const port = integer(1, 65_535);
@@ -30,6 +31,30 @@ export const membersOf = (store: Store, pool: Pool) =>
 const sameEndpoint = (a: Pick<Member, 'address' | 'protocol_port'>) => (b: typeof a) =>
   a.address === b.address && a.protocol_port === b.protocol_port;
 
+function checkMonitorOptions(store: Store, { monitor_address, monitor_port }: z.infer<typeof changes>) {
+  const reason = 'OVN Load Balancer does not support different member monitor address or port.';
+  refuseOnOvn(store, monitor_address ?? monitor_port, reason);
+}
+
+/** OVN needs a subnet for each member, and falls back on the VIP's. */
+function checkAddress(store: Store, root: string, address: string, subnetId: string | null) {
+  const { vip_subnet_id, additional_vips } = store.loadBalancers.get(root);
+  const [cidr, ...others] = [vip_subnet_id, ...additional_vips.map((vip) => vip.subnet_id)].flatMap(
+    (id) => store.networking.subnets.find(id)?.cidr ?? [],
+  );
+  if (!cidr) return;
+  refuseOnOvn(
+    store,
+    [cidr, ...others].every((block) => ipVersion(block) !== ipVersion(address)),
+    lacks('mixing IPv4/IPv6 configuration within the same Load Balancer.'),
+  );
+  refuseOnOvn(
+    store,
+    !subnetId && !overlaps(cidr, address),
+    'Subnet is required, or Loadbalancer associated with Pool must have a subnet, for Member creation with OVN Provider Driver if it is not the same as LB VIP subnet',
+  );
+}
+
 export const members = (store: Store) =>
   kind<Member, Creation, z.infer<typeof changes>>({
     singular: 'member',
@@ -47,6 +72,8 @@ export const members = (store: Store) =>
           `Another member on this pool is already using ip ${input.address} on protocol_port ${input.protocol_port}`,
         );
       }
+      checkMonitorOptions(store, input);
+      checkAddress(store, base.root, input.address, subnet_id);
       const defaults = {
         weight: 1,
         backup: false,
@@ -65,6 +92,7 @@ export const members = (store: Store) =>
       };
     },
 
+    check: (_, input) => checkMonitorOptions(store, input),
     view: publicView,
   });
 

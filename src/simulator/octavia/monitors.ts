@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { fail } from '../core/http.ts';
 import { integer, text, uuid } from '../core/input.ts';
 import { kind, named, publicView } from './kind.ts';
-import { invalid, refuseOnOvn, type Pool, type Store } from './store.ts';
+import { lacks, refuseOnOvn } from './ovn.ts';
+import { invalid, type Pool, type Store } from './store.ts';
 
 const httpOptions = {
   http_method: z.enum(['GET', 'HEAD', 'POST', 'PUT', 'DELETE', 'TRACE', 'OPTIONS', 'PATCH', 'CONNECT']),
@@ -51,7 +52,11 @@ export const monitors = (store: Store) =>
       if (!allowed) invalid(`The ${type} type is not supported for pools of type ${pool.protocol}.`);
       checkOptions(type, input);
       if (monitorOf(store, pool).length > 0) fail(409, 'This pool already has a health monitor');
-      refuseOnOvn(store, type !== 'TCP' && type !== 'UDP-CONNECT', `${type} health monitor type`);
+      refuseOnOvn(
+        store,
+        type !== 'TCP' && type !== 'UDP-CONNECT',
+        lacks(`${type} health monitor type. Supported types: UDP-CONNECT, TCP`),
+      );
       const http = speaksHttp(type)
         ? { http_method: 'GET', url_path: '/', expected_codes: '200' }
         : { http_method: null, url_path: null, expected_codes: null };

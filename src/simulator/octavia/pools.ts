@@ -4,7 +4,8 @@ import { flag, omit, text, uuid } from '../core/input.ts';
 import { add, described, kind, publicView } from './kind.ts';
 import { members, membersOf, nestedMember } from './members.ts';
 import { monitorOf, monitors, nestedMonitor } from './monitors.ts';
-import { idsOf, invalid, refuseOnOvn, type Pool, type Store } from './store.ts';
+import { lacks, refuseOnOvn } from './ovn.ts';
+import { idsOf, invalid, type Pool, type Store } from './store.ts';
 
 const algorithm = z.enum(['ROUND_ROBIN', 'LEAST_CONNECTIONS', 'SOURCE_IP', 'SOURCE_IP_PORT']);
 const persistence = z.strictObject({
@@ -44,7 +45,7 @@ export function checkProtocols(listener: string, pool: string) {
 }
 
 function checkAlgorithm(store: Store, { lb_algorithm }: z.infer<typeof changes>) {
-  refuseOnOvn(store, lb_algorithm && lb_algorithm !== 'SOURCE_IP_PORT', `${lb_algorithm} algorithm`);
+  refuseOnOvn(store, lb_algorithm && lb_algorithm !== 'SOURCE_IP_PORT', lacks(`${lb_algorithm} algorithm`));
   if (lb_algorithm === 'SOURCE_IP_PORT' && store.provider !== 'ovn') {
     fail(
       501,
@@ -77,7 +78,11 @@ export const pools = (store: Store) =>
       const listener = store.listeners.find(input.listener_id);
       if (listener) checkProtocols(listener.protocol, input.protocol);
       if (listener?.default_pool_id) fail(409, 'This listener already has a default pool');
-      refuseOnOvn(store, !['TCP', 'UDP', 'SCTP'].includes(input.protocol), `${input.protocol} protocol`);
+      refuseOnOvn(
+        store,
+        !['TCP', 'UDP', 'SCTP'].includes(input.protocol),
+        lacks(`${input.protocol} protocol`),
+      );
       checkAlgorithm(store, input);
       if (listener) listener.default_pool_id = base.id;
       return {

@@ -19,8 +19,10 @@ export interface Part {
 export interface LoadBalancer extends Part {
   vip_port_id: string;
   vip_network_id: string;
-  /** The Neutron port that Octavia made for the VIP, as opposed to one that it was given. */
-  ownsVipPort: boolean;
+  vip_subnet_id: string;
+  additional_vips: { subnet_id: string }[];
+  /** The Neutron ports that were made for the VIPs, as opposed to one that was given. */
+  ownPorts: string[];
 }
 
 export interface Listener extends Part {
@@ -84,11 +86,5 @@ export const timestamp = ({ time }: Store) => time.seconds().slice(0, -1);
 
 export const invalid = (reason: string) => fail(400, `Validation failure: ${reason}`);
 export const notAllowed = () => fail(403, 'Policy does not allow this request to be performed.');
-
-/** Refuses, on a cloud whose provider is OVN, what that provider lacks. */
-export function refuseOnOvn({ provider }: Store, asked: unknown, feature: string) {
-  if (provider === 'ovn' && asked)
-    fail(501, `Provider 'ovn' does not support a requested option: OVN provider does not support ${feature}`);
-}
 
 export const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => ({ id }));

@@ -8,9 +8,9 @@ test('missing extensions add up, and take their attributes and paths with them',
   const aliases = (await call('GET', `${neutron}/extensions`)).extensions.map(({ alias }) => alias);
   expect(aliases.filter((alias) => /tag|trunk|^port-security$|^router$/.test(alias))).toEqual(['router']);
   const network = await create('network');
-  expect(Object.keys(network).filter((key) => /tags|security/.test(key))).toEqual([]);
+  expect(Object.keys(network).filter((key) => /tags|security|revision|_at$/.test(key))).toEqual([]);
   expect((await call('PUT', `${neutron}/networks/${network.id}/tags/a`)).status).toBe(404);
-  expect((await call('GET', `${neutron}/networks?tags=a`)).status).toBe(400);
+  expect((await call('GET', `${neutron}/networks?tags=a`)).networks).toContainEqual(network);
   expect((await call('GET', `${neutron}/trunks`)).status).toBe(404);
   expect(
     (await call('POST', `${neutron}/networks`, { network: { port_security_enabled: true } })).status,
@@ -18,7 +18,7 @@ test('missing extensions add up, and take their attributes and paths with them',
 });
 
 test.each([
-  [undefined, undefined],
+  [undefined, []],
   ['port-tags-at-creation', ['a']],
 ])('with the profile %s, a port created with tags has %j', async (profile, tags) => {
   const { create } = await stopped(profile);
@@ -90,6 +90,14 @@ test('tight quotas hold until they are raised', async () => {
   expect((await boot()).status).toBe(202);
 });
 
+test('of several external networks, only one is the default', async () => {
+  const { admin } = await stopped('several-external-networks');
+  const [{ id }] = (await admin('GET', `${neutron}/networks?name=public-2`)).networks;
+  expect((await admin('PUT', `${neutron}/networks/${id}`, { network: { is_default: true } })).status).toBe(
+    409,
+  );
+});
+
 test('pages of two reach every item', async () => {
   const { call } = await stopped(['small-pages', 'several-external-networks']);
   async function pageSizes(target, key) {
@@ -117,4 +125,36 @@ test('the OVN provider has no amphora, and lacks round robin and allowed CIDRs',
   ).toBe(501);
   expect((await create('pool', { ...tcp, lb_algorithm: 'ROUND_ROBIN' })).status).toBe(501);
   expect((await create('pool', { ...tcp, lb_algorithm: 'SOURCE_IP_PORT' })).status).toBe(201);
+});
+
+test('the OVN provider checks health from a port of its own, and takes neither a VIP port nor a stray member', async () => {
+  const { cloud, call, create, subnet, pass } = await stopped('ovn-octavia');
+  const lbaas = '/loadbalancer/v2/lbaas';
+  const { id: vip_subnet_id, network_id } = await subnet();
+  const { id: vip_port_id, fixed_ips } = await create('port', { network_id });
+  const post = (loadbalancer) => call('POST', `${lbaas}/loadbalancers`, { loadbalancer });
+  const serving = (member) => {
+    const healthmonitor = { type: 'TCP', delay: 5, timeout: 3, max_retries: 2 };
+    const members = [{ address: fixed_ips[0].ip_address, protocol_port: 80, ...member }];
+    return post({
+      vip_subnet_id,
+      pools: [{ protocol: 'TCP', lb_algorithm: 'SOURCE_IP_PORT', healthmonitor, members }],
+    });
+  };
+  const owners = () => pass(1000) && cloud.inventory().ports.map((port) => port.device_owner);
+
+  expect(await post({ vip_port_id })).toMatchObject({
+    status: 500,
+    faultstring: expect.stringMatching(/allocated/),
+  });
+  for (const member of [
+    { monitor_port: 81 },
+    { address: '10.9.0.1' },
+    { address: 'fd00::1', subnet_id: vip_subnet_id },
+  ])
+    expect((await serving(member)).status).toBe(501);
+  const { loadbalancer } = await serving({});
+  expect(owners()).toEqual(['', 'ovn-lb:vip', 'ovn-lb-hm:distributed']);
+  await call('DELETE', `${lbaas}/loadbalancers/${loadbalancer.id}?cascade=true`);
+  expect(owners()).toEqual(['']);
 });
