@@ -1,8 +1,16 @@
 // What one namespace can reach, and what becomes of the words that its users write.
-import { expect } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, vi } from 'vitest';
+import { systemClock } from '../../src/common/clock.ts';
+import { silentLog } from '../../src/common/log.ts';
 import { events } from '../../src/kube/events.ts';
 import { namespaces, secrets } from '../../src/kube/objects.ts';
 import { createObject } from '../../src/kube/verbs.ts';
+import { combined } from '../../src/operator/instruments.ts';
+import { createMetrics } from '../../src/operator/metrics.ts';
+import { startTracing } from '../../src/operator/tracing.ts';
 import { resourceKinds } from '../../src/resources/index.ts';
 import { eventually } from '../support/eventually.ts';
 import { networkWithPorts, serverOn } from '../support/stacks.ts';
@@ -96,11 +104,39 @@ test('awkward names and descriptions survive in every service, and find their re
   expect((await world.settled('KeyPair', dotted)).status.id).toBe(dotted);
 });
 
-test('a cloud that quotes what it refuses shows no secret in a status, an Event or the log', async ({
+/** The operator's own metrics and traces, with a collector for the spans. */
+async function measured() {
+  const batches = [];
+  const collector = createServer((request, response) => {
+    void text(request).then((batch) => batches.push(batch) && response.end('{}'));
+  }).listen(0, '127.0.0.1');
+  await once(collector, 'listening');
+  onTestFinished(() => void collector.close());
+  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', `http://127.0.0.1:${collector.address().port}`);
+  const tracing = startTracing({ OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' }, silentLog);
+  vi.unstubAllEnvs();
+  const gauges = { leading: true, objections: [], engine: undefined };
+  const metrics = createMetrics(gauges, systemClock);
+  return {
+    instruments: combined([metrics, tracing]),
+    read: async (engine) => {
+      gauges.engine = engine;
+      await tracing.stop();
+      return { metrics: await metrics.registry.metrics(), traces: batches.join() };
+    },
+  };
+}
+
+test('a cloud that quotes what it refuses shows no secret in a status, an Event, the log, a metric or a trace', async ({
   createWorld,
 }) => {
-  const world = await createWorld({ simulator: {} });
+  const { instruments, read } = await measured();
+  const world = await createWorld({ simulator: {}, operator: instruments });
   world.simulator.intercept((request, proceed) => {
+    const { password, application_credential, token } = request.body?.auth?.identity ?? {};
+    const tried = password?.user.password ?? application_credential?.secret ?? token?.id;
+    if (tried?.startsWith('hush!!'))
+      return { status: 401, body: { error: { code: 401, title: 'Unauthorized', message: `Not ${tried}` } } };
     const secret =
       request.body?.user?.password ??
       request.body?.server?.user_data ??
@@ -120,7 +156,21 @@ test('a cloud that quotes what it refuses shows no secret in a status, an Event 
   await world.manage('Server', 'a', serverOn(['p'], { userData: { secretRef: 'private' } }));
   await world.manage('Image', 'a', { content: { diskFormat: 'raw', download: { url } } });
   await world.manage('Router', 'a', {}, { cloudCredentialsRef: { secretName: 'garbled', cloudName: 'a' } });
+  const auth_url = `${world.simulator.url}/identity/v3`;
+  const user = { username: 'demo', user_domain_id: 'default', project_id: 'any' };
+  const clouds = {
+    password: { auth: { auth_url, ...user, password: 'hush!! wrong' } },
+    key: {
+      auth_type: 'v3applicationcredential',
+      auth: { auth_url, application_credential_id: 'any', application_credential_secret: 'hush!! key' },
+    },
+    token: { auth_type: 'v3token', auth: { auth_url, project_id: 'any', token: 'hush!!token' } },
+  };
+  await world.secret('wrong', { 'clouds.yaml': JSON.stringify({ clouds }) });
+  for (const cloudName of Object.keys(clouds))
+    await world.manage('Network', cloudName, {}, { cloudCredentialsRef: { secretName: 'wrong', cloudName } });
 
+  for (const name of Object.keys(clouds)) await world.says('Network', name, /Not \*\*\*/);
   for (const kind of ['User', 'ApplicationCredential', 'Server'])
     await world.says(kind, 'a', /'\*\*\*' from \*\*\*/);
   await world.says('Image', 'a', /cannot download http:\/\/127.0.0.1:1\/disk: /);
@@ -129,10 +179,17 @@ test('a cloud that quotes what it refuses shows no secret in a status, an Event 
     expect((await world.events('a')).filter(({ type }) => type === 'Warning')).toHaveLength(4),
   );
   const objects = (await Promise.all([secrets, ...resourceKinds].map((kind) => world.list(kind)))).flat();
+  const { metrics, traces } = await read(world.operator.engine);
+  // The failures are there to be seen, so a secret would be too.
+  for (const labels of ['"identity",method="POST",code="401"', '"compute",method="POST",code="400"'])
+    expect(metrics).toContain(`moorage_openstack_requests_total{service=${labels}}`);
+  for (const said of ['POST identity tokens', 'Not ***', "'***' from ***"]) expect(traces).toContain(said);
   const shown = [
+    metrics,
+    traces,
     objects.map(({ metadata, status }) => [metadata, status]),
     await world.list(events),
     world.operator.logs,
   ];
-  expect(JSON.stringify(shown)).not.toMatch(new RegExp(`hush!!|${btoa('hush!!')}|gAAAAA`));
+  expect(JSON.stringify(shown)).not.toMatch(new RegExp(`hush|${btoa('hush!!')}|gAAAAA`, 'i'));
 });

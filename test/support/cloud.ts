@@ -19,7 +19,7 @@ export async function startCloud(simulatorOptions) {
   return { simulator, member: entry('openstack'), admin: entry('openstack-admin') };
 }
 
-export function loopbackConnector(userAgent, deny = []) {
+export function loopbackConnector(userAgent, deny = [], onRequest?) {
   const policy = addressPolicy({ allow: ['127.0.0.0/8'], deny });
-  return createConnector({ policy, clock: systemClock, log: silentLog, userAgent });
+  return createConnector({ policy, clock: systemClock, log: silentLog, userAgent, onRequest });
 }

@@ -49,7 +49,7 @@ export class TestOperator {
   async start(options = {}) {
     Object.assign(this.#options, options);
     const real = createKubeClient(await operatorConfig(this.#kubeconfig));
-    const connector = loopbackConnector('moorage', this.#options.denyNetworks);
+    const connector = loopbackConnector('moorage', this.#options.denyNetworks, this.#options.onRequest);
     const between = (calls, hook, request, proceed) => {
       calls.push(request);
       return hook ? hook(request, proceed) : proceed();
