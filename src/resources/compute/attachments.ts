@@ -72,10 +72,12 @@ async function unplug(env: Env, server: Server, portId: string): Promise<void> {
   const label = `detach port ${portId}`;
   await env.read(ports, portId);
   if (!cloud.mirror(devicePorts).isExpecting(server.id, label)) {
-    await detachPort(api, server, portId);
+    // A call that fails may still have taken effect.
+    await detachPort(api, server, portId).finally(() =>
+      cloud.expect(ports, portId, { label, until: (port) => port?.device_id !== server.id }),
+    );
     env.event({ type: 'Normal', reason: 'Detaching', message: `Detaching port ${portId}` });
     cloud.expect(devicePorts, server.id, { label, until: (all) => !all?.some(({ id }) => id === portId) });
-    cloud.expect(ports, portId, { label, until: (port) => port?.device_id !== server.id });
   }
   waitFor(`Waiting for port ${portId} to be detached`);
 }
@@ -125,10 +127,13 @@ async function unmount(env: Env, server: Server, id: string): Promise<void> {
   const label = `detach volume ${id}`;
   const volume = await env.read(volumes, id);
   if (!cloud.mirror(servers).isExpecting(server.id, label)) {
-    if (volume?.status !== 'detaching') await detachVolume(api, server, id);
+    try {
+      if (volume?.status !== 'detaching') await detachVolume(api, server, id);
+    } finally {
+      cloud.expect(volumes, id, { label, until: (now) => !isAttachedTo(now, server.id) });
+    }
     env.event({ type: 'Normal', reason: 'Detaching', message: `Detaching volume ${id}` });
     cloud.expect(servers, server.id, { label, until: (now) => !now || !volumesOf(now).includes(id) });
-    cloud.expect(volumes, id, { label, until: (now) => !isAttachedTo(now, server.id) });
   }
   waitFor(`Waiting for volume ${id} to be detached`);
 }
