@@ -34,10 +34,9 @@ function compact(value: unknown): unknown {
   if (value === KEEP_EMPTY) return '';
   if (isList(value)) return value.length > 0 ? value.map((item) => compact(item) ?? item) : undefined;
   if (!isRecord(value)) return value === '' || value === null ? undefined : value;
-  const kept = Object.entries(value).flatMap(([key, field]) => {
-    const compacted = compact(field);
-    return compacted === undefined ? [] : [[key, compacted] as const];
-  });
+  const kept = Object.keys(value)
+    .map((key) => [key, compact(value[key])] as const)
+    .filter(([, field]) => field !== undefined);
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
