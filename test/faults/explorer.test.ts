@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { resourceKinds } from '../../src/resources/index.ts';
-import { casesOf, failuresOf } from './rig/explorer.ts';
+import { casesOf, failuresOf, runShared, sharingRuns } from './rig/explorer.ts';
 import { build, clear, play, trial } from './rig/trial.ts';
 import { HUSH } from './rig/world.ts';
 import { expectAllPass, sample } from './sample.ts';
@@ -27,15 +27,33 @@ test.for([
   ['RouterInterface', /(effect before retry|deletion between .*) at PUT .*add_router/],
   ['Server', /effect (before|after) retry at POST/],
   ['Trunk', /effect before retry at PUT .*add_subports/],
+  ['Trunk', /: 500 at PATCH trunks\/it \(#[5-7]\)/],
+  ['Server that attaches and detaches', /late reply at DELETE .*(attachments|interface)/],
 ])('%s survives the faults that were hardest to get right', async ([name, pattern]) => {
   const cases = await titled(name, pattern);
   expect(cases).not.toEqual([]);
   await expectAllPass(cases, Infinity);
 });
 
+describe('cases that share a run', () => {
+  test('are all the cases, each once', async () => {
+    const cases = await casesOf(scenarioNamed('Role'));
+    const groups = sharingRuns(cases);
+    expect(groups.length).toBeLessThan(cases.length);
+    expect(groups.flat().sort((a, b) => cases.indexOf(a) - cases.indexOf(b))).toEqual(cases);
+  });
+
+  test('each meet their fault, and one whose request does not come is run alone', async () => {
+    const [[create, update, remove]] = sharingRuns(await titled('Role', /lost reply at \w+ \/identity/));
+    expect(await runShared([create, update, remove])).toEqual({ runs: 1, failures: [] });
+    expect(await runShared([create, { ...update, place: 'nowhere' }])).toEqual({ runs: 2, failures: [] });
+  });
+});
+
 describe('the explorer can fail', () => {
   test('without the search for marks, it finds leaks', async () => {
     const cases = await titled('Port', /(lost reply|deletion and crash after) at POST/);
+    const [shared] = sharingRuns(await titled('Port', /lost reply at \w+ \/network/));
     const search = vi.spyOn(ports.marking, 'search').mockResolvedValue([]);
     onTestFinished(() => search.mockRestore());
     expect(await failuresOf(cases)).toEqual([
@@ -44,6 +62,8 @@ describe('the explorer can fail', () => {
       ),
       expect.stringMatching(/seed 1: still busy.*Subnet\/sub: .*ports have an IP allocation/s),
     ]);
+    const { failures } = await runShared(shared);
+    expect(failures[0]).toMatch(/^Port: lost reply at POST \S+ \(#\d+\), seed 1: .*\+ cloud ports:it/s);
   });
 
   test('it finds a secret in a status', async () => {
