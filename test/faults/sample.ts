@@ -1,4 +1,5 @@
-// How much is run. `npm test` takes a sample, `npm run test:faults` the whole, and FAULTS_ONLY the titles that it matches.
+// How much is run. `npm test` takes a sample, `npm run test:faults` (or FAULTS=all) the whole,
+// and FAULTS_ONLY the titles that it matches.
 import { expect, TestRunner } from 'vitest';
 import { digest } from '../../src/common/json.ts';
 import { failuresOf } from './rig/explorer.ts';

@@ -56,16 +56,17 @@ function tally(row, { cases, runs, failures }) {
 const minutes = () => `${(process.uptime() / 60).toFixed(1)} min`;
 
 async function explore() {
-  let [done, toldAt] = [0, 0];
+  let [done, failed, toldAt] = [0, 0, 0];
   function hear(result) {
     const { part, name, cases, failures, total } = result;
     tally(part, result);
     if (name.startsWith('A ')) tally(`${part}: ${name}`, result);
     for (const failure of failures) console.error(`\nFAIL ${failure}\n`);
     done += cases;
+    failed += failures.length;
     if (performance.now() - toldAt < PROGRESS_MS) return;
     toldAt = performance.now();
-    console.log(`${minutes()}: ${done} of ${total} cases, now "${name}"`);
+    console.log(`${minutes()}: ${done} of ${total} cases, ${failed} failed, now "${name}"`);
   }
   const taken = new Int32Array(new SharedArrayBuffer(4));
   const start = () => new Worker(new URL(import.meta.url), { workerData: taken, resourceLimits });
