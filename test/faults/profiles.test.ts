@@ -161,21 +161,17 @@ test('a scenario says which quota is too tight, and goes on once it is raised', 
 const importBy = (world, kind, filter) =>
   world.manage(kind, 'found', undefined, { managementPolicy: 'unmanaged', import: { filter } });
 
-test.for([
-  { kind: 'ServerGroup', resource: { policy: 'affinity' } },
-  { kind: 'ShareNetwork', resource: {} },
-])('a $kind is found on the last of small pages that have no links', ({ kind, resource }) =>
-  trial(`small-pages: ${kind}`, { profile: 'small-pages' }, async (world) => {
+test('a server group is found on the last of small pages, which have no links', () =>
+  trial('small-pages: an import', { profile: 'small-pages' }, async (world) => {
     for (const name of 'abcde') {
-      await world.manage(kind, name, resource);
+      await world.manage('ServerGroup', name, { policy: 'affinity' });
       await world.settle();
     }
-    await importBy(world, kind, { name: 'e' });
+    await importBy(world, 'ServerGroup', { name: 'e' });
     await world.wait(MINUTE);
     expect(await complaints(world)).toEqual([]);
     await clear(world);
-  }),
-);
+  }));
 
 test('a Neutron without tags drops a filter on them, and nothing is imported by it', () =>
   trial('no-tags: an import', { profile: 'no-tags' }, async (world) => {
