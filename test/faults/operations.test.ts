@@ -1,6 +1,7 @@
 // What befalls a whole installation: outages, a hanging cloud, lost credentials, and hands that remove things.
 import { describe, expect, test } from 'vitest';
 import { unlessMissing } from '../../src/openstack/errors.ts';
+import { removeWithCascade } from '../../src/openstack/services/load-balancers.ts';
 import { resourceKinds } from '../../src/resources/index.ts';
 import { complaints, leftovers } from './rig/states.ts';
 import { build, clear, deleteApplied, play, playClean, trial } from './rig/trial.ts';
@@ -65,9 +66,11 @@ const SPOILT_SECRETS = {
 async function removeByHand(world, { kind, status }) {
   const { collection } = resourceKinds.find((each) => each.kind === kind).definition;
   const resource = await collection.get(world.api, status.ownership.id);
-  await unlessMissing(collection.remove(world.api, resource)).catch((error) =>
-    expect(error.fault).toBe('conflict'),
-  );
+  const removal =
+    kind === 'LoadBalancer'
+      ? removeWithCascade(world.api, resource.id)
+      : collection.remove(world.api, resource);
+  await unlessMissing(removal).catch((error) => expect(error.fault).toBe('conflict'));
 }
 
 const isResource = ({ kind }) => resourceKinds.some((each) => each.kind === kind);
