@@ -43,7 +43,7 @@ export function searchByCensus<W extends Listed>(
       return all;
     }
     const since = new Date(census.latest - OVERLAP_MS).toISOString();
-    // In this order: what is not yet scheduled is in no list of changes, and what leaves BUILD has changed.
+    // In this order: what waits for its host is in no list of changes, and what leaves BUILD has changed.
     const building = await list(api, { status: 'BUILD' });
     const recent = byId([...building, ...(await list(api, { 'changes-since': since }))]);
     count(census, [...recent.values()]);

@@ -135,10 +135,10 @@ async function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Ser
   );
   const since = new Date(Math.max(earliest, look.now - RECENT_MS)).toISOString();
   const changed = await list(api, { 'changes-since': since });
-  // A server that has yet to be scheduled is in no cell, and so in no list of changes.
+  // A new server has no time of change until its host takes it up, and so is in no list of changes.
   const seen = new Set(changed.map(({ id }) => id));
-  const unscheduled = ids.filter((id, n) => !seen.has(id) && (known[n]?.status ?? 'BUILD') === 'BUILD');
-  return unscheduled.length > 1 ? [...changed, ...(await list(api, { status: 'BUILD' }))] : changed;
+  const queued = ids.filter((id, n) => !seen.has(id) && (known[n]?.status ?? 'BUILD') === 'BUILD');
+  return queued.length > 1 ? [...changed, ...(await list(api, { status: 'BUILD' }))] : changed;
 }
 
 export const servers: RestCollection<Server> = {
@@ -197,7 +197,7 @@ export const servers: RestCollection<Server> = {
 
   async remove(api, server) {
     if (server.status !== 'SOFT_DELETED') return base.remove(api, server);
-    // In the recycle bin it would keep its ports, volumes and quota until the cloud got round to it.
+    // In the recycle bin it would keep its ports and volumes until the cloud got round to it.
     await base.call(api, 'POST', [server.id, 'action'], { forceDelete: null });
     return 'going';
   },
