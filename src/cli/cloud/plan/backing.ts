@@ -9,6 +9,7 @@ import { getObject, LAST_APPLIED, listObjects, pathOf, tidy } from '../../../kub
 import type { Backing, Specced } from './stage.ts';
 
 const DRY_RUN = { dryRun: 'All', fieldValidation: 'Strict' };
+const ATTEMPTS = 5;
 const MERGE = 'application/merge-patch+json';
 
 export function backingOf(client: KubeClient): Backing {
@@ -78,7 +79,16 @@ type Managed = Specced & {
 };
 
 /** An object before and after a manifest is applied in the way that it was last, so that what that drops is dropped. */
-export async function tryApplying(
+export async function tryApplying(...trial: Parameters<typeof tryApplyingOnce>) {
+  for (let attempt = 1; ; attempt++) {
+    const { before, after } = await tryApplyingOnce(...trial);
+    // A dry run keeps the version. If that differs, somebody wrote in between, and it would pass for our change.
+    const isUndisturbed = !before || before.metadata.resourceVersion === after.metadata.resourceVersion;
+    if (isUndisturbed || attempt === ATTEMPTS) return { before, after };
+  }
+}
+
+async function tryApplyingOnce(
   client: KubeClient,
   kind: Kind,
   object: Specced,
