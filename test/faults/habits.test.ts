@@ -6,7 +6,7 @@ import { networks } from '../../src/openstack/services/networks.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { ADOPT } from '../../src/resources/ownership.ts';
-import { serverOn } from '../support/stacks.ts';
+import { networkWithPorts, serverOn } from '../support/stacks.ts';
 import { clear, trial } from './rig/trial.ts';
 import { MINUTE } from './rig/world.ts';
 
@@ -277,4 +277,18 @@ test.each(['GET secrets', 'PATCH networks/a', 'PATCH networks/a/status'])(
       expect(await said(world, 'Network', 'a')).toMatchObject({ reason: 'Success' });
       await clear(world);
     }),
+);
+
+habit(
+  'a server that shows as DELETED is waited for, since it still counts against the quota',
+  {},
+  async (world) => {
+    await networkWithPorts(world, 'a');
+    await world.manage('Server', 'a', serverOn(['a']));
+    await world.settle();
+    const path = ['servers', await idOf(world, 'Server', 'a')];
+    await world.delete('Server', 'a');
+    while (await world.get('Server', 'a')) await world.wait(10);
+    await expect(world.api.request({ service: 'compute', method: 'GET', path })).rejects.toThrow('404');
+  },
 );

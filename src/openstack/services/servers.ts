@@ -1,6 +1,6 @@
 import { isList } from '../../common/json.ts';
 import type { Api, Query } from '../api.ts';
-import { hasAny, rest, type Resource, type RestCollection } from '../collection.ts';
+import { byId, hasAny, rest, type Resource, type RestCollection } from '../collection.ts';
 import { unlessMissing } from '../errors.ts';
 import { afterDescription, inMetadata } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
@@ -78,8 +78,13 @@ export function volumesOf(server: Server): string[] {
   return server['os-extended-volumes:volumes_attached']?.map(({ id }) => id) ?? [];
 }
 
+/** A server shows as DELETED for a while before it is gone, and until then it holds its quota and its host. */
+function isDeleting(server: Server): boolean {
+  return server.status === 'DELETED' || (server['OS-EXT-STS:task_state']?.endsWith('deleting') ?? false);
+}
+
 export function isBusy(server: Server): boolean {
-  return server.status === 'BUILD' || Boolean(server['OS-EXT-STS:task_state']);
+  return server.status === 'BUILD' || isDeleting(server) || Boolean(server['OS-EXT-STS:task_state']);
 }
 
 const list = async (api: Api, query?: Query) => (await base.list(api, query)).map(cut);
@@ -97,7 +102,7 @@ async function withGroups(api: Api, found: Server[]): Promise<Server[]> {
 
 async function get(api: Api, id: string): Promise<Server | undefined> {
   const server = await base.get(api, id);
-  return server && server.status !== 'DELETED' ? (await withGroups(api, [cut(server)]))[0] : undefined;
+  return server && (await withGroups(api, [cut(server)]))[0];
 }
 
 /** The fields of a boot request that the server then shows. */
@@ -129,12 +134,16 @@ const listIfCheaper = broadList<Server>();
 async function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Server[] | undefined> {
   const known = ids.map((id) => look.known(id));
   const isRestart = known.filter((server) => !server).length > 50;
-  if (look.sweep || isRestart) return listIfCheaper(api, ids.length, () => list(api));
+  const isLeaving = known.some((server) => server && isDeleting(server));
+  const isBroad = look.sweep || isRestart;
+  const whole = isBroad || isLeaving ? await listIfCheaper(api, ids.length, () => list(api)) : undefined;
+  if (whole || isBroad) return whole;
   const earliest = Math.min(
     ...known.map((server) => (server?.updated ? Date.parse(server.updated) : look.now - NEW_MS)),
   );
   const since = new Date(Math.max(earliest, look.now - RECENT_MS)).toISOString();
-  const changed = await list(api, { 'changes-since': since });
+  // Here DELETED stands both for what is going and for what has gone.
+  const changed = (await list(api, { 'changes-since': since })).filter(({ status }) => status !== 'DELETED');
   // A new server has no time of change until its host takes it up, and so is in no list of changes.
   const seen = new Set(changed.map(({ id }) => id));
   const queued = ids.filter((id, n) => !seen.has(id) && (known[n]?.status ?? 'BUILD') === 'BUILD');
@@ -148,24 +157,22 @@ export const servers: RestCollection<Server> = {
   holdsData: true,
   unrest: (server) => (server && isBusy(server) ? 'changing' : undefined),
   projectOf: (server) => server.tenant_id,
-  isDeleting: (server) => server['OS-EXT-STS:task_state']?.endsWith('deleting') ?? false,
+  isDeleting,
 
   async gather(api, ids, look) {
     const wanted = new Set(ids);
     const listed = (await listFor(api, ids, look))?.filter(({ id }) => wanted.has(id)) ?? [];
-    const living = listed
-      .filter(({ status }) => status !== 'DELETED')
-      .map((server) => ({ ...server, server_groups: look.known(server.id)?.server_groups }));
-    return new Map<string, Server | undefined>([
-      ...listed.map(({ id }) => [id, undefined] as const),
-      ...(await withGroups(api, living)).map((server) => [server.id, server] as const),
-    ]);
+    const filledIn = listed.map((server) => ({
+      ...server,
+      server_groups: look.known(server.id)?.server_groups,
+    }));
+    return byId(await withGroups(api, filledIn));
   },
 
-  find(api, wanted) {
+  async find(api, wanted) {
     // Nova takes a name as a regular expression, in the dialect of its database.
     const name = typeof wanted.name === 'string' ? `^${wanted.name.replace(/[^\w -]+/gu, '.+')}$` : undefined;
-    return list(api, { name, ...tagQuery(wanted) });
+    return (await list(api, { name, ...tagQuery(wanted) })).filter(({ status }) => status !== 'DELETED');
   },
 
   async create(api, { 'os:scheduler_hints': hints, tags, ...attributes }) {

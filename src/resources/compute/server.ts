@@ -105,7 +105,7 @@ export const server = defineResource({
   available: (found) => found.status === 'ACTIVE',
   busy: isBusy,
   failure({ status, fault }) {
-    if (status === 'SOFT_DELETED') return VANISHED;
+    if (status === 'SOFT_DELETED' || status === 'DELETED') return VANISHED;
     return status === 'ERROR'
       ? `Server is in ERROR state: ${fault?.message ?? 'Nova gives no cause'}`
       : undefined;

@@ -13,6 +13,8 @@ const durations = {
   refresh: { instant: 15, demo: 300, realistic: 1000 },
   power: { instant: 30, demo: 600, realistic: 1000 },
   destroy: { instant: 30, demo: 800, realistic: 2000 },
+  /** A server that already shows as DELETED leaves the database. */
+  purge: { instant: 10, demo: 200, realistic: 1000 },
   /** Each half of an attach or a detach. */
   attach: { instant: 20, demo: 400, realistic: 1000 },
   volume: { instant: 30, demo: 800, realistic: 1000 },

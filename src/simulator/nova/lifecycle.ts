@@ -3,7 +3,7 @@ import { createVolume } from '../cinder/volumes.ts';
 import { fail, Fault } from '../core/http.ts';
 import { advance, release, reserve } from './disks.ts';
 import { plug, portsOf, refreshAddresses, unplug, type Nic } from './interfaces.ts';
-import { change, hasHost, isLiving, type Disk, type Server, type Store } from './store.ts';
+import { change, hasHost, type Disk, type Server, type Store } from './store.ts';
 
 export interface BuildPlan {
   nics: Nic[];
@@ -97,15 +97,24 @@ export function build(store: Store, server: Server, plan: BuildPlan) {
 }
 
 export function destroy(store: Store, server: Server) {
-  const finish = () => {
+  const shutDown = () => {
     unplugAll(store, server);
     for (const disk of server.disks) release(store, server, disk, true);
-    change(store, server, { state: 'deleted', task: null, addresses: {}, metadata: {}, tags: [] });
+    change(store, server, { state: 'deleted', task: null, addresses: {} });
   };
+  const purge = () => change(store, server, { purged: true, metadata: {}, tags: [] });
   // With no host, the API does the work itself.
-  if (!hasHost(server)) return finish();
-  change(store, server, { task: 'deleting' });
-  store.time.after('destroy', () => isLiving(server) && finish());
+  if (!hasHost(server)) {
+    shutDown();
+    purge();
+  } else if (server.state !== 'deleted') {
+    change(store, server, { task: 'deleting' });
+    store.time.after('destroy', () => {
+      if (server.state === 'deleted') return;
+      shutDown();
+      store.time.after('purge', purge);
+    });
+  }
 }
 
 /** Starts a task, and ends it in the given state unless another has taken its place. */

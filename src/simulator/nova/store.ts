@@ -75,6 +75,8 @@ export interface Server {
   zone: string | null;
   state: 'building' | 'active' | 'stopped' | 'error' | 'soft-delete' | 'deleted';
   task: string | null;
+  /** A deleted server is still shown, and counted, until its host has done the last of its work. */
+  purged?: true;
   locked: boolean;
   fault?: { code: number; message: string; created: string };
   disks: Disk[];
@@ -88,7 +90,7 @@ export interface Server {
   launched: string | null;
 }
 
-export const isLiving = (server: Server) => server.state !== 'deleted';
+export const isLiving = (server: Server) => !server.purged;
 
 /** Until it is scheduled, a server is in no cell's database. Lists filter it by rules of their own. */
 export const isBuildRequest = (server: Server) => server.task === 'scheduling' && !server.zone;
