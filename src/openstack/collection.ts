@@ -17,8 +17,14 @@ export interface Marking<W> {
   atCreation: readonly Slot[] | ((api: Api) => Promise<readonly Slot[]>);
   /** Where the mark of an existing resource belongs. None means that it cannot be changed. */
   afterwards(api: Api): readonly Slot[] | Promise<readonly Slot[]>;
-  /** At least the resources of the project that carry these marks. `afterAttempt` if we may have just made one. */
-  search(api: Api, marks: string[], project: string, afterAttempt: boolean): Promise<W[]>;
+  /** At least the resources of the project that carry these marks. */
+  search(api: Api, marks: string[], project: string, when: Occasion): Promise<W[]>;
+}
+
+export interface Occasion {
+  now: number;
+  /** Whether we may have just made one of them. */
+  afterAttempt: boolean;
 }
 
 /** One kind of resource in one service, keyed by ID. Only this knows how the service spells things. */

@@ -89,11 +89,14 @@ export async function findMarked<W extends Resource>(
 ) {
   const { marking } = collection;
   if (!marking) return [];
-  const patience = { quietMs: 10, quietInStreamMs: 200, longestMs: 600 };
+  const patience = { quietMs: 50, quietInStreamMs: 200, longestMs: 600 };
   const searchProject = async (project: string, searches: MarkSearch[]) => {
     const wanted = unique(searches.flatMap(({ marks }) => marks));
     const afterAttempt = searches.some((each) => each.afterAttempt);
-    const found = await marking.search(cloud.api, wanted, project, afterAttempt);
+    const found = await marking.search(cloud.api, wanted, project, {
+      now: cloud.options.clock.now(),
+      afterAttempt,
+    });
     // Marks are not secret: another project could wear ours, and share the resource with us.
     const ours = found.filter((resource) => (collection.projectOf?.(resource) ?? project) === project);
     return groupBy(new Map(ours.map((resource) => [resource.id, resource])).values(), markOf);

@@ -9,12 +9,12 @@ import { MINUTE } from './rig/world.ts';
 
 const STRANGERS = 120;
 
-async function boot(world, name) {
-  await world.manage('Port', name, { networkRef: 'net', addresses: [{ subnetRef: 'net' }] });
+async function boot(world, name, port = name) {
+  await world.manage('Port', port, { networkRef: 'net', addresses: [{ subnetRef: 'net' }] });
   await world.manage('Server', name, {
     imageRef: 'name:cirros',
     flavorRef: 'name:m1.tiny',
-    ports: [{ portRef: name }],
+    ports: [{ portRef: port }],
   });
   await world.settle();
   return (await world.get('Server', name)).status.id;
@@ -23,44 +23,51 @@ async function boot(world, name) {
 const named = async (world, name) => (await servers.find(world.api, { name })).map(({ id }) => id);
 
 /** The strangers' servers are old, and the operator has read them once, for its server `first`. */
-function amongStrangers(title, work) {
+function amongStrangers(title, work, options = {}) {
   test(title, () =>
-    trial(title, {}, async (world) => {
+    trial(title, options, async (world) => {
       const [{ id: imageRef }] = await images.find(world.api, { name: 'cirros' });
       const stranger = { name: 'stranger', imageRef, flavorRef: '1', networks: 'none' };
       await Promise.all(times(STRANGERS, () => servers.create(world.api, stranger)));
       await world.wait(MINUTE);
       await world.manage('Network', 'net', {});
       await world.manage('Subnet', 'net', { networkRef: 'net', ipVersion: 4, cidr: '10.1.0.0/24' });
-      await world.wait(MINUTE);
       await boot(world, 'first');
-      await world.wait(MINUTE);
       await boot(world, 'second');
-      await world.wait(MINUTE);
       await work(world);
     }),
   );
 }
 
-amongStrangers('a new server reads only what has changed', async (world) => {
+/** How many servers the operator lists in order to boot one. */
+async function listedForBoot(world, name) {
   let listed = 0;
   world.weather.call = () => async (call) => {
     const reply = await call.perform();
     listed += reply.body?.servers?.length ?? 0;
     return reply;
   };
-  await boot(world, 'third');
-  expect(listed).toBeGreaterThan(0);
-  expect(listed).toBeLessThan(STRANGERS / 10);
+  await boot(world, name);
+  return listed;
+}
+
+async function forceOut(world, name) {
+  await world.patch('Server', name, { metadata: { finalizers: null } });
+  await world.delete('Server', name);
+  await world.settle();
+}
+
+amongStrangers('a new server reads only what has changed, and now and then the whole', async (world) => {
+  expect(await listedForBoot(world, 'third')).toBeLessThan(STRANGERS / 10);
+  await world.wait(5 * MINUTE);
+  expect(await listedForBoot(world, 'fourth')).toBeGreaterThan(STRANGERS);
 });
 
 amongStrangers('an object that was forced out and applied again finds its server', async (world) => {
   await boot(world, 'third');
   for (const name of ['first', 'third']) {
     const before = await named(world, name);
-    await world.patch('Server', name, { metadata: { finalizers: null } });
-    await world.delete('Server', name);
-    await world.settle();
+    await forceOut(world, name);
     expect([await boot(world, name)]).toEqual(before);
     expect(await named(world, name)).toEqual(before);
   }
@@ -70,3 +77,15 @@ amongStrangers('a lost reply makes no twin', async (world) => {
   world.weather.call = ({ label }) => (/POST .*\/servers$/.test(label) ? FAULTS['lost reply'] : undefined);
   expect([await boot(world, 'third')]).toEqual(await named(world, 'third'));
 });
+
+amongStrangers(
+  'a server in the recycle bin is not found again',
+  async (world) => {
+    const [binned] = await servers.find(world.api, { name: 'first' });
+    await servers.remove(world.api, binned);
+    await forceOut(world, 'first');
+    expect(await boot(world, 'first', 'spare')).not.toBe(binned.id);
+    expect(await named(world, 'first')).toHaveLength(1);
+  },
+  { profile: 'soft-delete' },
+);

@@ -1,5 +1,5 @@
 // A tenant cannot filter servers by metadata, and names can change, so a search for a mark reads the whole project.
-// A large project is read whole once. After that, its changes are enough.
+// In a large project, its changes are enough for some minutes after that.
 import type { Api, Query } from '../api.ts';
 import { byId, type Marking, type Resource } from '../collection.ts';
 import { markOf } from '../marks.ts';
@@ -14,15 +14,21 @@ interface Census {
   marks: Map<string, string | undefined>;
   /** The latest change that it knows of, by Nova's clock. */
   latest: number;
+  expires: number;
 }
 
 /** Up to this many, the whole list costs less than the two that replace it. */
 const SMALL = 100;
 const OVERLAP_MS = 10_000;
+/** Bounds the harm of a list that lacked something, and the length of the list of changes. */
+const LIFE_MS = 5 * 60_000;
+
+/** The whole list has neither. */
+const isGone = ({ status }: Listed) => status === 'DELETED' || status === 'SOFT_DELETED';
 
 function count(census: Census, listed: Listed[]): Census {
   for (const server of listed) {
-    if (server.status === 'DELETED') census.marks.delete(server.id);
+    if (isGone(server)) census.marks.delete(server.id);
     else census.marks.set(server.id, markOf(server));
     if (server.updated) census.latest = Math.max(census.latest, Date.parse(server.updated));
   }
@@ -34,12 +40,14 @@ export function searchByCensus<W extends Listed>(
   get: (api: Api, id: string) => Promise<W | undefined>,
 ): Marking<W>['search'] {
   const censuses = new WeakMap<Api, Census>();
-  return async (api, marks, _project, afterAttempt) => {
+  return async (api, marks, _project, { now, afterAttempt }) => {
     const census = censuses.get(api);
     // What our own create made is never left to the clocks of Nova's hosts.
-    if (!census || census.marks.size <= SMALL || afterAttempt) {
+    if (!census || census.marks.size <= SMALL || now > census.expires || afterAttempt) {
       const all = await list(api);
-      censuses.set(api, count({ marks: new Map(), latest: 0 }, all));
+      // The servers of a cell that is down are listed without their marks.
+      const expires = all.some(({ status }) => status === 'UNKNOWN') ? -Infinity : now + LIFE_MS;
+      censuses.set(api, count({ marks: new Map(), latest: 0, expires }, all));
       return all;
     }
     const since = new Date(census.latest - OVERLAP_MS).toISOString();
@@ -50,6 +58,6 @@ export function searchByCensus<W extends Listed>(
     const wanted = new Set<string | undefined>(marks);
     const ids = [...census.marks].flatMap(([id, mark]) => (wanted.has(mark) ? [id] : []));
     const found = await Promise.all(ids.map(async (id) => recent.get(id) ?? get(api, id)));
-    return found.filter((server) => server !== undefined);
+    return found.flatMap((server) => (server && !isGone(server) ? [server] : []));
   };
 }
