@@ -25,6 +25,8 @@ interface Entry<V> {
   changedAt: number;
   restlessSince?: number;
   failures: number;
+  /** The look that is out for it. */
+  look?: Promise<void>;
   /** The age that its readers will ask it not to pass. */
   maxAgeMs?: number;
   expectations?: Map<string, Expectation<V> & { expires: number; expired: boolean }>;
@@ -36,6 +38,12 @@ const PATIENCE_MS = 60_000;
 const STALLED = { afterMs: 10 * 60_000, everyMs: 15_000 };
 const FAILURES_TO_DISTRUST = 3;
 const SWEEP_CHUNK = 2000;
+
+/** One malformed key, or a policy against lists, must not blind us to the rest. */
+function unlessRefused(error: unknown): undefined {
+  if (!isFault(error, 'invalid', 'forbidden')) throw error;
+  return undefined;
+}
 
 /** A cache of one source under one set of credentials. It holds what is being read, and keeps it current. */
 export class Mirror<V> {
@@ -74,7 +82,10 @@ export class Mirror<V> {
     const entry = this.#reserve(key, reader);
     if (maxAgeMs) entry.maxAgeMs = maxAgeMs;
     try {
-      if (!entry.trusted || this.#ageOf(entry) >= (maxAgeMs ?? Infinity)) await this.#looks.ask(entry);
+      // A look that is already out will do for one who asks for no greatest age.
+      if (maxAgeMs === undefined) {
+        if (!entry.trusted) await (entry.look ?? this.#looks.ask(entry));
+      } else if (!entry.trusted || this.#ageOf(entry) >= maxAgeMs) await this.#looks.ask(entry);
       return entry.value;
     } finally {
       this.#topics.subscribe(key, reader);
@@ -175,9 +186,11 @@ export class Mirror<V> {
       } catch (error) {
         this.#failed(entry);
         throw error;
+      } finally {
+        entry.look = undefined;
       }
     };
-    const looks = new Map(entries.map((entry) => [entry, lookAt(entry)]));
+    const looks = new Map(entries.map((entry) => [entry, (entry.look = lookAt(entry))]));
     // A failure reaches those who asked. The others hear of it when it has happened several times.
     void Promise.allSettled(looks.values());
     return looks;
@@ -188,16 +201,10 @@ export class Mirror<V> {
     const known = (key: string) => this.#entries.get(key)?.value;
     const look = { sweep, known, now: this.#options.clock.now() };
     const keys = entries.map((entry) => entry.key);
-    try {
-      const found = new Map(sweep ? await source.inPassing?.(this.#api, keys, look) : []);
-      const rest = keys.filter((key) => !found.has(key));
-      const gathered = rest.length > 1 ? await source.gather?.(this.#api, rest, look) : undefined;
-      return new Map([...(gathered ?? []), ...found]);
-    } catch (error) {
-      // One malformed key, or a policy against lists, must not blind us to the rest.
-      if (isFault(error, 'invalid', 'forbidden')) return new Map();
-      throw error;
-    }
+    const found = new Map(sweep ? await source.inPassing?.(this.#api, keys, look).catch(unlessRefused) : []);
+    const rest = keys.filter((key) => !found.has(key));
+    const gathered = rest.length > 1 ? await source.gather?.(this.#api, rest, look).catch(unlessRefused) : [];
+    return new Map([...(gathered ?? []), ...found]);
   }
 
   #store(entry: Entry<V>, value: V | undefined, stamp: number): void {
@@ -240,7 +247,7 @@ export class Mirror<V> {
     const age = now - entry.restlessSince;
     // A crowd is looked at less eagerly: each look costs the cloud more, and slows what we are waiting for.
     const soonest = firstMs * this.#restless.size;
-    const delay = age > STALLED.afterMs ? STALLED.everyMs : Math.min(Math.max(age / 3, soonest), longestMs);
+    const delay = age > STALLED.afterMs ? STALLED.everyMs : Math.min(Math.max(age / 2, soonest), longestMs);
     this.#setDue(entry, now + delay);
   }
 
@@ -263,9 +270,10 @@ export class Mirror<V> {
     this.#poll = { at, cancel };
   }
 
-  readonly #startSweep = () => void (this.#sweeping || this.#sweep());
+  readonly #startSweep = () => void this.#sweep();
 
   async #sweep(): Promise<void> {
+    if (this.#sweeping) return;
     this.#sweeping = true;
     for (const entries of chunks([...this.#entries.values()], SWEEP_CHUNK)) {
       await Promise.allSettled(this.#look(entries, true).values());

@@ -110,3 +110,12 @@ counted('a sweep that shares its lists still sees what has left them', DEFAULT_P
   expect((await statusOf('Server', 'web-2')).resource.interfaces).toBeUndefined();
   expect((await statusOf('Port', 'web-3')).resource.name).toBe('meddled');
 });
+
+counted('where long URLs are refused, a sweep asks for each by itself', DEFAULT_PERIODS, async (world) => {
+  await bringUp(world, stack());
+  await neutronPorts.remove(world.api, (await world.get('Port', 'web-2')).status);
+  world.weather.call = ({ query }) =>
+    query?.getAll('device_id').length > 1 ? (call) => call.answer(403) : undefined;
+  await world.wait(MINUTE + 1000);
+  expect((await world.get('Server', 'web-2')).status.resource.interfaces).toBeUndefined();
+});

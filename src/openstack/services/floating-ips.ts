@@ -24,11 +24,8 @@ const base = neutron<FloatingIp>({
   tidy: (ip) => ({ ...ip, name: ip.floating_ip_address }),
 });
 
-const listOfPorts = listerBy(base, 'port_id', (ip) => ip.floating_ip_address);
-
-async function onPorts(api: Api, portIds: string[]): Promise<Map<string, FloatingIp>> {
-  return byId([...(await listOfPorts(api, portIds)).values()].flat());
-}
+const byPort = listerBy(base, 'port_id', (ip) => ip.floating_ip_address);
+const onPorts = async (api: Api, portIds: string[]) => byId(await byPort.together(api, portIds));
 
 export const floatingIps: RestCollection<FloatingIp> = {
   ...base,
@@ -47,10 +44,7 @@ export const floatingIps: RestCollection<FloatingIp> = {
 };
 
 /** The floating IPs of a port, by its ID. */
-export const portFloatingIps: Source<FloatingIp[]> = {
-  get: async (api, portId) => (await listOfPorts(api, [portId])).get(portId),
-  gather: listOfPorts,
-};
+export const portFloatingIps: Source<FloatingIp[]> = byPort.source;
 
 /** An address's being on a port. Its key is `<floating IP's ID>/<port ID>`. */
 export interface Association extends Resource {

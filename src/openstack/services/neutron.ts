@@ -7,6 +7,7 @@ import { byId, hasAny, rest, toQuery, type Resource, type RestCollection } from 
 import { CloudError } from '../errors.ts';
 import { afterDescription, insteadOfDescription, inTags } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
+import type { Source } from '../source.ts';
 
 export interface NeutronResource extends Resource {
   project_id?: string;
@@ -30,33 +31,46 @@ export async function listByEach<W>(values: readonly string[], list: (some: stri
   return (await Promise.all(chunks(values, PER_URL).map(list))).flat();
 }
 
-/**
- * What a collection has for each of many values of one attribute. Those who ask at one moment, as the sources of a
- * sweep do, share the requests.
- */
+/** What a collection has for each of many values of one attribute. */
 export function listerBy<W extends NeutronResource>(
   { list }: Pick<RestCollection<W>, 'list'>,
   attribute: keyof W & string,
   orderOf: (resource: W) => string,
 ) {
-  const rounds = new WeakMap<Api, { values: Set<string>; found: Promise<Map<unknown, W[]>> }>();
+  type Found = Map<string, W[]>;
+  const rounds = new WeakMap<Api, { values: Set<string>; found: Promise<Found> }>();
+
+  async function alone(api: Api, values: readonly string[]): Promise<Found> {
+    const all = await listByEach(values, (some) => list(api, { [attribute]: some }));
+    const found = groupBy(sortBy(all, orderOf), (resource): unknown => resource[attribute]);
+    return new Map(values.map((value) => [value, found.get(value) ?? []]));
+  }
 
   function openRound(api: Api) {
     const values = new Set<string>();
-    const found = setImmediate().then(async () => {
+    const found = setImmediate().then(() => {
       rounds.delete(api);
-      const all = await listByEach([...values], (some) => list(api, { [attribute]: some }));
-      return groupBy(sortBy(all, orderOf), (resource): unknown => resource[attribute]);
+      return alone(api, [...values]);
     });
     return { values, found };
   }
 
-  return async (api: Api, wanted: readonly string[]): Promise<Map<string, W[]>> => {
+  /** Those who ask at one moment, as the sources of a sweep do, share the requests. */
+  async function together(api: Api, values: readonly string[]): Promise<Found> {
     const round = ensure(rounds, api, () => openRound(api));
-    for (const value of wanted) round.values.add(value);
+    for (const value of values) round.values.add(value);
     const found = await round.found;
-    return new Map(wanted.map((value) => [value, found.get(value) ?? []]));
+    return new Map(values.map((value) => [value, found.get(value) ?? []]));
+  }
+
+  const source: Source<W[]> = {
+    get: async (api, value) => (await alone(api, [value])).get(value),
+    gather: alone,
+    inPassing: together,
   };
+  const flat = (by: typeof alone) => async (api: Api, values: readonly string[]) =>
+    [...(await by(api, values)).values()].flat();
+  return { source, alone: flat(alone), together: flat(together) };
 }
 
 export function neutron<W extends NeutronResource>(names: {

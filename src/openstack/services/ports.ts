@@ -57,11 +57,7 @@ function unrest(port: Port | undefined) {
 const base = neutron<Port>({ noun: 'port', path: 'ports', one: 'port', many: 'ports', fields, bulk: true });
 
 /** Oldest first. */
-export const listOfDevices = listerBy(
-  base,
-  'device_id',
-  (port) => `${port.created_at} ${port.name} ${port.id}`,
-);
+export const byDevice = listerBy(base, 'device_id', (port) => `${port.created_at} ${port.name} ${port.id}`);
 
 export const ports: RestCollection<Port> = {
   ...base,
@@ -70,17 +66,17 @@ export const ports: RestCollection<Port> = {
   async inPassing(api, ids, look) {
     // Any other device may be a name that thousands of strangers' ports share.
     const serverOf = (port?: Port) => (port?.device_owner.startsWith('compute:') && port.device_id) || [];
-    const found = await listOfDevices(
-      api,
-      ids.flatMap((id) => serverOf(look.known(id))),
+    return byId(
+      await byDevice.together(
+        api,
+        ids.flatMap((id) => serverOf(look.known(id))),
+      ),
     );
-    return byId([...found.values()].flat());
   },
 };
 
 /** The ports of a server or a router, by its ID. Neutron knows them sooner than Nova, and for many at once. */
 export const devicePorts: Source<Port[]> = {
-  get: async (api, device) => (await listOfDevices(api, [device])).get(device),
-  gather: listOfDevices,
+  ...byDevice.source,
   unrest: (attached) => (attached?.some(unrest) ? 'settling' : undefined),
 };

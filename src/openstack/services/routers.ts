@@ -2,7 +2,7 @@ import { unique } from '../../common/collections.ts';
 import type { Api } from '../api.ts';
 import { byId, type Collection, type Resource, type RestCollection } from '../collection.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
-import { listOfDevices, type Port } from './ports.ts';
+import { byDevice, type Port } from './ports.ts';
 
 export interface Router extends NeutronResource {
   status: string;
@@ -57,14 +57,11 @@ function interfacesOf({ id, device_id, fixed_ips, status }: Port): RouterInterfa
   });
 }
 
-async function listInterfaces(api: Api, routerIds: string[]): Promise<RouterInterface[]> {
-  const attached = [...(await listOfDevices(api, routerIds)).values()].flat();
-  return attached.filter(isInterface).flatMap(interfacesOf);
-}
+const interfacesAmong = (attached: Port[]) => attached.filter(isInterface).flatMap(interfacesOf);
+const routersIn = (keys: string[]) => unique(keys.flatMap((key) => key.split('/', 1)));
 
 async function gather(api: Api, keys: string[]): Promise<Map<string, RouterInterface | undefined>> {
-  const routerIds = unique(keys.flatMap((key) => key.split('/', 1)));
-  const found = byId(await listInterfaces(api, routerIds));
+  const found = byId(interfacesAmong(await byDevice.alone(api, routersIn(keys))));
   return new Map(keys.map((key) => [key, found.get(key)]));
 }
 
@@ -72,12 +69,13 @@ export const routerInterfaces: Collection<RouterInterface> = {
   noun: 'router interface',
   idFromEnds: keyOf,
   gather,
+  inPassing: async (api, keys) => byId(interfacesAmong(await byDevice.together(api, routersIn(keys)))),
   get: async (api, key) => (await gather(api, [key])).get(key),
   unrest: (found) => (found && found.status !== 'ACTIVE' ? 'changing' : undefined),
   find: () => Promise.resolve([]),
   async all(api, project_id) {
     const ids = (await routers.list(api, { project_id })).map(({ id }) => id);
-    return listInterfaces(api, ids);
+    return interfacesAmong(await byDevice.alone(api, ids));
   },
   async create(api, { router_id, subnet_id }) {
     await routers.call(api, 'PUT', [String(router_id), 'add_router_interface'], { subnet_id });

@@ -31,6 +31,7 @@ export function cloudCarrier(clouds, relay) {
       origin: url.origin,
       method,
       path: url.pathname,
+      query: url.searchParams,
       body: content.body,
       changing: method !== 'GET' && method !== 'HEAD' && !url.pathname.endsWith('/auth/tokens'),
       deadlineMs: LIMITS.replyMs,

@@ -49,6 +49,17 @@ describe('reading', () => {
     expect(woken).not.toHaveBeenCalled();
   });
 
+  test('joins a first look that is already out, unless it must be fresh', async () => {
+    const { looks, mirror, reader } = setUp({ a: ACTIVE, b: ACTIVE });
+    for (const [key, maxAgeMs] of [['a'], ['b', 0]]) {
+      void mirror.read(key, reader);
+      await advance(50);
+      void mirror.read(key, reader, maxAgeMs);
+      await advance(500);
+    }
+    expect(looks).toEqual(['a', 'b', 'b']);
+  });
+
   test('takes absence from a list as a suspicion, and asks for the resource itself', async () => {
     const { looks, source, read } = setUp({ listed: ACTIVE, hidden: ACTIVE });
     source.unlisted.add('hidden');
