@@ -22,8 +22,11 @@ export async function allPages<Item>(
   const { name } = SERVICES[service];
   const items: Item[] = [];
   const visited = new Set<string>();
+  const byOffset = PAGED_BY_OFFSET.includes(request.path[0] ?? '');
+  const ids = new Set<unknown>();
   // No cloud allows a single item to a page, so the commonest lists take one request.
   let pageSize = 2;
+  let offset = 0;
 
   for (let position: Query | undefined = {}; position;) {
     const place = JSON.stringify(position);
@@ -50,7 +53,11 @@ export async function allPages<Item>(
     );
     const found: unknown = page[key];
     if (!Array.isArray(found)) throw unexpectedReply(service, `a list of ${key}`);
-    for (const item of found as Item[]) items.push(item);
+    // An offset is no bookmark: an item that is added ahead of it brings the last one round again.
+    const fresh = (found as Item[]).filter((item) => !byOffset || !ids.has(fieldsOf(item).id));
+    for (const item of fresh) items.push(item);
+    if (byOffset) for (const item of fresh) ids.add(fieldsOf(item).id);
+    offset += found.length;
 
     const link = nextLink(page);
     if (page.truncated === true && !link) {
@@ -58,10 +65,7 @@ export async function allPages<Item>(
     }
     pageSize = Math.max(pageSize, found.length);
     const full = found.length === pageSize;
-    if (link) position = positionIn(link);
-    else
-      position =
-        full && PAGED_BY_OFFSET.includes(request.path[0] ?? '') ? { offset: items.length } : undefined;
+    position = link ? positionIn(link) : byOffset && full && fresh.length > 0 ? { offset } : undefined;
   }
   return items;
 }

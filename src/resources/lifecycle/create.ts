@@ -22,8 +22,8 @@ export async function obtain(session: Session, send: Send = sendCreate): Promise
   const { run, collection } = session;
   const asked = adoptionAsked(session);
   // A relation's ends say which it is. Only a parent knows its key sooner than they do.
-  const hasId = !collection.idFromEnds || run.options.composition?.isChild(session.object);
-  if (asked && asked !== 'name' && hasId) return adoptById(session, asked);
+  const mayAdoptById = !collection.idFromEnds || run.options.composition?.isChild(session.object);
+  if (asked && asked !== 'name' && mayAdoptById) return adoptById(session, asked);
 
   const resolution = await resolveResource(session, 'all');
   if (resolution.waits.length > 0) {

@@ -179,10 +179,11 @@ describe('list', () => {
   });
 
   test('pages server groups by offset, whatever the cloud takes for a page', async () => {
-    const { api, cloud } = await connected(pages({ things: [1, 2] }, { things: [3] }));
+    const [a, b, c] = ['a', 'b', 'c'].map((id) => ({ id }));
+    const { api, cloud } = await connected(pages({ things: [a, b] }, { things: [b, c] }, { things: [b, c] }));
     const request = { service: 'compute', path: ['os-server-groups'] } as const;
-    expect(await api.list(request, 'things')).toEqual([1, 2, 3]);
-    expect(cloud.paths()[1]).toMatch(/\?offset=2$/);
+    expect(await api.list(request, 'things')).toEqual([a, b, c]);
+    expect(cloud.paths().map((path) => path.split('?')[1])).toEqual([undefined, 'offset=2', 'offset=4']);
   });
 
   test.each([
