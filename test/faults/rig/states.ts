@@ -17,8 +17,8 @@ const MASKS = [
   [/\b(\d+\.\d+\.\d+\.)\d+\b(?!\/(?!32))/g, '$1x'],
   [/\b(2001:db8:)[\da-f:]+/g, '$1x'],
   [/"[\da-f]{20}"/g, '<mark>'],
-  // The name of a child may have an address in it, and ends in a digest of what came before.
-  [/-\d+-\d+-\d+-\d+(?=-)/g, '-<address>'],
+  // The name of a child may have an address in it, after a port, and ends in a digest of what came before.
+  [/(-\d+){4}(?=-)(?!-\d+-)/g, '-<address>'],
   [/-[\da-f]{5}\b/g, '-<digest>'],
 ];
 export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
