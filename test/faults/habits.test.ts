@@ -5,7 +5,7 @@ import { keyPairs } from '../../src/openstack/services/keypairs.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { securityGroups } from '../../src/openstack/services/security-groups.ts';
-import { ADOPT } from '../../src/resources/ownership.ts';
+import { ADOPT, OWNERSHIP } from '../../src/resources/ownership.ts';
 import { networkWithPorts, serverOn } from '../support/stacks.ts';
 import { clear, trial } from './rig/trial.ts';
 import { MINUTE } from './rig/world.ts';
@@ -290,5 +290,22 @@ habit(
     await world.delete('Server', 'a');
     while (await world.get('Server', 'a')) await world.wait(10);
     await expect(world.api.request({ service: 'compute', method: 'GET', path })).rejects.toThrow('404');
+  },
+);
+
+habit(
+  'an object that loses both copies of its record while it is deleted is known by its mark',
+  {},
+  async (world) => {
+    await networkWithPorts(world, 'a');
+    await world.settle();
+    world.kill();
+    for (const { kind, metadata, status } of await world.objects()) {
+      if (!status?.ownership) continue;
+      await world.delete(kind, metadata.name);
+      await world.patch(kind, metadata.name, { metadata: { annotations: { [OWNERSHIP]: null } } });
+      await world.patch(kind, metadata.name, { status: null }, 'status');
+    }
+    world.start();
   },
 );

@@ -8,6 +8,7 @@ import { announce } from '../../openstack/searches.ts';
 import { guardsOf, usersOf } from '../guards.ts';
 import { isBeingMoved } from '../labels.ts';
 import { NOT_DELETED } from '../messages.ts';
+import { hasAnyRecord } from '../ownership.ts';
 import { inheritedId, rivalFor } from './adopt.ts';
 import { blueprintOf } from './blueprint.ts';
 import { otherManagers } from './claims.ts';
@@ -36,7 +37,7 @@ export async function finalize(run: Run, connect: () => Promise<Session>): Promi
           .catch(() => {});
       waitFor(...waits);
     }
-    const mayHaveResource = record?.id ?? record?.attempt ?? inheritedId(run);
+    const mayHaveResource = record?.id ?? record?.attempt ?? !hasAnyRecord(ctx.self);
     if (run.managed && mayHaveResource) await letGo(await connect());
   }
   await ctx.editSelf((object) => withoutFinalizers(object, kind.finalizer));
@@ -74,6 +75,8 @@ async function blockers(run: Run): Promise<string[]> {
 async function letGo(session: Session): Promise<void> {
   const { run, collection } = session;
   await recordInherited(session);
+  // Somebody may have erased both copies of the record.
+  if (!run.record) await recover(session, session.scope.projectId);
   const id = run.record?.id;
   let known = id === undefined ? undefined : await session.read(collection, id);
   // A relation is mirrored as absent before it is made. Its create may be late, or its run may have been cut short.
