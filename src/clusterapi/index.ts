@@ -5,6 +5,7 @@ import type { ProviderOptions } from './options.ts';
 import { claimController } from './pool/claims.ts';
 import { poolController } from './pool/controller.ts';
 import { serverController } from './server/controller.ts';
+import { strayAddressController, strayClaimController } from './strays.ts';
 import { templateController } from './template/controller.ts';
 
 const providers: ((options: ProviderOptions) => Controller)[] = [
@@ -14,6 +15,8 @@ const providers: ((options: ProviderOptions) => Controller)[] = [
   templateController,
   poolController,
   claimController,
+  strayClaimController,
+  strayAddressController,
 ];
 
 export function providerControllers(options: ProviderOptions): Controller[] {

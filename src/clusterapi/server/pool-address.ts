@@ -27,9 +27,18 @@ import { CLUSTER_NAME } from '../family/labels.ts';
 import { addressesOn, partKinds, type Parts, type PortAddress } from './parts.ts';
 
 /** Keeps the address from going back to its pool while a port has it. */
-const CLAIM_FINALIZER = 'openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim';
+export const CLAIM_FINALIZER = 'openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim';
 
-const claimName = ({ metadata }: KubeObject) => `${metadata.name}-floating-ip-address`;
+const CLAIM_SUFFIX = '-floating-ip-address';
+/** Before CAPO had OpenStackServers, the machine of the same name owned the claim. */
+const CLAIMANT_KINDS = ['OpenStackServer', 'OpenStackMachine'];
+
+const claimName = ({ metadata }: KubeObject) => metadata.name + CLAIM_SUFFIX;
+
+/** By its name, since a restored backup may have lost its owners. */
+export function claimantsOf({ metadata }: IPAddressClaim): { kind: string; name: string }[] {
+  return CLAIMANT_KINDS.map((kind) => ({ kind, name: metadata.name.slice(0, -CLAIM_SUFFIX.length) }));
+}
 
 export function claimFor(server: OpenStackServer, { apiGroup, kind, name }: PoolRef): IPAddressClaim {
   const { namespace, labels = {} } = server.metadata;
@@ -48,12 +57,9 @@ export function claimFor(server: OpenStackServer, { apiGroup, kind, name }: Pool
   };
 }
 
-/** Before CAPO had OpenStackServers, the machine of the same name owned the claim. */
 function isClaimOf(server: KubeObject, { metadata }: IPAddressClaim): boolean {
   const owners = metadata.ownerReferences ?? [];
-  return owners.some(
-    ({ kind, name }) => /^OpenStack(Server|Machine)$/.test(kind) && name === server.metadata.name,
-  );
+  return owners.some(({ kind, name }) => CLAIMANT_KINDS.includes(kind) && name === server.metadata.name);
 }
 
 /** The address that the pool has given. Until it has, this ends the run. */

@@ -1,0 +1,39 @@
+// A create can take effect after its maker has gone. Nobody is then left to take the maker's finalizer off.
+import { defineController, type Controller } from '../engine/controller.ts';
+import { done } from '../engine/outcome.ts';
+import { hasFinalizer, isDeleting, withoutFinalizers, type Kind, type KubeObject } from '../kube/objects.ts';
+import { ipAddressClaims, ipAddresses } from './api/core.ts';
+import { familyKinds } from './family/composition.ts';
+import { isPaused, parentKinds } from './family/pause.ts';
+import { ADDRESS_FINALIZER } from './pool/objects.ts';
+import { CLAIM_FINALIZER, claimantsOf } from './server/pool-address.ts';
+
+function strayController<T extends KubeObject>(
+  kind: Kind<T>,
+  finalizer: string,
+  makersOf: (object: T) => readonly { kind: string; name: string }[],
+): Controller {
+  return defineController<T, Kind>({
+    name: `stray-${kind.kind.toLowerCase()}`,
+    kind,
+    reads: familyKinds,
+    writes: [],
+    writesStatus: false,
+    selects: (object) => isDeleting(object) && hasFinalizer(object, finalizer),
+
+    async reconcile(ctx) {
+      if (await isPaused(ctx)) return done;
+      for (const maker of makersOf(ctx.self)) {
+        const makerKind = parentKinds.find((each) => each.kind === maker.kind);
+        if (makerKind && (await ctx.get(makerKind, maker.name))) return done;
+      }
+      await ctx.editSelf((object) => withoutFinalizers(object, finalizer));
+      return done;
+    },
+  });
+}
+
+export const strayClaimController = () => strayController(ipAddressClaims, CLAIM_FINALIZER, claimantsOf);
+
+export const strayAddressController = () =>
+  strayController(ipAddresses, ADDRESS_FINALIZER, ({ spec }) => [spec.poolRef]);
