@@ -9,9 +9,13 @@ interface Topic {
 /** One object's reconciles, as the things that it reads see them. It is woken when an answer changes. */
 export class Reader {
   readonly wake: () => void;
+  /** Whether this run has learnt for itself that an answer which it had earlier no longer holds. */
+  outdated = false;
   #current = new Set<Topic>();
   /** The last run's topics are held until this run ends, so that their caches are not dropped and refilled. */
   #previous = new Set<Topic>();
+  /** Topics that this run has read, and then set out to learn anew. */
+  readonly #revisited = new Set<Topic>();
 
   constructor(wake: () => void) {
     this.wake = wake;
@@ -20,6 +24,8 @@ export class Reader {
   beginRun(): void {
     this.#previous = this.#current;
     this.#current = new Set();
+    this.#revisited.clear();
+    this.outdated = false;
   }
 
   endRun(): void {
@@ -43,12 +49,13 @@ export class Reader {
 
   reserve(topic: Topic): void {
     topic.readers.add(this);
-    this.#current.delete(topic);
+    if (this.#current.delete(topic)) this.#revisited.add(topic);
     this.#previous.add(topic);
   }
 
   hear(topic: Topic): void {
     if (this.#current.has(topic)) this.wake();
+    else if (this.#revisited.has(topic)) this.outdated = true;
   }
 }
 

@@ -28,6 +28,8 @@ interface Task {
   reader: Reader;
   state: 'idle' | 'queued' | 'running' | 'running, and due again';
   failures: number;
+  /** Runs in a row that ended by waiting, and may have had what they wait for already. */
+  doubts: number;
   /** After a failure, news of what it read waits until then. */
   restsUntil: number;
   cancelTimer?: () => void;
@@ -96,6 +98,7 @@ export class Engine {
         reader: new Reader(() => this.#hear(task)),
         state: 'idle',
         failures: 0,
+        doubts: 0,
         restsUntil: -Infinity,
       }));
       // A run's own writes come by here too. It looks for others' when it ends.
@@ -154,12 +157,15 @@ export class Engine {
     const heard = task.state === 'running, and due again';
     task.state = 'idle';
     task.failures = outcome.state === 'failed' ? task.failures + 1 : 0;
+    task.doubts = outcome.state === 'waiting' && task.reader.outdated ? task.doubts + 1 : 0;
     task.restsUntil = -Infinity;
     if (this.#stopping.signal.aborted) return;
 
+    const { clock, retryMs = RETRY_MS } = this.#options;
     let delay = ctx.afterMs;
+    // It backs off, since a run that changes something each time would never rest.
+    if (task.doubts > 0) delay = Math.min(delay, backoff(task.doubts, REST_MS.first, retryMs.longest));
     if (outcome.state === 'failed') {
-      const { clock, retryMs = RETRY_MS } = this.#options;
       const waitOf = ({ first, longest }: typeof RETRY_MS) => backoff(task.failures, first, longest);
       ctx.log.warn({ reason: outcome.reason, retry: outcome.retry }, outcome.message);
       task.restsUntil = clock.elapsed() + waitOf(REST_MS);

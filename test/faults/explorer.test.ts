@@ -29,6 +29,7 @@ test.for([
   ['Trunk', /effect before retry at PUT .*add_subports/],
   ['Trunk', /: 500 at PATCH trunks\/it \(#[5-7]\)/],
   ['Server that attaches and detaches', /late reply at DELETE .*(attachments|interface)/],
+  ['LoadBalancer with cascade', /slow reply at DELETE/],
 ])('%s survives the faults that were hardest to get right', async ([name, pattern]) => {
   const cases = await titled(name, pattern);
   expect(cases).not.toEqual([]);

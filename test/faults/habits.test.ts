@@ -309,20 +309,3 @@ habit(
     world.start();
   },
 );
-
-habit(
-  'a load balancer that has gone by the first look after its deletion is not waited for',
-  {},
-  async (world) => {
-    await networkWithPorts(world);
-    await world.manage('LoadBalancer', 'a', { vipSubnetRef: 'net', cascade: true });
-    await world.settle();
-    world.weather.call = ({ label }) =>
-      /^DELETE .*lbaas/.test(label)
-        ? (call) => call.perform().finally(() => call.later(MINUTE / 2))
-        : undefined;
-    await world.delete('LoadBalancer', 'a');
-    await world.settle();
-    expect(await world.get('LoadBalancer', 'a')).toBeUndefined();
-  },
-);

@@ -153,8 +153,6 @@ async function remove(session: Session, resource: Resource & { status?: unknown 
     cloud.expect(collection, resource.id, deletion);
   }
   await definition.touches?.(withoutMark(resource), session);
-  // A run is not woken by what it has learnt itself, and its own looks may have found the resource gone.
-  if (!(await session.read(collection, resource.id))) return announce(cloud, collection);
   run.findings.sight &&= { ...run.findings.sight, available: false };
   waitFor(NOT_DELETED);
 }

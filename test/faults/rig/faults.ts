@@ -20,6 +20,12 @@ export const FAULTS = {
     await call.perform();
     return call.cut();
   },
+  /** The operator still waits, and the server's own work is long done. */
+  async 'slow reply'(call) {
+    const reply = await call.perform();
+    await call.later(call.deadlineMs / 2);
+    return reply;
+  },
   async 'late reply'(call) {
     const reply = await call.perform();
     await call.later(call.deadlineMs * 1.5);

@@ -171,6 +171,7 @@ export const kindScenarios = [
   ),
 
   life('LoadBalancer', subnet, { vipSubnetRef: 'sub' }, relabel),
+  life('LoadBalancer with cascade', subnet, { vipSubnetRef: 'sub', cascade: true }),
   life('Listener', balancer, listener, { update: { connectionLimit: 9 } }),
   life(
     'Pool',
