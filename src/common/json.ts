@@ -8,6 +8,11 @@ export function isList(value: unknown): value is readonly unknown[] {
   return Array.isArray(value);
 }
 
+/** Without the fields that are undefined, which would hide those of an object that it is spread over. */
+export function defined(fields: Record<string, unknown> = {}): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
 /** Equality as JSON sees it: key order does not count, and an undefined field is an absent one. */
 export function sameJson(a: unknown, b: unknown): boolean {
   if (a === b) return true;

@@ -1,5 +1,5 @@
 // Fields by path, such as `bastion.spec.ports.*.tags`, where `*` is each item of a list. Nothing is changed in place.
-import { isList, isRecord } from '../../common/json.ts';
+import { defined, isList, isRecord } from '../../common/json.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -25,10 +25,6 @@ export function setAt(root: unknown, path: string, value: unknown): Fields {
 
 export function without(root: unknown, paths: readonly string[]): unknown {
   return paths.reduce((node, path) => updateAt(node, path, () => undefined), root);
-}
-
-export function defined(fields: Fields): Fields {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
 /** The objects in a list, or none if it is not one. */

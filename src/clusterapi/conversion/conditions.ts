@@ -1,7 +1,7 @@
-import { isList } from '../../common/json.ts';
+import { defined, isList } from '../../common/json.ts';
 import { NO_REASON } from '../../engine/conditions.ts';
 import { failureReasonOf } from '../api/failure.ts';
-import { defined, recordsIn, type Fields } from '../api/paths.ts';
+import { recordsIn, type Fields } from '../api/paths.ts';
 
 const STATUSES: unknown[] = ['True', 'False'];
 

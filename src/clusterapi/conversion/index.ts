@@ -1,7 +1,7 @@
-import { canonicalJson, mergePatch, sameJson } from '../../common/json.ts';
+import { canonicalJson, defined, mergePatch, sameJson } from '../../common/json.ts';
 import { apiVersionOf, type KubeObject, type Metadata } from '../../kube/objects.ts';
 import * as kinds from '../api/kinds.ts';
-import { defined, valueAt, without } from '../api/paths.ts';
+import { valueAt, without } from '../api/paths.ts';
 import { type Converter, type Version } from './moves.ts';
 import * as specs from './spec.ts';
 import * as statuses from './status.ts';

@@ -1,8 +1,8 @@
 // A status update cannot change annotations, so a status never goes into the stash: what v1beta2 cannot say of a
 // v1beta1 status is kept in the status itself, under `deprecated`. The other way, nothing needs keeping.
 import { sortBy } from '../../common/collections.ts';
-import { isList, isRecord, sameJson } from '../../common/json.ts';
-import { defined, recordsIn, setAt, updateAt, valueAt, without, type Fields } from '../api/paths.ts';
+import { defined, isList, isRecord, sameJson } from '../../common/json.ts';
+import { recordsIn, setAt, updateAt, valueAt, without, type Fields } from '../api/paths.ts';
 import { conditionsToV1beta1, conditionsToV1beta2, failureIn } from './conditions.ts';
 import { distinct, inTurn, moving, only, ports, within, type Converter } from './moves.ts';
 

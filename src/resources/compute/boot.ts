@@ -1,4 +1,5 @@
 // The parts of a boot request that can never be changed.
+import { defined } from '../../common/json.ts';
 import { refuse } from '../../engine/outcome.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import { INVALID } from '../messages.ts';
@@ -69,8 +70,7 @@ function hints(given: NonNullable<ServerSpec['schedulerHints']>): Attributes {
     build_near_host_ip: nearHost,
     cidr: prefix && `/${prefix}`,
   };
-  const set = Object.entries(named).filter(([, value]) => value !== undefined);
-  return { ...given.additionalProperties, ...Object.fromEntries([...typed, ...set]) };
+  return { ...given.additionalProperties, ...Object.fromEntries(typed), ...defined(named) };
 }
 
 function parsed(hint: string, json: string): unknown {

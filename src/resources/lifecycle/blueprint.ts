@@ -1,3 +1,4 @@
+import { defined } from '../../common/json.ts';
 import { refuse } from '../../engine/outcome.ts';
 import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { markOf } from '../../openstack/marks.ts';
@@ -25,7 +26,11 @@ export function refuseMarks(attributes: Attributes): void {
 export async function blueprintOf(session: Session, { spec }: Resolution): Promise<Blueprint> {
   const { definition } = session.run.kind;
   const fixed = (await definition.create?.(spec, session)) ?? {};
-  const attributes = { ...fixed, ...definition.desired?.(spec), ...definition.writeOnly?.attributes(spec) };
+  const attributes = {
+    ...fixed,
+    ...defined(definition.desired?.(spec)),
+    ...definition.writeOnly?.attributes(spec),
+  };
   refuseMarks(attributes);
   const { name, domain_id }: Attributes = attributes;
   const byName = typeof name === 'string' ? { name, domain_id } : undefined;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { defined } from '../../common/json.ts';
 import { immutable, listBy, rule, setOf, text } from '../../engine/schema.ts';
 import { ports, type Port } from '../../openstack/services/ports.ts';
 import { servers } from '../../openstack/services/servers.ts';
@@ -138,18 +139,20 @@ export const port = defineResource({
   spec,
   create: async ({ addresses = [], hostID, ...rest }, env) => ({
     ...Object.fromEntries(rest.valueSpecs?.map(({ key, value }) => [key, value]) ?? []),
-    network_id: rest.networkRef.id,
-    project_id: rest.projectRef?.id,
-    fixed_ips:
-      addresses.length === 0 && rest.defaultAddresses
-        ? undefined
-        : addresses.map(({ subnetRef, ip }) => ({ subnet_id: subnetRef?.id, ip_address: ip })),
-    mac_address: rest.macAddress?.toLowerCase() || undefined,
-    propagate_uplink_status: rest.propagateUplinkStatus,
-    'binding:profile': rest.bindingProfile,
-    'binding:host_id': hostID?.serverRef
-      ? (await env.read(servers, hostID.serverRef.id))?.hostId
-      : hostID?.id,
+    ...defined({
+      network_id: rest.networkRef.id,
+      project_id: rest.projectRef?.id,
+      fixed_ips:
+        addresses.length === 0 && rest.defaultAddresses
+          ? undefined
+          : addresses.map(({ subnetRef, ip }) => ({ subnet_id: subnetRef?.id, ip_address: ip })),
+      mac_address: rest.macAddress?.toLowerCase() || undefined,
+      propagate_uplink_status: rest.propagateUplinkStatus,
+      'binding:profile': rest.bindingProfile,
+      'binding:host_id': hostID?.serverRef
+        ? (await env.read(servers, hostID.serverRef.id))?.hostId
+        : hostID?.id,
+    }),
   }),
   desired: ({ securityGroupRefs = [], portSecurity, ...rest }) => ({
     ...neutronDesired(rest),

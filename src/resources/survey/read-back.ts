@@ -1,6 +1,6 @@
 // From a resource to the spec that describes it: by its status where the names agree, and by its kind for the rest.
 import { ensure } from '../../common/collections.ts';
-import { isList, isRecord, sameJson } from '../../common/json.ts';
+import { defined, isList, isRecord, sameJson } from '../../common/json.ts';
 import { isImmutable, toJsonSchema, type JsonSchema } from '../../engine/schema.ts';
 import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { withoutMark } from '../../openstack/marks.ts';
@@ -54,8 +54,7 @@ function goesWithoutSaying(
   if (isImmutable(about)) return !spec[field];
   const asked = (fields: Attributes) => {
     const resolved = mapRefs(refs.resource, fields, ({ name }): Partial<Ref> => ({ id: name })) as Attributes;
-    const given = Object.entries(definition.desired?.({ name: '', ...resolved }) ?? {});
-    return { ...definition.resets, ...Object.fromEntries(given.filter(([, value]) => value !== undefined)) };
+    return { ...definition.resets, ...defined(definition.desired?.({ name: '', ...resolved })) };
   };
   return sameJson(asked(spec), asked({ ...spec, [field]: undefined }));
 }
