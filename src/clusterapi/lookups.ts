@@ -6,7 +6,7 @@ import type { Cloud } from '../openstack/clouds.ts';
 import type { Attributes, Collection, Resource } from '../openstack/collection.ts';
 import { canonicalCidr, canonicalIp } from '../common/ip.ts';
 import { withoutMark } from '../openstack/marks.ts';
-import { matches, readMatches } from '../openstack/searches.ts';
+import { FOR_A_CHOICE, matches, readMatches } from '../openstack/searches.ts';
 import { networks, type Network } from '../openstack/services/networks.ts';
 import { routers, type Router } from '../openstack/services/routers.ts';
 import { securityGroups, type SecurityGroup } from '../openstack/services/security-groups.ts';
@@ -45,8 +45,9 @@ export async function readAll<W extends Resource>(
   reader: Reader,
   collection: Collection<W>,
   wanted: Attributes,
+  maxAgeMs?: number,
 ): Promise<W[]> {
-  const ids = await readMatches(cloud, collection, wanted, reader);
+  const ids = await readMatches(cloud, collection, wanted, reader, maxAgeMs);
   const found = await Promise.all(ids.map((id) => cloud.mirror(collection).read(id, reader)));
   return found.flatMap((resource) => (resource ? [withoutMark(resource)] : []));
 }
@@ -67,7 +68,7 @@ async function lookUpSome<W extends Resource>(
     return [withoutMark(found)];
   }
   const wanted = { ...attributesOf(filter), ...within };
-  const [first, ...others] = await readAll(cloud, reader, collection, wanted);
+  const [first, ...others] = await readAll(cloud, reader, collection, wanted, FOR_A_CHOICE);
   return first ? [first, ...others] : waitFor(`Waiting for a ${noun} that matches ${canonicalJson(wanted)}`);
 }
 

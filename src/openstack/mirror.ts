@@ -82,10 +82,9 @@ export class Mirror<V> {
     const entry = this.#reserve(key, reader);
     if (maxAgeMs) entry.maxAgeMs = maxAgeMs;
     try {
-      // A look that is already out will do for one who asks for no greatest age.
-      if (maxAgeMs === undefined) {
-        if (!entry.trusted) await (entry.look ?? this.#looks.ask(entry));
-      } else if (!entry.trusted || this.#ageOf(entry) >= maxAgeMs) await this.#looks.ask(entry);
+      // A first look that is already out will do, unless the answer must be newer than this call.
+      if (!entry.trusted && maxAgeMs !== 0) await (entry.look ?? this.#looks.ask(entry));
+      else if (this.#ageOf(entry) >= (maxAgeMs ?? Infinity)) await this.#looks.ask(entry);
       return entry.value;
     } finally {
       this.#topics.subscribe(key, reader);

@@ -61,8 +61,18 @@ function searchesOf(collection: Collection): Source<string[]> {
   }));
 }
 
-export async function readMatches(cloud: Cloud, collection: Collection, wanted: Attributes, reader: Reader) {
-  const ids = (await cloud.mirror(searchesOf(collection)).read(canonicalJson(wanted), reader)) ?? [];
+/** The greatest age of a search whose result is kept for good. The name may have passed on since the last sweep. */
+export const FOR_A_CHOICE = 5000;
+
+export async function readMatches(
+  cloud: Cloud,
+  collection: Collection,
+  wanted: Attributes,
+  reader: Reader,
+  maxAgeMs?: number,
+) {
+  const ids =
+    (await cloud.mirror(searchesOf(collection)).read(canonicalJson(wanted), reader, maxAgeMs)) ?? [];
   const supposed = cloud.options.supposed?.all(collection).filter((resource) => matches(resource, wanted));
   return [...ids, ...(supposed ?? []).map(({ id }) => id)];
 }

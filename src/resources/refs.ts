@@ -12,6 +12,10 @@ export interface RefRule {
   needs: 'available' | 'id';
   /** Whether only `parts` use it, so that creation need not wait for it. Such refs may form a circle. */
   late?: boolean;
+  /** Whether the user outlives its target, and must be joined to the one that is made in its place. */
+  rejoins?: boolean;
+  /** Whether the target may be hidden from those who can use it, so that an `id:` is taken at its word. */
+  hidden?: boolean;
   /** For a Secret, the key that is read. */
   key?: string;
 }
@@ -37,9 +41,9 @@ export type Resolved<T> = T extends RefName ? Ref : T extends object ? { [K in k
 const KEYWORD = 'x-moorage-ref';
 
 /** The name of an object in the same namespace, or `id:<id>` or `name:<name>` for a resource without one. */
-export function ref(target: string, { guard = true, needs = 'available', late }: Partial<RefRule> = {}) {
+export function ref(target: string, rule: Partial<RefRule> = {}) {
   return text(1, 260)
-    .meta({ [KEYWORD]: { target, guard, needs, late } })
+    .meta({ [KEYWORD]: { target, guard: true, needs: 'available', ...rule } })
     .brand<'Ref'>();
 }
 

@@ -1,6 +1,6 @@
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import type { Resource } from '../../openstack/collection.ts';
-import { readMatches } from '../../openstack/searches.ts';
+import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
 import { AMBIGUOUS_IMPORT, INVALID, NO_SUCH_ID, NOT_CREATED, UNRECOVERABLE, VANISHED } from '../messages.ts';
 import { inheritedId } from './adopt.ts';
 import { ABSENT } from './report.ts';
@@ -30,7 +30,13 @@ async function match(session: Session): Promise<string> {
   const { spec, waits } = await resolveFilter(session);
   if (waits.length > 0) waitFor(...waits);
   const wanted = session.run.kind.definition.wanted(spec);
-  const [id, ...others] = await readMatches(session.cloud, session.collection, wanted, session.reader);
+  const [id, ...others] = await readMatches(
+    session.cloud,
+    session.collection,
+    wanted,
+    session.reader,
+    FOR_A_CHOICE,
+  );
   if (others.length > 0) refuse(INVALID, AMBIGUOUS_IMPORT);
   return id ?? waitFor(NOT_CREATED);
 }

@@ -9,7 +9,7 @@ import {
   type KubeObject,
 } from '../../kube/objects.ts';
 import type { Attributes } from '../../openstack/collection.ts';
-import { readMatches } from '../../openstack/searches.ts';
+import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
 import { guardFinalizer } from '../guards.ts';
 import { INVALID, waitingFor } from '../messages.ts';
 import { mapRefs, parseLookup, referencesIn, type Ref, type Reference, type RefMap } from '../refs.ts';
@@ -43,7 +43,7 @@ export function resolveResource(session: Session, which: 'all' | 'mutable'): Pro
   const { kind, spec } = session.run;
   return resolve(session, kind.refs.resource, spec.resource, (use) => ({
     ...use,
-    needed: which === 'all' ? !use.late : !use.immutable,
+    needed: which === 'all' ? !use.late : canChange(use),
     sent: which === 'all' ? undefined : session.run.record?.secrets?.[use.name],
   }));
 }
@@ -55,6 +55,10 @@ export function resolveFilter(session: Session): Promise<Resolution> {
     guard: false,
     needed: true,
   }));
+}
+
+function canChange({ immutable, rejoins = false }: Reference): boolean {
+  return !immutable || rejoins;
 }
 
 type Use = Reference & { needed: boolean; sent?: string };
@@ -79,7 +83,7 @@ async function resolve(
       : (spec as Resolution['spec']),
     waits: needed.flatMap(({ wait }) => wait ?? []),
     complete: needed.every(({ id }) => id !== undefined),
-    mutableIds: found.filter(({ use }) => !use.immutable).map(({ id }) => id),
+    mutableIds: found.filter(({ use }) => canChange(use)).map(({ id }) => id),
     pins: pins.length > 0 ? Object.fromEntries(pins) : undefined,
     secrets: needed.flatMap(({ use: { target, name }, id: version, value: bytes }) =>
       target === 'Secret' && version !== undefined ? [{ name, version, value: bytes }] : [],
@@ -148,8 +152,11 @@ async function lookUp(session: Session, use: Use, { by, text }: { by: 'id' | 'na
   const { definition } = session.run.kindNamed(use.target);
   const { collection } = definition;
   if (text === '') refuse(INVALID, `the reference ${pinOf(use)} has nothing after its colon`);
+  if (by === 'id' && use.hidden) return { id: text };
   const ids =
-    by === 'id' ? [text] : await readMatches(session.cloud, collection, { name: text }, session.reader);
+    by === 'id'
+      ? [text]
+      : await readMatches(session.cloud, collection, { name: text }, session.reader, FOR_A_CHOICE);
   if (ids.length > 1)
     refuse(INVALID, `${pinOf(use)} matches more than one ${collection.noun}: ${ids.join(', ')}`);
   const resource = ids[0] === undefined ? undefined : await session.read(collection, ids[0]);

@@ -24,7 +24,7 @@ const gateway = z.object({
   fixedIPs: z
     .array(
       z.object({
-        subnetRef: ref('Subnet', { guard: false }).describe('A subnet of that network.'),
+        subnetRef: ref('Subnet', { guard: false, hidden: true }).describe('A subnet of that network.'),
         ip: ipAddress.optional().describe('The address on it, which usually only an admin may choose.'),
       }),
     )
