@@ -127,6 +127,22 @@ test('each kind is adopted by name and by ID, and parts go with their load balan
   await world.says('Member', 'seen', 'resource has been deleted from OpenStack');
 });
 
+test('a listener that is made again gets its pool back', async ({ world }) => {
+  await subnetWithPorts(world, []);
+  const before = await settle(world, chain());
+  await listeners.remove(world.api, before['Listener/a']);
+  await atRest(world, before['LoadBalancer/a']);
+
+  await world.patch('Listener', 'a', { spec: { resyncPeriod: '1s' } });
+  const { status } = await world.until('Listener', 'a', (object) =>
+    expect([undefined, before['Listener/a'].id]).not.toContain(object.status.id),
+  );
+  await world.until('Pool', 'a', (object) =>
+    expect(object.status).toMatchObject({ id: before['Pool/a'].id, resource: { listenerIDs: [status.id] } }),
+  );
+  expect((await listeners.get(world.api, status.id)).default_pool_id).toBe(before['Pool/a'].id);
+});
+
 test("a lost reply makes no second pool, and a stranger's listener holds up deletion", async ({ world }) => {
   await subnetWithPorts(world, []);
   const balancer = (await settle(world, chain().slice(0, 1)))['LoadBalancer/a'];

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import { immutable, rule } from '../../engine/schema.ts';
-import { healthMonitors, listeners, pools } from '../../openstack/services/load-balancers.ts';
-import type { Env } from '../definition.ts';
+import { healthMonitors, listeners, pools, type Pool } from '../../openstack/services/load-balancers.ts';
+import type { Change, Env } from '../definition.ts';
 import { plainConflicts } from '../diff.ts';
 import { description, seen, sorted } from '../fields.ts';
 import { defineResource } from '../kind.ts';
@@ -21,12 +21,14 @@ import {
   loadBalancerRef,
 } from './fields.ts';
 import { monitorChanges, monitorObserved, monitorOf, monitorSpec, monitorStatus } from './monitor.ts';
-import { follow, partOfLoadBalancer } from './turns.ts';
+import { follow, inTurn, partOfLoadBalancer } from './turns.ts';
 
 const spec = z.object({
   ...octaviaSpec,
   description,
-  listenerRef: immutable(ref('Listener')).optional().describe('The listener whose traffic it takes.'),
+  listenerRef: immutable(ref('Listener', { rejoins: true }))
+    .optional()
+    .describe('The listener whose traffic it takes.'),
   loadBalancerRef: loadBalancerRef.optional().describe('The load balancer, for a pool with no listener.'),
   protocol: immutable(z.enum(['TCP', 'UDP', 'SCTP', 'HTTP', 'HTTPS', 'PROXY', 'PROXYV2'])).describe(
     'What is spoken to the members.',
@@ -39,6 +41,24 @@ const spec = z.object({
 
 async function balancerBehind({ id, name }: Ref, env: Env): Promise<string> {
   return (await env.read(listeners, id))?.loadbalancer_id ?? waitFor(waitingFor('Listener', name, 'ready'));
+}
+
+/** A pool outlives its listener, and one that is made again has none. One that has another keeps it. */
+async function listenerChanges(
+  { listenerRef }: { listenerRef?: Ref },
+  found: Pool,
+  env: Env,
+): Promise<Change[]> {
+  const id = listenerRef?.knownId;
+  if (id === undefined || found.listeners.some((each) => each.id === id)) return [];
+  const listener = await env.read(listeners, id);
+  if (!listener || listener.default_pool_id) return [];
+  const join = async () => {
+    const joined = await listeners.update(env.api, listener, { default_pool_id: found.id });
+    env.cloud.absorb(listeners, id, joined, env.reader);
+  };
+  const differences = [{ field: 'listener_id', desired: id, actual: undefined }];
+  return [{ differences, apply: () => inTurn(found.loadbalancer_id, env, join) }];
 }
 
 const part = partOfLoadBalancer(pools);
@@ -71,7 +91,7 @@ export const pool = defineResource({
   },
   desired: (asked) => ({ ...octaviaDesired(asked), lb_algorithm: asked.algorithm }),
   resets: octaviaResets,
-  parts: [monitorChanges],
+  parts: [listenerChanges, monitorChanges],
   async tend(asked, found, env) {
     if (asked.monitor && (await monitorOf(found, env))?.provisioning_status === 'ERROR') {
       refuse(
