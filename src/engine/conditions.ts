@@ -24,6 +24,8 @@ export interface Statement {
   status: boolean | 'Unknown';
   reason: string;
   message?: string;
+  /** Where it speaks of an earlier spec than the current one. */
+  generation?: number;
 }
 
 /** What Cluster API puts where an older condition gives no reason. */
@@ -41,7 +43,7 @@ export function withConditions(
   at: { generation: number | undefined; now: number },
 ): Condition[] {
   const byType = new Map(existing?.map((known) => [known.type, completed(known)]));
-  for (const { type, status: holds, reason, message = '' } of statements) {
+  for (const { type, status: holds, reason, message = '', generation = at.generation } of statements) {
     const status = holds === 'Unknown' ? holds : holds ? 'True' : 'False';
     const before = byType.get(type);
     // A retry that fails alike is no news, and a write would wake everybody who reads the object.
@@ -51,7 +53,7 @@ export function withConditions(
       status,
       reason,
       message: isRepeat ? before.message : message.slice(0, MAX_MESSAGE).toWellFormed(),
-      observedGeneration: at.generation,
+      observedGeneration: generation,
       lastTransitionTime: before?.status === status ? before.lastTransitionTime : timestamp(at.now),
     });
   }

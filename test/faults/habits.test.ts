@@ -7,6 +7,7 @@ import { ports } from '../../src/openstack/services/ports.ts';
 import { securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { ADOPT, OWNERSHIP } from '../../src/resources/ownership.ts';
 import { networkWithPorts, serverOn } from '../support/stacks.ts';
+import { habit } from './rig/habit.ts';
 import { clear, trial } from './rig/trial.ts';
 import { MINUTE } from './rig/world.ts';
 
@@ -29,11 +30,6 @@ function refuse(world, pattern, status, type) {
 }
 
 const relent = (world) => void (world.weather.call = () => undefined);
-
-/** In the world's last act, everything is deleted and nothing may be left. */
-function habit(title, options, work) {
-  test(title, () => trial(title, options, (world) => work(world).then(() => clear(world))));
-}
 
 habit(
   'groups that name themselves and each other do not wake one another while they fail',

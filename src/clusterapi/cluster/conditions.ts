@@ -1,8 +1,9 @@
 // From a plan and its children to the cluster's conditions. The types and the reasons for failure are CAPO's.
-import { conditionOf, isTrue, type Statement } from '../../engine/conditions.ts';
+import { conditionOf, type Statement } from '../../engine/conditions.ts';
 import { describe, type Outcome } from '../../engine/outcome.ts';
 import type { KubeObject } from '../../kube/objects.ts';
-import { causeOf } from '../family/causes.ts';
+import type { OpenStackCluster } from '../api/kinds.ts';
+import { causeOf, namesNothing, waitsForSibling } from '../family/causes.ts';
 import { isResource } from '../family/children.ts';
 import { AUTHENTICATED } from '../family/verdicts.ts';
 import { endpointHost, unheededCidrs } from './plan/endpoint.ts';
@@ -42,7 +43,7 @@ function serverHitch(server: KubeObject): Hitch | undefined {
   };
 }
 
-/** A failure before a wait, and a child's own wait before that of a step which waits for a child. */
+/** A failure before a wait, and a child's wait on the cloud before any wait for a child. */
 function hitchOf(steps: readonly Step[], { children }: Inputs): Verdict['hitch'] {
   const childOf = ({ kind, name }: Step) =>
     children.find((child) => child.kind === kind.kind && child.metadata.name === name);
@@ -50,14 +51,14 @@ function hitchOf(steps: readonly Step[], { children }: Inputs): Verdict['hitch']
   const cause = causeOf(present.filter(isResource));
   const isSubnet = cause?.child.kind === roles.subnet.kind.kind;
   const absent = steps.filter((each) => !childOf(each) || each.replaces);
+  const ofChild = cause && {
+    message: cause.message,
+    failed: cause.failed || namesNothing(cause),
+    ...(isSubnet && { reason: 'SubnetCreateFailed' }),
+  };
+  const others = [...present.map(serverHitch), ...steps.map(({ hitch }) => hitch)];
   const hitches = [
-    cause && {
-      message: cause.message,
-      failed: cause.failed,
-      ...(isSubnet && { reason: 'SubnetCreateFailed' }),
-    },
-    ...present.map(serverHitch),
-    ...steps.map(({ hitch }) => hitch),
+    ...(cause && waitsForSibling(cause) ? [...others, ofChild] : [ofChild, ...others]),
     ...absent.map(({ kind, name }) => ({
       message: `Waiting for ${kind.kind}/${name} to be created`,
       failed: false,
@@ -110,15 +111,21 @@ export function judge(
   const hitches = parts.flatMap(({ hitch }) => hitch ?? []);
   const worst = hitches.find(({ failed }) => failed) ?? hitches[0];
   const whole: Verdict = { type: READY, hitch: worst && { ...worst, reason: undefined } };
-  // What works goes on working while a change is applied. Its condition then speaks of the generation before.
-  const isNews = ({ type, hitch }: Verdict) => hitch?.failed !== false || !isTrue(cluster, type);
   const bastion = spec.bastion?.enabled ? [on('BastionReady')] : [];
   return {
-    statements: [...[whole, ...parts].filter(isNews), ...bastion].map(statementOf),
+    statements: [...[whole, ...parts].map((each) => standing(cluster, each)), ...bastion.map(statementOf)],
     reachable: !endpoint,
     ready: !worst,
     hitches: [...hitches, ...bastion.flatMap(({ hitch }) => hitch ?? [])],
   };
+}
+
+/** What works goes on working while a change is applied. Its condition then speaks of the generation before. */
+function standing(cluster: OpenStackCluster, verdict: Verdict): Statement {
+  const { type, hitch } = verdict;
+  const before = conditionOf(cluster, type);
+  if (hitch?.failed !== false || before?.status !== 'True') return statementOf(verdict);
+  return { ...statementOf({ type, note: hitch.message }), generation: before.observedGeneration };
 }
 
 export function statementOf({ type, hitch, note }: Verdict): Statement {

@@ -4,6 +4,7 @@ import { sortBy } from '../../common/collections.ts';
 import { isWithin } from '../../common/ip.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
 import type * as api from '../api/kinds.ts';
+import { isReleased } from '../family/children.ts';
 import { ownAddress } from './plan/addresses.ts';
 import { allowedCidrs, apiAddressOf, providerOf } from './plan/endpoint.ts';
 import { childIn, roles, type Found, type Situation } from './situation.ts';
@@ -14,8 +15,10 @@ type Status = api.OpenStackClusterStatus;
 export function observe(situation: Situation, found: Found): Status {
   const before = situation.cluster.status ?? {};
   const group = (name: api.ManagedGroupName, known: api.SecurityGroupStatus | undefined) => {
-    if (!groupsOf(situation.spec).includes(name)) return undefined;
-    const seen = identify(childIn(situation, roles.group(name)));
+    const child = childIn(situation, roles.group(name));
+    // A server that was given a group on its way out would keep it from going.
+    if (!groupsOf(situation.spec).includes(name) || (child && isReleased(child))) return undefined;
+    const seen = identify(child);
     return seen ? { id: seen.id, name: seen.name } : known;
   };
   const network = found.network ?? managedNetwork(situation, before.network);
@@ -87,14 +90,15 @@ function bastion(situation: Situation, found: Found, network: api.NetworkStatus 
         type === 'InternalIP' && network?.subnets?.some(({ cidr }) => isWithin(address, cidr)),
     )
     .map(({ address }) => address);
-  const floatingIP = ownAddress(situation, roles.bastionAddress) ?? found.bastionAddress?.address;
+  const own = ownAddress(situation, roles.bastionAddress) ?? found.bastionAddress?.address;
+  const lent = server.spec?.floatingIPPoolRef && addresses.find(({ type }) => type === 'ExternalIP')?.address;
   const status: api.BastionStatus = {
     id,
     name: server.metadata.name,
     state,
     sshKeyName: server.spec?.sshKeyName || undefined,
     ip: onNetwork.find((address) => isIPv4(address)) ?? onNetwork[0],
-    floatingIP: hasBastionAddress(spec) ? (floatingIP ?? before?.floatingIP) : undefined,
+    floatingIP: hasBastionAddress(spec) ? (own ?? before?.floatingIP) : lent,
   };
   return status;
 }

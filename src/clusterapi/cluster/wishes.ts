@@ -22,8 +22,9 @@ export function hasApiAddress({ apiServer, enableExternalNetwork }: Spec): boole
   return apiServer?.enableFloatingIP !== false && enableExternalNetwork !== false;
 }
 
+/** Whether it is the cluster that gives the bastion a floating IP. A port takes only one, and a pool's comes first. */
 export function hasBastionAddress({ bastion, enableExternalNetwork }: Spec): boolean {
-  return bastion?.enabled === true && enableExternalNetwork !== false;
+  return bastion?.enabled === true && !bastion.spec?.floatingIPPoolRef && enableExternalNetwork !== false;
 }
 
 export function groupsOf({ managedSecurityGroups, bastion }: Spec): ManagedGroupName[] {

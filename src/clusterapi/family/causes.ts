@@ -31,12 +31,15 @@ export function isSettled(child: KubeObject | undefined): boolean {
 /** The deepest cause: a failure before a wait on the cloud, and that before a wait on a sibling. */
 export function causeOf(children: readonly KubeObject[]): Cause | undefined {
   const causes = children.filter((child) => !isSettled(child)).map(describeChild);
-  const depth = ({ terminal, failed, detail }: Cause) =>
-    terminal ? 3 : failed ? 2 : Number(!/^Waiting for \w+\/\S+ to be ready$/m.test(detail));
+  const depth = (cause: Cause) => (cause.terminal ? 3 : cause.failed ? 2 : Number(!waitsForSibling(cause)));
   return causes.reduce<Cause | undefined>(
     (deepest, cause) => (deepest && depth(deepest) >= depth(cause) ? deepest : cause),
     undefined,
   );
+}
+
+export function waitsForSibling({ detail }: Cause): boolean {
+  return /^Waiting for \w+\/\S+ to be ready$/m.test(detail);
 }
 
 function describeChild(child: KubeObject): Cause {
@@ -48,6 +51,11 @@ function describeChild(child: KubeObject): Cause {
   const failed = reason !== 'Progressing';
   const message = `${child.kind}/${child.metadata.name}: ${detail}`;
   return { child, reason, detail, message, failed, terminal: failed && status === 'False' };
+}
+
+/** Whether a child waits for an ID that the cloud does not know. Nothing that is made later will have it. */
+export function namesNothing({ detail }: Cause): boolean {
+  return /^Waiting for \w+\/id:\S+ to be created$/m.test(detail);
 }
 
 /** What holds up a child's deletion, unless that is only the usual order of things. */

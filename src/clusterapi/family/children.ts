@@ -117,7 +117,7 @@ export async function applyChild<T extends Specced>(
     }
     if (isDeleting(existing) && !isWorthKeeping(existing)) {
       await release(ctx, kind, existing);
-      waitFor(waitingFor(kind.kind, name, 'deleted'));
+      waitFor(deletionWait(existing));
     }
     const edited = await updateChild(ctx, family, existing, child);
     return edited ?? waitFor(waitingFor(kind.kind, name, 'created'));
@@ -135,6 +135,11 @@ export function updateChild<T extends Specced>(ctx: Context, family: Family, exi
 function isWorthKeeping(child: KubeObject): boolean {
   if (!hasFinalizer(child, PARENT_FINALIZER)) return false;
   return !isResource(child) || ownershipOf(child)?.id !== undefined || isAdopting(child);
+}
+
+/** Whether a child's parent has let it go, after which nothing can keep it. */
+export function isReleased(child: KubeObject): boolean {
+  return isDeleting(child) && !hasFinalizer(child, PARENT_FINALIZER);
 }
 
 export function isResource(object: KubeObject): object is ResourceObject {

@@ -2,7 +2,6 @@
 import type { Context } from '../../engine/controller.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { hasStatus } from '../../kube/client.ts';
-import { hasFinalizer, isDeleting } from '../../kube/objects.ts';
 import { findExactly } from '../../openstack/searches.ts';
 import { members } from '../../openstack/services/members.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
@@ -16,13 +15,14 @@ import {
   applyChild,
   childrenOf,
   disown,
+  isReleased,
   pruneChildren,
   type Child,
   type Family,
 } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { adoptionsPending } from '../family/inheritance.ts';
-import { PARENT_FINALIZER, parentOf } from '../family/labels.ts';
+import { parentOf } from '../family/labels.ts';
 import { applyAll, resyncPeriodOf } from '../family/parent.ts';
 import type { ProviderOptions } from '../options.ts';
 import { portName } from '../server/parts.ts';
@@ -69,8 +69,7 @@ export async function applyIngress(setting: Setting, server: OpenStackServer): P
  */
 export async function leaveIngress(ctx: Context): Promise<string[]> {
   for (const child of await childrenOf(ctx, member)) {
-    const isReleased = isDeleting(child) && !hasFinalizer(child, PARENT_FINALIZER);
-    if (isReleased && causeOf([child])?.reason === UNRECOVERABLE) await disown(ctx, member, child);
+    if (isReleased(child) && causeOf([child])?.reason === UNRECOVERABLE) await disown(ctx, member, child);
   }
   return pruneChildren(ctx, ingressKinds);
 }

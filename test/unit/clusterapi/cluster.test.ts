@@ -358,7 +358,11 @@ describe('the status', () => {
   test('is ready without its bastion, and stays so while a change is applied', () => {
     const { conditions } = look({ ...fixed, bastion }, { children: network });
     expect([conditions.Ready.status, conditions.BastionReady.status]).toEqual([true, false]);
-    const status = { conditions: [{ type: 'Ready', status: 'True' }] };
-    expect(look(fixed, { status, children: network.slice(1) }).conditions.Ready).toBeUndefined();
+    const status = { conditions: [{ type: 'Ready', status: 'True', observedGeneration: 7 }] };
+    expect(look(fixed, { status, children: network.slice(1) }).conditions.Ready).toMatchObject({
+      status: true,
+      generation: 7,
+      message: expect.stringContaining('Network'),
+    });
   });
 });

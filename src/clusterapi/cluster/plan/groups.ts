@@ -83,7 +83,7 @@ function trafficOf(rule: SecurityGroupRuleSpec): Rule {
     direction: rule.direction,
     ethertype: rule.etherType ?? `IPv${ipVersionOf(rule.remoteIPPrefix ?? '')}`,
     protocol: rule.protocol?.toLowerCase() || undefined,
-    portRange: min || max ? { min: min || undefined, max: max || undefined } : undefined,
+    portRange: min || max ? { min, max: max || undefined } : undefined,
   };
 }
 
