@@ -305,3 +305,19 @@ habit(
     world.start();
   },
 );
+
+habit('nothing is made with a Secret that is on its way out and cannot be held', {}, async (world) => {
+  await world.manage('Network', 'holder', {});
+  await world.settle();
+  await world.delete('Secret', 'cloud');
+  await world.manage('SecurityGroup', 'late', {});
+  await world.settle();
+  expect((await said(world, 'SecurityGroup', 'late')).message).toContain('which is being deleted');
+  expect(await securityGroups.list(world.api, { name: 'late' })).toEqual([]);
+
+  await world.delete('Network', 'holder');
+  await world.settle();
+  await world.secret('cloud', { 'clouds.yaml': world.cloudsYaml });
+  await world.settle();
+  expect(await said(world, 'SecurityGroup', 'late')).toMatchObject({ reason: 'Success' });
+});

@@ -28,6 +28,15 @@ export async function connect(run: Run): Promise<Session> {
   return new Session(run, cloud, scope);
 }
 
+/** Nothing is made with a Secret that could go at any moment, since nothing could then delete it. */
+export async function requireLastingCredentials(run: Run): Promise<void> {
+  const name = run.spec.cloudCredentialsRef?.secretName;
+  if (name === undefined) return;
+  const secret = await run.ctx.secret(name);
+  if (secret && (await guard(run, secrets, secret, true))) return;
+  waitFor(`Waiting for Secret/${name}, which is being deleted, to be created again`);
+}
+
 /** Credentials that an object waits for while it is being deleted may never come. */
 async function credentialsOf(run: Run) {
   try {

@@ -10,6 +10,7 @@ import { INVALID, NOT_READY } from '../messages.ts';
 import { ADOPT, type Ownership } from '../ownership.ts';
 import { adoptById, adoptionAsked, adoptNamesake, wasLeftHalfBuilt } from './adopt.ts';
 import { blueprintOf, type Blueprint } from './blueprint.ts';
+import { requireLastingCredentials } from './connect.ts';
 import { accountFor, discardTwins, findOurs } from './recover.ts';
 import { resolveResource, type Resolution } from './resolve.ts';
 import { secretVersions } from './secrets.ts';
@@ -117,6 +118,7 @@ async function sendCreate(
   intent?: { name: string; namesakes: string[] },
 ): Promise<Resource> {
   const { api, cloud, collection, run } = session;
+  await requireLastingCredentials(run);
   const { project } = blueprint;
   const unanswered = run.record?.attempt?.unanswered ?? 0;
   const attempt = { ...intent, project, at: new Date(run.ctx.clock.now()).toISOString(), unanswered };
