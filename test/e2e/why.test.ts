@@ -8,6 +8,7 @@ import { relatedKinds } from '../../src/cli/shared/kinds.ts';
 import { parseManifests } from '../../src/cli/shared/manifests.ts';
 import { terminalOf } from '../../src/cli/shared/terminal.ts';
 import { openStackFloatingIPPools } from '../../src/clusterapi/api/kinds.ts';
+import { readClouds } from '../../src/openstack/connection/clouds-file.ts';
 import { applyMachine, identityOf, provisionCluster } from '../support/capi.ts';
 import { startCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
@@ -132,6 +133,29 @@ test('a full quota, and no valid host from a Machine down', async ({ createWorld
   expect(stdout).toMatch(
     /^✗ OpenStackMachine\/node +Failed[^]*└─ ✗ Server\/[^]* ✓ Port\/\S+ +Available +\S+ +10\.6\.0\.\d+$/m,
   );
+});
+
+test("credentials for a region that is not there, and an object in a deletion's way", async ({ world }) => {
+  const [entry] = readClouds(world.cloud.member.cloudsYaml, 'clouds.yaml').values();
+  const clouds = { [world.member.cloudName]: { ...entry, region_name: 'Atlantis' } };
+  await world.secret('astray', {
+    'clouds.yaml': JSON.stringify({ clouds }),
+    cacert: world.cloud.member.cacert,
+  });
+  await world.manage(
+    'Network',
+    'far',
+    {},
+    { cloudCredentialsRef: { ...world.member, secretName: 'astray' } },
+  );
+  await explained(world, ['Network/far'], /no region "Atlantis"/, /Next: .*Secret\/astray/);
+
+  await world.manage('Network', 'near', {});
+  const { status } = await world.settled('Network', 'near');
+  await world.manage('Port', 'loose', { networkRef: `id:${status.id}` });
+  await world.settled('Port', 'loose');
+  await world.delete('Network', 'near');
+  await explained(world, ['Network/near'], /Next: +Port\/loose is in the way/);
 });
 
 test('an empty pool', async ({ world }) => {

@@ -30,8 +30,18 @@ const STUCK = true;
 /** The first whose pattern matches the reason or the message. */
 const REMEDIES: [pattern: RegExp, next: (scene: Scene) => string, stuck?: boolean][] = [
   [
-    /cannot sign in.* answered 40\d|clouds\.yaml/,
+    /cannot sign in.* answered 40\d|clouds\.yaml|: Secret\/\S+: |cloud has no region|token has no scope|catalog has no \w+ interface/,
     (s) => `Correct the credentials in ${s.secret}. A change takes effect at once.`,
+  ],
+  [
+    /restore the former credentials/,
+    (s) => `Put credentials for the former project and region in ${s.secret}. Nothing has been lost.`,
+  ],
+  [
+    /which is being deleted, to be created again/,
+    (s) =>
+      `Name another Secret in ${s.source}, or move what still uses ${s.secret} to another and create it again.`,
+    STUCK,
   ],
   [/ does not dial/, () => 'If the address is right, give its range to --allow-networks.'],
   [
@@ -123,6 +133,11 @@ export function adviseOn(graph: Graph, [node, other]: readonly Node[], message: 
 
   const scene = { it: labelOf(node), source, secret: secretOf(node) };
   const outlook = node.state === 'failed' || node.state === 'retrying' ? node.state : 'working';
+  const obstacle = obstacleIn(graph, message);
+  if (obstacle) {
+    const next = `${labelOf(obstacle)} is in the way: delete or change ${labelOf(sourceOf(obstacle))}. The deletion then goes on.`;
+    return { outlook, summary: message, next };
+  }
   for (const [pattern, next, stuck] of REMEDIES) {
     const found = pattern.exec(`${node.reason ?? ''}: ${message}`);
     if (!found) continue;
@@ -140,6 +155,15 @@ export function adviseOn(graph: Graph, [node, other]: readonly Node[], message: 
       : `Repair the resource in the cloud, or delete ${source} and create it again.`,
   }[outlook];
   return { outlook, summary: message, next };
+}
+
+/** The object that manages what is in a deletion's way, and would make it again if it were deleted in the cloud. */
+function obstacleIn(graph: Graph, message: string): Node | undefined {
+  const [, id, address = ''] = /In the way: (?:port ([\w-]+)|floating ip (\S+))/.exec(message) ?? [];
+  return [...graph.values()].find((node) => {
+    const isIt = id ? node.id === id : node.kind === 'FloatingIP' && node.addresses.includes(address);
+    return isIt && !node.deleting && specOf(node)?.managementPolicy !== 'unmanaged';
+  });
 }
 
 function onMissing(graph: Graph, absent: Node, user: string): Advice {
@@ -174,10 +198,15 @@ function sourceOf(node: Node): Node {
   return [...seen].at(-1) ?? node;
 }
 
-function secretOf({ object }: Node): string {
+function specOf({ object }: Node) {
   const { spec } = (object ?? {}) as Partial<ResourceObject> & {
     spec?: { identityRef?: { type?: string; name: string } };
   };
+  return spec;
+}
+
+function secretOf(node: Node): string {
+  const spec = specOf(node);
   const { secretName, clusterIdentityName } = spec?.cloudCredentialsRef ?? {};
   const name = secretName ?? clusterIdentityName ?? spec?.identityRef?.name;
   if (name === undefined) return 'its Secret';
