@@ -98,5 +98,14 @@ function objectsIn(value: unknown, where: Manifest['where']): Manifest[] {
   // What `kubectl get -o yaml` adds would make the server refuse the object.
   const { uid: _uid, resourceVersion: _version, managedFields: _fields, ...written } = metadata;
   const address = { name: word('name'), namespace: word('namespace') || undefined };
-  return [{ object: { ...value, apiVersion, kind, metadata: { ...written, ...address } }, where }];
+  const object = { ...value, apiVersion, kind, metadata: { ...written, ...address } };
+  return [{ object: withoutNulls(object) as typeof object, where }];
+}
+
+/** To kubectl, a key with nothing after it is no key. A server-side apply would refuse it. */
+function withoutNulls(value: unknown): unknown {
+  if (isList(value)) return value.map(withoutNulls);
+  if (!isRecord(value)) return value;
+  const given = Object.entries(value).filter(([, inner]) => inner !== null);
+  return Object.fromEntries(given.map(([key, inner]) => [key, withoutNulls(inner)]));
 }
