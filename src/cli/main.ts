@@ -29,8 +29,8 @@ program.addCommand(runCommand());
 program.addCommand(crdsCommand());
 program.addCommand(completionCommand());
 
-// A reader such as `head` may close the pipe before we are done.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+// A reader such as `head` may close the pipe before we are done. 141 is what a shell reports for SIGPIPE.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 141 : 1));
 
 const words = wordsToComplete(process.argv);
 if (words) await (await import('./completion/complete.ts')).printCompletions(program, words);

@@ -1,4 +1,6 @@
 // `moorage up`, `down` and `simulate`, as a user runs them. Each `up` and `down` starts a control plane of its own.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import {
   existsSync,
   mkdirSync,
@@ -14,7 +16,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, test as base } from 'vitest';
 import { findBinaries } from '../../src/local/binaries.ts';
+import { readClouds } from '../../src/openstack/connection/clouds-file.ts';
 import { parseCredentials } from '../../src/openstack/connection/credentials.ts';
+import { networks } from '../../src/openstack/services/networks.ts';
+import { ports } from '../../src/openstack/services/ports.ts';
 import { loopbackConnector, startCloud } from '../support/cloud.ts';
 import { startCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
@@ -80,6 +85,14 @@ spec:
   resource: { networkRef: ${networkRef} }
 `;
 
+/** With a key that has nothing after it. */
+const LAN = spare('web')
+  .replace('Port', 'Network')
+  .replace('spare', 'lan')
+  .replace('networkRef: web', 'tags: ');
+
+const idOf = (label, text) => new RegExp(`✓ ${label} +Available +(\\S+)`).exec(text)[1];
+
 test('up builds the example and a cluster on the simulator, and keeps nothing', async ({ user, expect }) => {
   const cluster = user.write('cluster.yaml', CLUSTER);
   const { code, stdout, stderr } = await user.run('up', ...EXAMPLE, '-f', cluster, '--exit-when-ready');
@@ -110,7 +123,6 @@ test('up carries on where it failed, and down deletes it all, with no garbage co
   const up = ['up', '--os-cloud', member.cloudName];
   const directory = join(user.home, 'moorage', `cloud-${member.cloudName}`);
   const kept = () => JSON.parse(readFileSync(join(directory, 'state.json'), 'utf8'));
-  const idOf = (label, text) => new RegExp(`✓ ${label} +Available +(\\S+)`).exec(text)[1];
 
   const failed = await user.run(
     ...up,
@@ -124,11 +136,10 @@ test('up carries on where it failed, and down deletes it all, with no garbage co
   );
   expect(failed.code).toBe(1);
   const state = kept();
-  expect(state).toEqual({ format: 1, ownerId: expect.any(String) });
+  expect(state).toEqual({ format: 1, ownerId: expect.any(String), place: expect.any(Object) });
   expect(statSync(directory).mode & 0o777).toBe(0o700);
 
-  const lan = spare('web').replace('Port', 'Network').replace('spare', 'lan').replace('networkRef: web', '');
-  const second = user.start(...up, '-f', user.write('lan.yaml', lan));
+  const second = user.start(...up, '-f', user.write('lan.yaml', LAN));
   await second.says('11 of 11 objects available');
   expect(idOf('Server/web', second.stdout)).toBe(idOf('Server/web', failed.stdout));
   expect(kept()).toEqual(state);
@@ -152,6 +163,47 @@ test('up carries on where it failed, and down deletes it all, with no garbage co
     code: 0,
     stdout: expect.stringContaining('nothing to delete'),
   });
+});
+
+test('after an unfinished down, up waits and builds again, and another project is never used', async ({
+  user,
+  expect,
+  onTestFinished,
+}) => {
+  const { simulator, member, admin } = await startCloud();
+  const api = loopbackConnector('moorage-test')(parseCredentials(member));
+  onTestFinished(() => (api.close(), simulator?.close()));
+  const leadTo = ({ cloudsYaml, cloudName }) => {
+    const entry = readClouds(cloudsYaml, 'clouds.yaml').get(cloudName);
+    user.write('clouds.yaml', JSON.stringify({ clouds: { mine: entry } }));
+  };
+  if (member.cacert) user.env.OS_CACERT = user.write('ca.pem', member.cacert);
+  const up = ['up', '--os-cloud', 'mine', '-f', user.write('lan.yaml', LAN)];
+  leadTo(member);
+  const former = idOf('Network/lan', (await user.run(...up, '--exit-when-ready')).stdout);
+  const port = await ports.create(api, { network_id: former });
+  expect(await user.run('down', '--timeout', '3s')).toMatchObject({ code: 1 });
+
+  const again = user.start(...up);
+  await again.says('are being deleted');
+  await ports.remove(api, port);
+  await again.says('1 of 1 object available');
+  const latter = idOf('Network/lan', again.stdout);
+  expect(latter).not.toBe(former);
+  again.signal('SIGINT');
+  await again.ended;
+
+  leadTo({ ...admin, cloudsYaml: admin.cloudsYaml.replaceAll(/project_name: .*/g, 'project_name: admin') });
+  const refused = await user.run(...up, '--exit-when-ready');
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('now leads to') });
+  expect(await user.run('down')).toMatchObject({ code: 0, stdout: expect.stringContaining('were kept') });
+  expect(await networks.get(api, latter)).toBeUndefined();
+});
+
+test('a command whose reader has gone does not report success', async ({ expect }) => {
+  const child = spawn(process.execPath, [program.path, 'crds']);
+  child.stdout.destroy();
+  expect(await once(child, 'exit')).toEqual([141, null]);
 });
 
 test('Ctrl-C, even twice and while starting, leaves nothing behind', async ({ user, expect }) => {

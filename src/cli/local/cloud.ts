@@ -30,8 +30,8 @@ const MADE_BY_UP = 'moorage.dev/local-credentials';
 const USUAL = { secret: { name: 'openstack-clouds', namespace: 'default' }, cloudName: 'openstack' };
 const wholeSecrets = { ...secrets, metadataOnly: false };
 
-/** An entry of the user's clouds.yaml, once it is known to let them in. */
-export async function signedInCloud(cloudName: string, env: NodeJS.ProcessEnv): Promise<LocalCloud> {
+/** An entry of the user's clouds.yaml, once it is known to let them in, and the place that it leads to. */
+export async function signedInCloud(cloudName: string, env: NodeJS.ProcessEnv) {
   const cloud = { ...findUserCloud(cloudName, env), cloudName };
   const api = createConnector({
     policy: addressPolicy({ allow: LOOPBACK, deny: [] }),
@@ -40,8 +40,8 @@ export async function signedInCloud(cloudName: string, env: NodeJS.ProcessEnv): 
     proxy: proxyFromEnv(env),
     userAgent: `moorage/${VERSION}`,
   })(parseCredentials(cloud));
-  await api.scope().finally(() => api.close());
-  return cloud;
+  const { projectId: project, region } = await api.scope().finally(() => api.close());
+  return { ...cloud, place: { project, region } };
 }
 
 function secretData({ cloudsYaml, cacert = '', cloudName }: LocalCloud, names: Iterable<string>) {
@@ -73,7 +73,12 @@ export async function renewSecrets(client: KubeClient, cloud: LocalCloud): Promi
  */
 export function withCredentials(manifests: readonly Manifest[], cloud: LocalCloud, formerNames: string[]) {
   const uses = manifests.flatMap(({ object, where }) => usesIn(object).map((use) => ({ ...use, where })));
-  const names = unique([USUAL.cloudName, ...formerNames, ...uses.flatMap((use) => use.cloudName ?? [])]);
+  const names = unique([
+    USUAL.cloudName,
+    ...readClouds(cloud.cloudsYaml, 'clouds.yaml').keys(),
+    ...formerNames,
+    ...uses.flatMap((use) => use.cloudName ?? []),
+  ]);
   const data = secretData(cloud, names);
   const made = new Map<string, Manifest>();
   for (const { secret, where } of [{ ...USUAL, where: () => 'moorage up' }, ...uses]) {

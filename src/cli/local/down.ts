@@ -3,19 +3,17 @@ import { join } from 'node:path';
 import { isChild } from '../../clusterapi/family/labels.ts';
 import { pause, systemClock } from '../../common/clock.ts';
 import { messageOf } from '../../common/log.ts';
-import { causesOf } from '../graph/causes.ts';
 import type { Node } from '../graph/graph.ts';
-import { followGraph } from '../graph/objects.ts';
 import { deleteObject } from '../../kube/verbs.ts';
 import { servedKinds } from '../../operator/kinds.ts';
 import { relatedKinds } from '../shared/kinds.ts';
 import { runUntilInterrupted } from '../shared/lifetime.ts';
 import { renewSecrets, signedInCloud } from './cloud.ts';
 import type { DownFlags } from './commands.ts';
-import { counted, Display } from './display.ts';
+import { untilGone, type Departure } from './departure.ts';
+import { Display } from './display.ts';
 import { controlPlaneIn, startPlatform, type Platform } from './platform.ts';
 import { KeptState } from './state.ts';
-import { excusing, failure, hopelessnessJudge } from './verdict.ts';
 
 const HANDOVER_MS = 30_000;
 
@@ -39,7 +37,7 @@ export function down(flags: DownFlags): Promise<never> {
         );
       }
       display.progress(`Signing in to ${state.cloud}`);
-      const cloud = await signedInCloud(state.cloud, process.env).catch((error: unknown) =>
+      const cloud = await todaysCredentials(state).catch((error: unknown) =>
         display.say(`Using the credentials that were kept, because ${messageOf(error)}`, 'yellow'),
       );
       const platform = await startPlatform(
@@ -52,7 +50,9 @@ export function down(flags: DownFlags): Promise<never> {
       await platform.stop();
     }
     state.remove();
-    display.say(`Everything that moorage up made in the cloud ${state.cloud} is deleted.`);
+    display.say(
+      `Everything that moorage up made in the cloud ${state.cloud} is deleted, unless its object said onDelete: detach.`,
+    );
     return 0;
   });
 }
@@ -64,6 +64,13 @@ function chosenState(cloud: string | undefined): KeptState | undefined {
   if (named || states.length === 0) return named;
   const known = states.map((state) => state.cloud).join(', ');
   throw new Error(`Give --os-cloud one of the clouds that moorage up has built in: ${known}.`);
+}
+
+async function todaysCredentials(state: KeptState) {
+  const cloud = await signedInCloud(state.cloud, process.env);
+  const mismatch = state.mismatchWith(cloud.place);
+  if (mismatch) throw new Error(mismatch);
+  return cloud;
 }
 
 async function takeOver(state: KeptState, display: Display): Promise<void> {
@@ -95,34 +102,17 @@ function isDue(node: Node): boolean {
   return !isLent && !node.owns.some(isOurs);
 }
 
-/** Returns only when nothing is left. */
 async function deleteAll(platform: Platform, flags: DownFlags, display: Display, signal: AbortSignal) {
-  const { client } = platform;
-  const kinds = await relatedKinds(client);
-  const judge = hopelessnessJudge(flags.timeout);
-  for await (const graph of followGraph({ client, kinds, scope: undefined }, signal)) {
-    const left = [...graph.values()].filter(mustGo);
-    const summary = `${counted(left.length, 'object')} left to delete.`;
-    display.update(graph, summary);
-    if (left.length === 0) return;
-    const deletions = [...graph.values()].filter(isDue).map(async ({ object }) => {
-      const kind = kinds.find(
-        (each) => each.kind === object?.kind && object.apiVersion.startsWith(each.group),
-      );
-      if (kind && object) await deleteObject(client, kind, object);
-    });
-    await Promise.all(deletions);
-
-    // A part that has failed is no obstacle while it waits its turn to be deleted.
-    const causes = excusing(causesOf(graph, left), (node) => !node.deleting || platform.isStale(node.object));
-    const hopeless = judge(causes, systemClock.elapsed());
-    if (hopeless.length > 0) {
-      display.conclude(graph, summary, hopeless);
-      failure(
-        hopeless,
-        '\nThe state is kept: moorage down carries on from here, and moorage up gives you kubectl.',
-      );
-    }
-  }
-  signal.throwIfAborted();
+  const kinds = await relatedKinds(platform.client);
+  const remove = async ({ object }: Node) => {
+    const kind = kinds.find((each) => each.kind === object?.kind && object.apiVersion.startsWith(each.group));
+    if (kind && object) await deleteObject(platform.client, kind, object);
+  };
+  const departure: Departure = {
+    isLeaving: mustGo,
+    timeoutMs: flags.timeout,
+    hasten: (graph) => Promise.all([...graph.values()].filter(isDue).map(remove)),
+    sequel: '\nThe state is kept: moorage down carries on from here, and moorage up gives you kubectl.',
+  };
+  await untilGone(platform, departure, display, signal);
 }

@@ -2,9 +2,9 @@
 import { pause, systemClock } from '../../common/clock.ts';
 import { customResourceDefinitions, type CustomResourceDefinition } from '../../engine/crd.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { namespaces } from '../../kube/objects.ts';
+import { isDeleting, namespaces } from '../../kube/objects.ts';
 import { applyManifests, labelOf, placeManifests } from '../shared/apply.ts';
-import { kindsIn } from '../shared/kinds.ts';
+import { kindsIn, relatedKinds } from '../shared/kinds.ts';
 import type { Manifest } from '../shared/manifests.ts';
 
 const CRD_PATIENCE_MS = 30_000;
@@ -26,8 +26,11 @@ export async function installCrds(client: KubeClient, manifests: readonly Manife
   }
 }
 
-/** Applies all the rest, in the namespaces that they name. If the server would refuse one, none is applied. */
-export async function installObjects(client: KubeClient, manifests: readonly Manifest[]): Promise<void> {
+/**
+ * Applies all the rest, in the namespaces that they name. If the server would refuse one, none is applied.
+ * What is applied to an object on its way out is lost with it, so while there are such, they are returned instead.
+ */
+export async function installObjects(client: KubeClient, manifests: readonly Manifest[]) {
   const placed = await placeManifests(
     client,
     manifests.filter((manifest) => !isCrd(manifest)),
@@ -39,14 +42,18 @@ export async function installObjects(client: KubeClient, manifests: readonly Man
     return name ? [{ kind: namespaces, object, where: () => user.where(['metadata', 'namespace']) }] : [];
   });
   await applyManifests(client, made);
-  await applyManifests(client, placed, { dryRun: true });
+  const tried = await applyManifests(client, placed, { dryRun: true });
   // Secrets go first, so that nothing is seen waiting for one.
   await applyManifests(
     client,
     placed.filter(({ kind }) => kind.group === ''),
   );
+  const ours = await relatedKinds(client);
+  const going = tried.filter((object) => isDeleting(object) && ours.some(({ kind }) => kind === object.kind));
+  if (going.length > 0) return going;
   await applyManifests(
     client,
     placed.filter(({ kind }) => kind.group !== ''),
   );
+  return [];
 }

@@ -13,11 +13,15 @@ import {
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { z } from 'zod';
+import { sameJson } from '../../common/json.ts';
 import { lockDirectory } from '../../local/lock.ts';
 
 const FORMAT = 1;
 const PREFIX = 'cloud-';
-const record = z.object({ format: z.literal(FORMAT), ownerId: z.string().min(1) });
+const place = z.object({ project: z.string(), region: z.string() });
+const record = z.object({ format: z.literal(FORMAT), ownerId: z.string().min(1), place });
+
+export type Place = z.infer<typeof place>;
 
 /** One cloud's directory. */
 export class KeptState {
@@ -61,11 +65,23 @@ export class KeptState {
 
   /** Undefined until an operator has run, and so while there is nothing in the cloud. */
   readOwnerId(): string | undefined {
+    return this.#read()?.ownerId;
+  }
+
+  /** Credentials for another place could not delete what was made, and must not replace those that can. */
+  mismatchWith(now: Place): string | undefined {
+    const kept = this.#read()?.place;
+    if (!kept || sameJson(kept, now)) return undefined;
+    const named = ({ project, region }: Place) => `project "${project}" of region "${region}"`;
+    return `${this.cloud} now leads to ${named(now)}, and moorage up built in ${named(kept)}`;
+  }
+
+  #read() {
     if (!existsSync(this.#file)) return undefined;
     let value: unknown;
     try {
       value = JSON.parse(readFileSync(this.#file, 'utf8'));
-      return record.parse(value).ownerId;
+      return record.parse(value);
     } catch (cause) {
       const isNewer = z.object({ format: z.number().gt(FORMAT) }).safeParse(value).success;
       const problem = isNewer
@@ -76,9 +92,9 @@ export class KeptState {
   }
 
   /** On the disk before any resource can carry it. */
-  keepOwnerId(): string {
+  keepOwnerId(builtIn: Place): string {
     const ownerId = this.readOwnerId() ?? randomUUID();
-    const text = `${JSON.stringify({ format: FORMAT, ownerId }, null, 2)}\n`;
+    const text = `${JSON.stringify({ format: FORMAT, ownerId, place: builtIn }, null, 2)}\n`;
     writeFileSync(`${this.#file}.new`, text, { mode: 0o600, flush: true });
     renameSync(`${this.#file}.new`, this.#file);
     return ownerId;

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { systemClock } from '../../common/clock.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 import { causesOf } from '../graph/causes.ts';
 import { isSettled, type Node } from '../graph/graph.ts';
 import { followGraph } from '../graph/objects.ts';
@@ -14,6 +15,7 @@ import { shellWord } from '../shared/terminal.ts';
 import { renewSecrets, signedInCloud, withCredentials, type LocalCloud } from './cloud.ts';
 import { linkInfrastructure, standInCrds } from './cluster-api.ts';
 import type { UpFlags } from './commands.ts';
+import { untilGone, type Departure } from './departure.ts';
 import { counted, Display } from './display.ts';
 import { installCrds, installObjects } from './install.ts';
 import { startPlatform, type Platform } from './platform.ts';
@@ -24,20 +26,21 @@ import { excusing, failure, hopelessnessJudge } from './verdict.ts';
 interface Site {
   cloud: LocalCloud;
   directory: string;
-  state?: KeptState;
+  isKept: boolean;
+  keepOwnerId: () => string;
 }
 
 export function up(flags: UpFlags): Promise<never> {
   return runUntilInterrupted({ staysUp: !flags.exitWhenReady }, async (lifetime) => {
     const display = new Display(lifetime.signal);
     const written = await readManifests(flags);
-    const { cloud, directory, state } =
+    const { cloud, directory, isKept, keepOwnerId } =
       flags.osCloud === undefined
         ? await simulated(display)
         : await real(flags.osCloud, flags, display, lifetime);
 
     const platform = await startPlatform(
-      { directory, durable: !!state, onProgress: display.progress },
+      { directory, durable: isKept, onProgress: display.progress },
       lifetime,
     );
     const { client } = platform;
@@ -53,13 +56,20 @@ export function up(flags: UpFlags): Promise<never> {
         "Cluster API's own managers do not run here: a Cluster gets its infrastructure, but nothing makes Machines for it.",
       );
     }
-    await platform.startOperator(state?.keepOwnerId() ?? randomUUID());
+    await platform.startOperator(keepOwnerId());
     display.progress('Applying the manifests');
-    await installObjects(client, manifests);
-    await linkInfrastructure(client);
+    let going = await installObjects(client, manifests);
 
     display.say('For kubectl, in another terminal:');
     display.command(exportLine(platform));
+    for (; going.length > 0; going = await installObjects(client, manifests)) {
+      display.say(
+        'Some of the objects are being deleted. The manifests are applied when those have gone.',
+        'yellow',
+      );
+      await untilGone(platform, departureOf(going, flags), display, lifetime.signal);
+    }
+    await linkInfrastructure(client);
     return follow(platform, flags, display, lifetime);
   });
 }
@@ -70,7 +80,7 @@ async function simulated(display: Display): Promise<Site> {
   const { cloudsYaml } = await startSimulator({ pace: 'demo' });
   const directory = mkdtempSync(join(tmpdir(), 'moorage-'));
   process.on('exit', () => rmSync(directory, { recursive: true, force: true, maxRetries: 3 }));
-  return { cloud: { cloudsYaml, cloudName: 'openstack' }, directory };
+  return { cloud: { cloudsYaml, cloudName: 'openstack' }, directory, isKept: false, keepOwnerId: randomUUID };
 }
 
 async function real(name: string, flags: UpFlags, display: Display, lifetime: Lifetime): Promise<Site> {
@@ -83,7 +93,10 @@ async function real(name: string, flags: UpFlags, display: Display, lifetime: Li
       `Process ${holder} is already running moorage up or down on the cloud ${name}. Stop it first.`,
     );
   }
-  state.readOwnerId();
+  const mismatch = state.mismatchWith(cloud.place);
+  if (mismatch) {
+    throw new Error(`${mismatch}. Give the new one a name of its own, or first run moorage down.`);
+  }
   display.say(
     `The cloud is ${name}. What is made there stays until: moorage down --os-cloud ${shellWord(name)}`,
   );
@@ -93,13 +106,27 @@ async function real(name: string, flags: UpFlags, display: Display, lifetime: Li
     display.say('Stopping, because moorage down asked.');
     lifetime.end(flags.exitWhenReady ? 1 : 0);
   }, 200);
-  return { cloud, directory: state.directory, state };
+  return {
+    cloud,
+    directory: state.directory,
+    isKept: true,
+    keepOwnerId: () => state.keepOwnerId(cloud.place),
+  };
 }
 
 function exportLine({ kubeconfig, kubectl }: Platform): string {
   const folder = kubectl && dirname(kubectl);
   const isOnPath = !folder || process.env.PATH?.split(delimiter).includes(folder);
   return `export KUBECONFIG=${shellWord(kubeconfig)}${isOnPath ? '' : ` PATH="$PATH":${shellWord(folder)}`}`;
+}
+
+function departureOf(going: readonly KubeObject[], flags: UpFlags): Departure {
+  const uids = new Set(going.map(({ metadata }) => metadata.uid));
+  return {
+    isLeaving: ({ object }) => uids.has(object?.metadata.uid),
+    timeoutMs: flags.exitWhenReady ? flags.timeout : undefined,
+    sequel: '\nThe manifests were not applied.',
+  };
 }
 
 /** Shows the objects until the command is to end. Returns its exit code. */

@@ -10,15 +10,22 @@ test('kept state stays in its folder, keeps its owner ID, and is never guessed a
   const state = new KeptState('../my cloud', env);
   expect(state.take()).toBeUndefined();
   expect(dirname(state.directory)).toBe(join(env.XDG_STATE_HOME, 'moorage'));
-  const ownerId = state.keepOwnerId();
+  const place = { project: 'a', region: 'One' };
+  const ownerId = state.keepOwnerId(place);
 
   const [again] = KeptState.all(env);
-  expect([again.cloud, again.take(), again.keepOwnerId()]).toEqual(['../my cloud', process.pid, ownerId]);
+  expect([again.cloud, again.take(), again.keepOwnerId(place)]).toEqual([
+    '../my cloud',
+    process.pid,
+    ownerId,
+  ]);
+  expect(again.mismatchWith(place)).toBeUndefined();
+  expect(again.mismatchWith({ ...place, region: 'Two' })).toMatch(/region "Two".*region "One"/);
   for (const [text, problem] of [
     ['{"format": 2}', /newer Moorage/],
     ['{"form', /cannot be read/],
   ]) {
     writeFileSync(join(state.directory, 'state.json'), text);
-    expect(() => state.keepOwnerId()).toThrow(problem);
+    expect(() => state.keepOwnerId(place)).toThrow(problem);
   }
 });
