@@ -5,6 +5,7 @@ import { Argument, Command } from 'commander';
 import { groupBy } from '../src/common/collections.ts';
 import { count } from '../src/cli/go-flags.ts';
 import { openCloud } from './cloud.ts';
+import { INTERRUPTED } from './interruption.ts';
 import { moorageSite, peerSite } from './operators.ts';
 import { byRoute } from './proxy.ts';
 import { rows } from './rows.ts';
@@ -92,6 +93,10 @@ for (const together of groupBy(names, (name) => rows[name].everywhere && name).v
   const sites = await Promise.all([moorageSite(nodeFlags), ...(withPeers ? [peerSite(options)] : [])]);
   try {
     for (const name of together) await runRow(name, sites);
+  } catch (error) {
+    if (error !== INTERRUPTED) throw error;
+    process.exitCode = 130;
+    break;
   } finally {
     await Promise.all(sites.map((site) => site.stop()));
   }

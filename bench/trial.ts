@@ -1,9 +1,9 @@
 // One contender at one piece of work: a new project, namespace and process, and the meters on them.
-import { once } from 'node:events';
 import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, request } from 'undici';
 import { loadKubeConfig } from '../src/kube/config.ts';
+import { interruption } from './interruption.ts';
 import { openSpace } from './space.ts';
 
 /** Longer than the time between two looks at what is still settling. */
@@ -59,11 +59,8 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
     const overdue = sleep(PATIENCE_MS, undefined, { signal: lifetime.signal }).then(() => {
       throw it.operator?.failure('did not finish') ?? new Error('The floor did not finish.');
     });
-    const interrupted = once(process, 'SIGINT', { signal: lifetime.signal }).then(() => {
-      throw new Error('Interrupted.');
-    });
     const rested = site ? it.untilAtRest() : Promise.resolve();
-    return await Promise.race([rested.then(() => work(it)), overdue, interrupted]);
+    return await Promise.race([rested.then(() => work(it)), overdue, interruption]);
   } finally {
     lifetime.abort();
     api.close();
