@@ -14,6 +14,7 @@ const SCENARIOS = [...kindScenarios, ...demandingScenarios, stackScenario, clust
 const UNSECURED = ['Network without port security', 'Port without port security'];
 const BALANCED = [
   'LoadBalancer',
+  'LoadBalancer with cascade',
   'Listener',
   'Listener with allowed networks',
   'Pool',
