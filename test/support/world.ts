@@ -110,17 +110,29 @@ export class World {
   }
 
   /** Waits until `check`, given the object, stops throwing. Returns the object. */
-  until(kind, name, check, options) {
-    return eventually(async () => {
-      const object = await this.get(kind, name);
-      try {
+  async until(kind, name, check, options) {
+    let object;
+    try {
+      return await eventually(async () => {
+        object = await this.get(kind, name);
         await check(object);
-      } catch (error) {
-        error.message += `\n${kindOf(kind).kind}/${name} has the status ${JSON.stringify(object?.status)}`;
-        throw error;
-      }
-      return object;
-    }, options);
+        return object;
+      }, options);
+    } catch (error) {
+      error.message += `\n${kindOf(kind).kind}/${name} has the status ${JSON.stringify(object?.status)}`;
+      // The cause is often another object, which this one waits for.
+      error.message += `\nUnsettled: ${JSON.stringify(await this.#unsettled().catch(String))}`;
+      throw error;
+    }
+  }
+
+  async #unsettled() {
+    const lists = await Promise.all(resourceKinds.map((kind) => this.list(kind)));
+    return lists
+      .flat()
+      .map((object) => ({ object, progressing: conditionOf(object, 'Progressing') }))
+      .filter(({ progressing }) => progressing?.reason !== 'Success')
+      .map(({ object, progressing }) => `${object.kind}/${object.metadata.name}: ${progressing?.message}`);
   }
 
   /** Waits until a resource object is available and its current spec is applied. */
