@@ -45,7 +45,7 @@ const REMEDIES: [pattern: RegExp, next: (scene: Scene) => string, stuck?: boolea
   ],
   [/ does not dial/, () => 'If the address is right, give its range to --allow-networks.'],
   [
-    /quota|limit exceeded|maximum number of/i,
+    /quota|limit exceeded|maximum number of (?!retries)/i,
     () =>
       'Delete what the project no longer needs, or have its quota raised: `openstack quota show --usage`. It is retried.',
   ],

@@ -167,3 +167,14 @@ describe('giving up', () => {
     ['work that never ends', () => [building], 200],
   ])('on %s', (_, objectsAt, seconds) => expect(secondsUntilHopeless(objectsAt)).toBe(seconds));
 });
+
+test("a build that used up Nova's retries is not taken for a full quota", () => {
+  const nextAfter = (message) => {
+    const failure = { status: 'False', reason: 'UnrecoverableError', message };
+    return causesIn([resource('Server/vm', {}, failure)])[0].next;
+  };
+  expect(nextAfter('Server is in ERROR state: Exceeded maximum number of retries.')).toBe(
+    'Repair the resource in the cloud, or delete Server/vm and create it again.',
+  );
+  expect(nextAfter('Maximum number of ports exceeded')).toMatch(/quota raised/);
+});
