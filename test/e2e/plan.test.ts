@@ -236,10 +236,7 @@ test('a plan for a cluster and a machine names the children that they then get, 
   ]);
   const having = (result, wanted) =>
     Object.entries(actionsIn(result)).flatMap(([label, action]) => (action === wanted ? [label] : []));
-  const children = async () =>
-    (await Promise.all(resourceKinds.map((each) => world.list(each))))
-      .flat()
-      .map((each) => `${each.kind}/${each.metadata.name}`);
+  const children = async () => (await world.objects()).map((each) => `${each.kind}/${each.metadata.name}`);
   // A member is named after its address, which the cloud has yet to choose.
   const comparable = (names) => names.map((name) => name.replace(/^(Member\/m-member-\d+).*/, '$1')).sort();
 

@@ -11,7 +11,6 @@ import { createObject } from '../../src/kube/verbs.ts';
 import { combined } from '../../src/operator/instruments.ts';
 import { createMetrics } from '../../src/operator/metrics.ts';
 import { startTracing } from '../../src/operator/tracing.ts';
-import { resourceKinds } from '../../src/resources/index.ts';
 import { eventually } from '../support/eventually.ts';
 import { networkWithPorts, serverOn } from '../support/stacks.ts';
 import { test, World } from '../support/world.ts';
@@ -178,7 +177,7 @@ test('a cloud that quotes what it refuses shows no secret in a status, an Event,
   await eventually(async () =>
     expect((await world.events('a')).filter(({ type }) => type === 'Warning')).toHaveLength(4),
   );
-  const objects = (await Promise.all([secrets, ...resourceKinds].map((kind) => world.list(kind)))).flat();
+  const objects = [...(await world.list(secrets)), ...(await world.objects())];
   const { metrics, traces } = await read(world.operator.engine);
   // The failures are there to be seen, so a secret would be too.
   for (const labels of ['"identity",method="POST",code="401"', '"compute",method="POST",code="400"'])

@@ -1,7 +1,7 @@
 // On each kind of cloud, a scenario either works or says what the cloud lacks. Either way, deletion leaves nothing.
 import { describe, expect, test } from 'vitest';
 import { profiles } from '../../src/simulator/index.ts';
-import { complaints } from './rig/states.ts';
+import { complaints } from '../support/complaints.ts';
 import { build, clear, play, trial } from './rig/trial.ts';
 import { MINUTE } from './rig/world.ts';
 import { expectAllPass, WHOLE } from './sample.ts';

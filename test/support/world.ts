@@ -17,6 +17,7 @@ import {
 import { parseCredentials } from '../../src/openstack/connection/credentials.ts';
 import { resourceKinds } from '../../src/resources/index.ts';
 import { loopbackConnector, startCloud } from './cloud.ts';
+import { complaints } from './complaints.ts';
 import { eventually } from './eventually.ts';
 import { TestOperator } from './operator.ts';
 
@@ -109,6 +110,11 @@ export class World {
     return (await listObjects(this.client, kindOf(kind), { namespace: this.namespace })).items;
   }
 
+  /** Every resource object in the namespace. */
+  async objects() {
+    return (await Promise.all(resourceKinds.map((kind) => this.list(kind)))).flat();
+  }
+
   /** Waits until `check`, given the object, stops throwing. Returns the object. */
   async until(kind, name, check, options) {
     let object;
@@ -121,18 +127,9 @@ export class World {
     } catch (error) {
       error.message += `\n${kindOf(kind).kind}/${name} has the status ${JSON.stringify(object?.status)}`;
       // The cause is often another object, which this one waits for.
-      error.message += `\nUnsettled: ${JSON.stringify(await this.#unsettled().catch(String))}`;
+      error.message += `\nUnsettled: ${JSON.stringify(await complaints(this).catch(String))}`;
       throw error;
     }
-  }
-
-  async #unsettled() {
-    const lists = await Promise.all(resourceKinds.map((kind) => this.list(kind)));
-    return lists
-      .flat()
-      .map((object) => ({ object, progressing: conditionOf(object, 'Progressing') }))
-      .filter(({ progressing }) => progressing?.reason !== 'Success')
-      .map(({ object, progressing }) => `${object.kind}/${object.metadata.name}: ${progressing?.message}`);
   }
 
   /** Waits until a resource object is available and its current spec is applied. */

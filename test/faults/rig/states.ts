@@ -1,8 +1,6 @@
 // The state of a world, in a form that two runs can share: one line for each fact, with no ID, time or address.
-import { POOL_READY } from '../../../src/clusterapi/pool/status.ts';
 import { ensure } from '../../../src/common/collections.ts';
 import { isRecord } from '../../../src/common/json.ts';
-import { resourceKinds } from '../../../src/resources/index.ts';
 import { OWNERSHIP } from '../../../src/resources/ownership.ts';
 
 /** Fields that tell how, when or how often, and not what. */
@@ -90,20 +88,6 @@ export function differences(expected, actual) {
   return [...counts.keys()]
     .sort(byText)
     .flatMap((fact) => (counts.get(fact) ? `${counts.get(fact) < 0 ? '-' : '+'} ${fact}` : []));
-}
-
-/** Each object that is not where its spec asks it to be, as `Kind/name: what it says`. */
-export async function complaints(world) {
-  return (await world.objects()).flatMap(({ kind, metadata, status }) => {
-    const conditions = status?.conditions ?? [];
-    const said =
-      conditions.find(({ type }) => type === 'Ready' || type === POOL_READY) ??
-      conditions.find(({ type }) => type === 'Progressing');
-    const content = said?.type === 'Progressing' ? said.reason === 'Success' : said?.status === 'True';
-    const fine =
-      !metadata.deletionTimestamp && (said ? content : !resourceKinds.some((each) => each.kind === kind));
-    return fine ? [] : `${kind}/${metadata.name}: ${said?.message ?? 'nothing'}`;
-  });
 }
 
 /** What the clouds hold beyond their seed, such as `ports web`. */

@@ -1,5 +1,6 @@
 // One run of a scenario, and what is demanded of every run.
-import { complaints, differences, leftovers, stateOf } from './states.ts';
+import { complaints } from '../../support/complaints.ts';
+import { differences, leftovers, stateOf } from './states.ts';
 import { seeded } from './time.ts';
 import { inWorld } from './world.ts';
 
