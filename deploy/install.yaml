@@ -26836,10 +26836,18 @@ rules:
     resources:
       - secrets
     verbs:
+      - create
+      - delete
       - get
       - list
       - patch
       - watch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets/finalizers
+    verbs:
+      - update
   - apiGroups:
       - cluster.x-k8s.io
     resources:

@@ -1,5 +1,6 @@
 import type { Controller } from '../engine/controller.ts';
 import { clusterController } from './cluster/controller.ts';
+import { secretCopyController } from './family/secret-copies.ts';
 import { machineController } from './machine/controller.ts';
 import type { ProviderOptions } from './options.ts';
 import { claimController } from './pool/claims.ts';
@@ -17,6 +18,7 @@ const providers: ((options: ProviderOptions) => Controller)[] = [
   claimController,
   strayClaimController,
   strayAddressController,
+  secretCopyController,
 ];
 
 export function providerControllers(options: ProviderOptions): Controller[] {

@@ -21,6 +21,7 @@ import {
   removeCluster,
   removeMachine,
 } from '../support/capi.ts';
+import { remainsOf, untilCondition } from '../support/clusters.ts';
 import { eventually } from '../support/eventually.ts';
 import { hasCondition, WORKERS_ONLY } from '../support/machines.ts';
 import { test } from '../support/world.ts';
@@ -104,6 +105,29 @@ describe.concurrent('a cluster', () => {
       undefined,
     ]);
   });
+
+  test.for([
+    ['its namespace', false],
+    ['its Secret, and then its namespace,', true],
+  ])(
+    'outlives a Secret that is created again, and leaves nothing when %s is deleted',
+    async ([, secretFirst], { world }) => {
+      const { client, namespace: name } = world;
+      const { cloudsYaml, cacert } = world.cloud.member;
+      await provisionCluster(world, 'c', { ...WORKERS_ONLY, enableExternalNetwork: false });
+      await world.remove(secrets, 'member');
+      await untilCondition(world, 'c', 'Ready', { message: 'Waiting for Secret/member to be created' });
+      await world.secret('member', { 'clouds.yaml': cloudsYaml, cacert });
+      await untilCondition(world, 'c', 'Ready', { status: 'True' });
+      await eventually(async () => expect(await world.list(secrets)).toHaveLength(2));
+
+      if (secretFirst) await world.remove(secrets, 'member');
+      await deleteObject(client, namespaces, await getObject(client, namespaces, { name }));
+      await world.gone(openStackClusters, 'c');
+      await eventually(async () => expect(await world.list(secrets)).toEqual([]));
+      expect(await remainsOf(world)).toEqual([]);
+    },
+  );
 
   test("names the way out when CAPO's objects go with their namespace", async ({ world }) => {
     const { api, client, namespace: name } = world;

@@ -7,10 +7,11 @@ import { member } from '../../resources/loadbalancer/member.ts';
 import { waitingFor } from '../../resources/messages.ts';
 import { machines } from '../api/core.ts';
 import { openStackMachines } from '../api/kinds.ts';
-import { guardsLeftOn, isResource } from '../family/children.ts';
+import { isResource } from '../family/children.ts';
 import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME, isChild } from '../family/labels.ts';
 import { inStages, passOnIdentity } from '../family/parent.ts';
+import { secretReleaseWaits } from '../family/secret-copies.ts';
 import { lookUpRouter } from '../lookups.ts';
 import type { ProviderOptions } from '../options.ts';
 import { applyAll, connect, report, type Subject } from './build.ts';
@@ -54,7 +55,7 @@ async function firstWaits(ctx: Run, options: ProviderOptions, subject: Subject):
       return takingOver(async (search) => adopt(ctx, search, await findLeakedPorts(search)));
     },
     () => prune(ctx, [...LEAKED_PORTS, ...GROUNDWORK]),
-    async () => (identityRef.type === 'Secret' ? guardsLeftOn(ctx, identityRef.name) : []),
+    async () => (identityRef.type === 'Secret' ? secretReleaseWaits(ctx, identityRef.name) : []),
   ]);
 }
 

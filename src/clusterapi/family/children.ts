@@ -9,7 +9,6 @@ import {
   controlledBy,
   hasFinalizer,
   isDeleting,
-  secrets,
   withAnnotations,
   withFinalizer,
   withMetadata,
@@ -18,8 +17,6 @@ import {
   type KubeObject,
 } from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
-import { guardsOf, usersOf } from '../../resources/guards.ts';
-import { resourceKinds } from '../../resources/index.ts';
 import { WATCH_FILTER } from '../../resources/labels.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
@@ -228,20 +225,4 @@ export async function pruneChildren(
     return Promise.all(unwanted.map((child) => removeChild(ctx, kind, child)));
   });
   return (await Promise.all(each)).flat();
-}
-
-/**
- * The waits for the guards that departed children left on a Secret. Tools delete the Secret right after its
- * cluster, and may stop the operator next. The controller must declare that it reads every resource kind.
- */
-export async function guardsLeftOn(ctx: Context, secretName: string): Promise<string[]> {
-  const secret = await ctx.get(secrets, secretName);
-  const waits = [];
-  for (const finalizer of secret?.metadata.finalizers ?? []) {
-    const user = guardsOf(resourceKinds).get(finalizer);
-    if (secret && user && (await usersOf(ctx, secret, finalizer, user)).length === 0) {
-      waits.push(`Waiting for Secret/${secretName} to be released`);
-    }
-  }
-  return waits;
 }

@@ -11,6 +11,7 @@ import { clusters } from '../api/core.ts';
 import { identityKinds, identitySecret } from './identity.ts';
 import { EVENTS_TO, isChild, PARENT_FINALIZER, parentOf } from './labels.ts';
 import { isPaused, parentKinds } from './pause.ts';
+import { copyOfSecret } from './secret-copies.ts';
 
 /** Whether somebody has asked for a child's deletion that its parent has yet to allow. An orphan lets itself go. */
 export async function isKeptByParent(ctx: Context): Promise<boolean> {
@@ -68,6 +69,7 @@ export const composition: Composition = {
   isPaused,
   isKeptByParent,
   repeatEvent,
+  copyOfSecret: (ctx, name) => (isChild(ctx.self) ? copyOfSecret(ctx, name) : Promise.resolve(undefined)),
   identitySecret(ctx, name) {
     if (!isChild(ctx.self))
       refuse(INVALID, 'clusterIdentityName serves only the parts of a cluster or a machine');

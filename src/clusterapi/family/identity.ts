@@ -1,11 +1,12 @@
 import type { Context } from '../../engine/controller.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
-import { namespaces, secrets, type Kind, type Secret } from '../../kube/objects.ts';
+import { isDeleting, namespaces, secrets, type Kind, type Secret } from '../../kube/objects.ts';
 import type { Cloud, Clouds } from '../../openstack/clouds.ts';
 import { credentialsIn } from '../../resources/credentials.ts';
 import type { CredentialsRef } from '../../resources/envelope.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { openStackClusterIdentities, type IdentityRef, type LabelSelector } from '../api/kinds.ts';
+import { copyOfSecret } from './secret-copies.ts';
 
 /** What a controller must declare that it reads, to use an `identityRef`. */
 export const identityKinds: readonly Kind[] = [secrets, openStackClusterIdentities, namespaces];
@@ -21,8 +22,15 @@ export async function openCloud(ctx: Context, clouds: Clouds, identity: Identity
   const secret =
     identity.type === 'ClusterIdentity'
       ? await identitySecret(ctx, identity.name)
-      : ((await ctx.secret(identity.name)) ?? waitFor(waitingFor('Secret', identity.name, 'created')));
+      : await ownSecret(ctx, identity.name);
   return clouds.open(credentialsIn(secret, credentialsRefOf(identity)), ctx.reader);
+}
+
+/** A parent that lives on says that its Secret has gone. One that is being deleted makes do with the copy. */
+async function ownSecret(ctx: Context, name: string): Promise<Secret> {
+  const secret =
+    (await ctx.secret(name)) ?? (isDeleting(ctx.self) ? await copyOfSecret(ctx, name) : undefined);
+  return secret ?? waitFor(waitingFor('Secret', name, 'created'));
 }
 
 /** The identity's Secret, if the object's namespace may use it. The Secret is never copied. */

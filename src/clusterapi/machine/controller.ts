@@ -15,13 +15,14 @@ import {
   type OpenStackMachine,
   type OpenStackServer,
 } from '../api/kinds.ts';
-import { applyChild, childWrites, guardsLeftOn, pruneChildren, type Family } from '../family/children.ts';
+import { applyChild, childWrites, pruneChildren, type Family } from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { adoptionsPending, asComposed, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
 import { asV1beta1, inStages, passOnIdentity, report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
+import { secretReleaseWaits } from '../family/secret-copies.ts';
 import { notYet, statementsOf, type Verdict } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { SERVER_FINALIZER } from '../server/build.ts';
@@ -193,7 +194,7 @@ async function tearDown(run: Run): Promise<string[]> {
     () => leaveIngress(ctx),
     () => pruneChildren(ctx, [openStackServers]),
     () => removeInheritedServer(ctx),
-    async () => (identity?.type === 'Secret' ? guardsLeftOn(ctx, identity.name) : []),
+    async () => (identity?.type === 'Secret' ? secretReleaseWaits(ctx, identity.name) : []),
   ]);
 }
 

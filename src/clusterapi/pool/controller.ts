@@ -15,19 +15,13 @@ import {
   type OpenStackFloatingIPPool,
   type OpenStackFloatingIPPoolStatus,
 } from '../api/kinds.ts';
-import {
-  childWrites,
-  deletionWait,
-  guardsLeftOn,
-  removeChild,
-  updateChild,
-  type Family,
-} from '../family/children.ts';
+import { childWrites, deletionWait, removeChild, updateChild, type Family } from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { withWayOut } from '../family/inheritance.ts';
 import { applyAll, report } from '../family/parent.ts';
 import { isPaused } from '../family/pause.ts';
+import { secretReleaseWaits } from '../family/secret-copies.ts';
 import { AUTHENTICATED, notYet, statementsOf, type Verdict } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { authenticate } from '../family/authenticate.ts';
@@ -165,5 +159,5 @@ async function carryOut({ ctx, family }: Run, { pool, children }: Books, plan: P
 async function lastWaits(ctx: Context, books: Books): Promise<string[]> {
   const { type, name } = books.pool.spec.identityRef;
   const waits = [...outstanding(books), ...books.children].map(deletionWait);
-  return waits.length === 0 && type === 'Secret' ? guardsLeftOn(ctx, name) : waits;
+  return waits.length === 0 && type === 'Secret' ? secretReleaseWaits(ctx, name) : waits;
 }

@@ -6,13 +6,14 @@ import { resourceKinds } from '../../resources/index.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
 import { ipAddressClaims, ipAddresses } from '../api/core.ts';
 import { openStackServers, type OpenStackServer } from '../api/kinds.ts';
-import { childWrites, guardsLeftOn, pruneChildren } from '../family/children.ts';
+import { childWrites, pruneChildren } from '../family/children.ts';
 import { familyKinds, isKeptByParent } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME, PARENT_FINALIZER } from '../family/labels.ts';
 import { inStages, passOnIdentity, report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
+import { secretReleaseWaits } from '../family/secret-copies.ts';
 import { statementsOf } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { adoptForDeletion, build, SERVER_FINALIZER } from './build.ts';
@@ -87,6 +88,6 @@ async function tearDown(ctx: Run, options: ProviderOptions): Promise<string[]> {
     () => releaseClaim(ctx).then(() => pruneChildren(ctx, [servers])),
     () => pruneChildren(ctx, [trunks]),
     () => pruneChildren(ctx, [ports, volumes]),
-    async () => (identity?.type === 'Secret' ? guardsLeftOn(ctx, identity.name) : []),
+    async () => (identity?.type === 'Secret' ? secretReleaseWaits(ctx, identity.name) : []),
   ]);
 }

@@ -34,6 +34,7 @@ export async function requireLastingCredentials(run: Run): Promise<void> {
   if (name === undefined) return;
   const secret = await run.ctx.secret(name);
   if (secret && (await guard(run, secrets, secret, true))) return;
+  if (!secret) waitFor(waitingFor('Secret', name, 'created'));
   waitFor(`Waiting for Secret/${name}, which is being deleted, to be created again`);
 }
 
@@ -55,7 +56,11 @@ async function secretOf(run: Run, { secretName = '', clusterIdentityName }: Cred
     if (!options.composition) refuse(INVALID, 'clusterIdentityName needs the Cluster API controllers');
     return options.composition.identitySecret(ctx, clusterIdentityName);
   }
-  const secret = (await ctx.secret(secretName)) ?? waitFor(waitingFor('Secret', secretName, 'created'));
+  const secret = await ctx.secret(secretName);
+  if (!secret) {
+    const copy = await options.composition?.copyOfSecret(ctx, secretName);
+    return copy ?? waitFor(waitingFor('Secret', secretName, 'created'));
+  }
   if (run.spec.cloudCredentialsRef) await guard(run, secrets, secret, true);
   return secret;
 }

@@ -21,6 +21,8 @@ export interface Composition {
   /** Whether a child's deletion has been asked for, and its parent has yet to allow it. */
   isKeptByParent(ctx: Context<ResourceObject>): Promise<boolean>;
   repeatEvent(ctx: Context<ResourceObject>, happening: Happening): void;
+  /** For a child, what a Secret held before it was deleted. */
+  copyOfSecret(ctx: Context<ResourceObject>, secretName: string): Promise<Secret | undefined>;
   /** The Secret behind `clusterIdentityName`, if this object may use it. Otherwise it ends the run. */
   identitySecret(ctx: Context<ResourceObject>, identityName: string): Promise<Secret>;
 }

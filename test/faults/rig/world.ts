@@ -128,7 +128,11 @@ export class World {
     const relay = (call) => this.#relay(life, call);
     const server = {
       ...this.client,
-      request: (request) => (write(request.body, ''), this.client.request(request)),
+      request: (request) => {
+        // A Secret's data is the one place where credentials belong.
+        write(/\/secrets(\/|$)/.test(request.path) ? request.body?.metadata : request.body, '');
+        return this.client.request(request);
+      },
     };
     life.controllers = startControllers({
       clock,
