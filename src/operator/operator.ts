@@ -22,7 +22,7 @@ import { objector } from './objections.ts';
 import { clusterId } from './owner.ts';
 import { repeat, type Surroundings } from './surroundings.ts';
 import { VERSION } from './version.ts';
-import { serveWebhooks, type WebhookOptions } from './webhooks/index.ts';
+import { serveWebhooks, type WebhookOptions, type Webhooks } from './webhooks/index.ts';
 
 /** Whatever is left out is off, or has the default of `moorage run`. */
 export interface OperatorOptions extends Pick<ConnectorOptions, 'defaultCaCerts' | 'proxy' | 'concurrency'> {
@@ -70,6 +70,7 @@ export async function startOperator(options: OperatorOptions): Promise<Operator>
   };
   const instruments = [...(options.instruments ?? [])];
   let election: Election | undefined;
+  let webhooks: Webhooks | undefined;
   let ownerId: string | undefined;
   let ready = false;
 
@@ -83,6 +84,7 @@ export async function startOperator(options: OperatorOptions): Promise<Operator>
     ready = false;
     await duty.end();
     await election?.resign();
+    await webhooks?.drain();
     lifetime.abort();
     await around.client.close();
   }
@@ -90,9 +92,8 @@ export async function startOperator(options: OperatorOptions): Promise<Operator>
   try {
     if (options.health) await serveProbes(around, options.health, () => (ready ? duty.summary : undefined));
     const crds = await followCrds(around);
-    const certificate = await serveWebhooks(around, options.webhooks ?? {}, crds);
-    if (!certificate)
-      log.warn({}, 'serving no webhooks: unless another installation does, give --webhook-url');
+    webhooks = await serveWebhooks(around, options.webhooks ?? {}, crds);
+    if (!webhooks) log.warn({}, 'serving no webhooks: unless another installation does, give --webhook-url');
     if (options.metrics) {
       const [{ createMetrics }, { serveMetrics }] = [
         await import('./metrics.ts'),
@@ -100,7 +101,7 @@ export async function startOperator(options: OperatorOptions): Promise<Operator>
       ];
       const metrics = createMetrics(duty, around.clock);
       instruments.push(metrics);
-      const port = await serveMetrics(around, options.metrics, metrics.registry, certificate?.());
+      const port = await serveMetrics(around, options.metrics, metrics.registry, webhooks?.certificate());
       log.info({ port }, 'serving metrics');
     }
     ownerId = options.ownerId ?? (await clusterId(around.client));

@@ -160,8 +160,8 @@ function deployment(settings: Settings): KubeObject {
     ports: Object.entries(PORTS).map(([port, containerPort]) => ({ name: port, containerPort })),
     livenessProbe: { ...probe('/healthz'), failureThreshold: 6 },
     readinessProbe: { ...probe('/readyz'), periodSeconds: 5 },
-    // The API server goes on calling a webhook for a moment after its pod is told to stop.
-    lifecycle: { preStop: { sleep: { seconds: 3 } } },
+    // New connections reach the pod until kube-proxy has heard that it is stopping, which a busy node is slow to.
+    lifecycle: { preStop: { sleep: { seconds: 10 } } },
     terminationMessagePolicy: 'FallbackToLogsOnError',
     securityContext: {
       allowPrivilegeEscalation: false,

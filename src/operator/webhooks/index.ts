@@ -6,7 +6,7 @@ import { hasStatus } from '../../kube/client.ts';
 import { acceptOf, createObject, editObject, getObject, pathOf } from '../../kube/verbs.ts';
 import { hostOf } from '../../openstack/connection/addresses.ts';
 import { crdHeads, type InstalledCrds } from '../crds.ts';
-import { listen, route, type Address, type Answer, type TlsPolicy } from '../http.ts';
+import { drainer, listen, route, type Address, type Answer, type TlsPolicy } from '../http.ts';
 import { isOurCrd } from '../kinds.ts';
 import { repeat, type Surroundings } from '../surroundings.ts';
 import { fromFolder, fromSecret, inMemory, type CertificateSource, type Serving } from './certificates.ts';
@@ -25,19 +25,25 @@ export interface WebhookOptions {
   tls?: TlsPolicy;
 }
 
+export interface Webhooks {
+  certificate(): Serving;
+  /** Resolves when they can end without failing a request to the API server. */
+  drain(): Promise<void>;
+}
+
 const UPKEEP_MS = 5000;
 /** The API server converts a whole list in one review. */
 const MAX_REVIEW_BYTES = 128 * 2 ** 20;
 
 /**
- * Serves conversion and admission, and keeps the API server pointed at them. Returns the way to the current
- * certificate, or undefined if the options give it nothing to serve with.
+ * Serves conversion and admission, and keeps the API server pointed at them. Returns undefined if the options
+ * give it nothing to serve with.
  */
 export async function serveWebhooks(
   around: Surroundings,
   options: WebhookOptions,
   crds: InstalledCrds | undefined,
-): Promise<(() => Serving) | undefined> {
+): Promise<Webhooks | undefined> {
   const { client, clock, log, signal } = around;
   const url = options.url === undefined ? undefined : new URL(options.url);
   const source = sourceOf(around, options, url);
@@ -55,6 +61,7 @@ export async function serveWebhooks(
   const server = createServer(tls(), route(routes, log));
   // Longer than the API server keeps a connection, or it may send a review down one that we are closing.
   server.keepAliveTimeout = 120_000;
+  const drain = drainer(server, clock);
   const address = url ? { host: hostOf(url), port: Number(url.port || 443) } : options.address;
   const port = await listen(server, address ?? { port: 9443 }, signal);
   if (url) url.port = String(port);
@@ -72,7 +79,7 @@ export async function serveWebhooks(
     if (serving.cert !== former.cert) server.setSecureContext(tls());
     await announce();
   });
-  return () => serving;
+  return { certificate: () => serving, drain };
 }
 
 function sourceOf({ client }: Surroundings, { certDir, service }: WebhookOptions, url?: URL) {
