@@ -30,6 +30,7 @@ async function accept(objects) {
   const [{ metadata, spec }] = ofKind(objects, 'Deployment');
   const pod = { apiVersion: 'v1', kind: 'Pod', metadata, spec: spec.template.spec };
   await createObject(cluster.client, pods, pod);
+  expect(JSON.stringify(pod), 'OpenShift chooses these').not.toMatch(/runAsUser|runAsGroup|fsGroup/);
   const [command, ...args] = pod.spec.containers[0].args;
   expect(command).toBe('run');
   return runCommand()

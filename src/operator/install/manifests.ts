@@ -40,7 +40,6 @@ export interface Installation {
 }
 
 const PORTS = { webhooks: 9443, metrics: 8443, probes: 8081 };
-const USER = 65532;
 
 /** The flags that go with each part. */
 export const ARGS = {
@@ -173,12 +172,8 @@ function deployment(settings: Settings): KubeObject {
   const pod = {
     serviceAccountName: name,
     containers: [container],
-    securityContext: {
-      runAsNonRoot: true,
-      runAsUser: USER,
-      runAsGroup: USER,
-      seccompProfile: { type: 'RuntimeDefault' },
-    },
+    // The image names its user by number. OpenShift gives each namespace its own, and refuses a pod that asks for one.
+    securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
     topologySpreadConstraints: [
       {
         maxSkew: 1,
