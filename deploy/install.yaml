@@ -27475,7 +27475,7 @@ spec:
           lifecycle:
             preStop:
               sleep:
-                seconds: 3
+                seconds: 10
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false
@@ -27485,8 +27485,6 @@ spec:
                 - ALL
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
       topologySpreadConstraints:

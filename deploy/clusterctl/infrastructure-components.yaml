@@ -27526,7 +27526,7 @@ spec:
           lifecycle:
             preStop:
               sleep:
-                seconds: 3
+                seconds: 10
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false
@@ -27536,8 +27536,6 @@ spec:
                 - ALL
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
       topologySpreadConstraints:

@@ -1,5 +1,6 @@
 // Asks the API server who somebody is, and what they may do.
 import type { KubeClient } from '../kube/client.ts';
+import type { OwnerReference } from '../kube/objects.ts';
 
 export interface User {
   username?: string;
@@ -19,6 +20,19 @@ export async function whoHolds(client: KubeClient, token: string): Promise<User 
     body: { spec: { token } },
   });
   return status.authenticated ? status.user : undefined;
+}
+
+/** The ServiceAccount as which the client signs in, if it is one of this namespace. */
+export async function ownAccount(client: KubeClient, namespace: string): Promise<OwnerReference | undefined> {
+  const { status } = await client.request<{ status: { userInfo: User } }>({
+    method: 'POST',
+    path: '/apis/authentication.k8s.io/v1/selfsubjectreviews',
+    body: {},
+  });
+  const { username = '', uid } = status.userInfo;
+  const prefix = `system:serviceaccount:${namespace}:`;
+  if (!uid || !username.startsWith(prefix)) return undefined;
+  return { apiVersion: 'v1', kind: 'ServiceAccount', name: username.slice(prefix.length), uid };
 }
 
 export async function isAllowed(client: KubeClient, user: User, action: Action): Promise<boolean> {

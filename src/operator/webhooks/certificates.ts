@@ -9,6 +9,7 @@ import { sameJson } from '../../common/json.ts';
 import { hasStatus, type KubeClient } from '../../kube/client.ts';
 import { secrets, secretText, type Secret } from '../../kube/objects.ts';
 import { createObject, getObject, pathOf } from '../../kube/verbs.ts';
+import { ownAccount } from '../access.ts';
 import type { Service } from './registration.ts';
 
 /** Without a `caBundle`, somebody else tells the API server whom to trust. */
@@ -43,16 +44,21 @@ export function inMemory(names: string[]): CertificateSource {
   return async (now) => servingOf((held = await renewed(held, names, now)), now);
 }
 
-/** The replicas behind a Service share their certificates through a Secret of the same name. */
+/**
+ * The replicas behind a Service share their certificates through a Secret of the same name. Their ServiceAccount
+ * owns it, so that the private keys go with the installation.
+ */
 export function fromSecret(client: KubeClient, service: Service): CertificateSource {
   const names = [`${service.name}.${service.namespace}.svc`];
   const source: CertificateSource = async (now) => {
     const secret = await getObject(client, secrets, service);
     const held = JSON.parse((secret && secretText(secret, KEY)) ?? '[]') as Certificate[];
     const wanted = await renewed(held, names, now);
-    if (sameJson(held, wanted)) return servingOf(held, now);
+    const owner = secret?.metadata.ownerReferences ? undefined : await ownAccount(client, service.namespace);
+    if (sameJson(held, wanted) && !owner) return servingOf(held, now);
     const data = { [KEY]: btoa(JSON.stringify(wanted)) };
-    const body: Secret = { apiVersion: 'v1', kind: 'Secret', metadata: secret?.metadata ?? service, data };
+    const metadata = { ...(secret?.metadata ?? service), ...(owner && { ownerReferences: [owner] }) };
+    const body: Secret = { apiVersion: 'v1', kind: 'Secret', metadata, data };
     try {
       if (secret) await client.request({ method: 'PUT', path: pathOf(secrets, service), body });
       else await createObject(client, secrets, body);

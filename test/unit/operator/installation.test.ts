@@ -11,7 +11,7 @@ import { selfSignedCertificate } from '../../../src/common/certificates.ts';
 import { customResourceDefinitions } from '../../../src/engine/crd.ts';
 import { loadKubeConfig } from '../../../src/kube/config.ts';
 import { leases } from '../../../src/kube/lease.ts';
-import { withAnnotations } from '../../../src/kube/objects.ts';
+import { secrets, withAnnotations } from '../../../src/kube/objects.ts';
 import { applyObject, getObject } from '../../../src/kube/verbs.ts';
 import { allCrds, installApis, untilWebhooksAnswer } from '../../../src/operator/apis.ts';
 import * as install from '../../../src/operator/install/manifests.ts';
@@ -141,6 +141,8 @@ test("install.yaml's replicas share a certificate that the API server is told to
     install.wholeInstallation().filter(({ kind }) => !['Service', 'CustomResourceDefinition'].includes(kind)),
   );
   await installApis(client);
+  // The first release left the Secret without an owner, as an administrator does.
+  const earlier = await fromSecret(client, DEFAULT_SERVICE)(Date.now());
   const flags = [...install.ARGS.webhooks, '--webhook-port=0', '--leader-elect'];
   const replicas = await Promise.all([runAsShipped(flags), runAsShipped(flags)]);
   for (const replica of replicas) {
@@ -150,6 +152,10 @@ test("install.yaml's replicas share a certificate that the API server is told to
     expect(reply.status).toBe(404);
   }
   expect(await Promise.all(replicas.map((replica) => replica.kill('SIGTERM')))).toEqual([0, 0]);
+  expect(await trusted()).toBe(earlier.cert);
+  expect((await getObject(client, secrets, DEFAULT_SERVICE)).metadata.ownerReferences).toMatchObject([
+    { kind: 'ServiceAccount', name: 'moorage' },
+  ]);
 });
 
 test('the certificate is renewed so that whatever a replica serves is trusted', async () => {
