@@ -490,6 +490,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -1030,6 +1060,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -1699,6 +1759,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -2249,6 +2339,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -2624,6 +2744,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -3385,6 +3535,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -3911,6 +4091,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -4274,6 +4484,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -4732,6 +4972,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -5169,6 +5439,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -5638,6 +5938,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -6033,6 +6363,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -6414,6 +6774,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -7052,6 +7442,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -7769,6 +8189,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -8184,6 +8634,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -8628,6 +9108,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9075,6 +9585,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9492,6 +10032,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9890,6 +10460,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -10271,6 +10871,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -10640,6 +11270,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11032,6 +11692,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11468,6 +12158,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11886,6 +12606,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -12284,6 +13034,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -12809,6 +13589,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -13356,6 +14166,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -13946,6 +14786,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -14506,6 +15376,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -14932,6 +15832,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string

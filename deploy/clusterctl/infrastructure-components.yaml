@@ -492,6 +492,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -1033,6 +1063,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -1703,6 +1763,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -2254,6 +2344,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -2630,6 +2750,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -3392,6 +3542,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -3919,6 +4099,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -4283,6 +4493,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -4742,6 +4982,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -5180,6 +5450,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -5650,6 +5950,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -6046,6 +6376,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -6428,6 +6788,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -7067,6 +7457,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -7785,6 +8205,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -8201,6 +8651,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -8646,6 +9126,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9094,6 +9604,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9512,6 +10052,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9911,6 +10481,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -10293,6 +10893,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -10663,6 +11293,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11056,6 +11716,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11493,6 +12183,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11912,6 +12632,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -12311,6 +13061,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -12837,6 +13617,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -13385,6 +14195,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -13976,6 +14816,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -14537,6 +15407,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -14964,6 +15864,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string

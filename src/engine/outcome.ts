@@ -1,16 +1,47 @@
+import { INVALID } from '../causes/entry.ts';
+import { entryOf, sentenceOf, type Cause } from '../causes/index.ts';
 import { messageOf } from '../common/log.ts';
 
 /** How a run ends. Waiting sets no timer: whatever is waited for has been read, and so will wake the object. */
 export type Outcome =
-  | { state: 'done' }
-  | { state: 'waiting'; on: readonly string[] }
-  | { state: 'failed'; reason: string; message: string; retry: boolean; notBeforeMs?: number };
+  { state: 'done' } | { state: 'waiting'; causes?: readonly Cause[]; on: readonly string[] } | Failure;
+
+export interface Failure {
+  state: 'failed';
+  causes?: readonly Cause[];
+  reason: string;
+  message: string;
+  retry: boolean;
+  notBeforeMs?: number;
+}
 
 export const done: Outcome = { state: 'done' };
 
 /** Waiting for all of these, or done if there are none. */
-export function waiting(on: readonly string[]): Outcome {
-  return on.length > 0 ? { state: 'waiting', on: [...new Set(on)] } : done;
+export function waiting(on: readonly (Cause | string)[]): Outcome {
+  const given = on.map((each): Cause =>
+    typeof each === 'string' ? { code: 'Unclassified', said: each } : each,
+  );
+  // Two fields may name one object, which is one wait.
+  const distinct = new Map(given.toReversed().map((cause) => [sentenceOf(cause), cause]));
+  const sentences = [...new Set(given.map(sentenceOf))];
+  const causes = sentences.flatMap((sentence) => distinct.get(sentence) ?? []);
+  return causes.length > 0 ? { state: 'waiting', causes, on: sentences } : done;
+}
+
+/** The first cause's entry gives the reason, and says whether to try again. */
+export function failure(cause: Cause, ...more: Cause[]): Failure {
+  const { outlook, reason = INVALID } = entryOf(cause);
+  const retry = outlook === 'retrying';
+  const causes = [cause, ...more];
+  const message = causes.map(sentenceOf).join('\n');
+  return { state: 'failed', causes, reason: retry ? 'TransientError' : reason, message, retry };
+}
+
+export function causesOf(outcome: Outcome): readonly Cause[] {
+  return outcome.state === 'done'
+    ? []
+    : (outcome.causes ?? [{ code: 'Unclassified', said: describe(outcome) }]);
 }
 
 /** Ends a run early, from any depth. */
@@ -24,13 +55,17 @@ export class Interruption extends Error {
   }
 }
 
-export function waitFor(...messages: string[]): never {
-  throw new Interruption(waiting(messages));
+export function waitFor(...causes: (Cause | string)[]): never {
+  throw new Interruption(waiting(causes));
 }
 
-/** Fails until something that was read changes. */
-export function refuse(reason: string, message: string): never {
-  throw new Interruption({ state: 'failed', reason, message, retry: false });
+/** Fails as the cause's entry says: until something that was read changes, or until the next try. */
+export function refuse(cause: Cause): never;
+export function refuse(reason: string, message: string): never;
+export function refuse(cause: Cause | string, message = ''): never {
+  throw new Interruption(
+    typeof cause === 'string' ? { state: 'failed', reason: cause, message, retry: false } : failure(cause),
+  );
 }
 
 /** The object was changed or removed under a run. The run ends without a word, and another follows. */
@@ -42,7 +77,7 @@ export class Superseded extends Error {
 export function outcomeOf(error: unknown): Outcome {
   if (error instanceof Superseded) throw error;
   if (error instanceof Interruption) return error.outcome;
-  return { state: 'failed', reason: 'TransientError', message: messageOf(error), retry: true };
+  return failure({ code: 'Unexpected', said: messageOf(error) });
 }
 
 export function describe(outcome: Outcome): string {

@@ -16,6 +16,8 @@ export interface CloudErrorDetails {
   /** The service's own name for the error, such as Neutron's `PortInUse`. */
   type?: string;
   requestId?: string;
+  /** Set where the remedy is not the usual one for the fault. */
+  particular?: 'NetworkRefused' | 'NoFreeAddress';
   retryAfterMs?: number;
 }
 

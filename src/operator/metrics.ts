@@ -1,8 +1,9 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { groupBy } from '../common/collections.ts';
 import type { Clock } from '../common/clock.ts';
+import { groupBy, unique } from '../common/collections.ts';
 import { conditionOf, isTrue, type Condition } from '../engine/conditions.ts';
 import type { Engine } from '../engine/engine.ts';
+import { publishedBy } from '../engine/published-causes.ts';
 import { isDeleting, type KubeObject } from '../kube/objects.ts';
 import type { RequestRecord } from '../openstack/connection/index.ts';
 import { isFailure, type Instrument } from './instruments.ts';
@@ -51,6 +52,16 @@ export function createMetrics(gauges: Gauges, clock: Clock): Instrument & { regi
       for (const state of STATES) it.set({ kind: kind.kind, state }, byState.get(state)?.length ?? 0);
     }
   });
+
+  gauge(
+    about('moorage_object_causes', 'Unsettled objects that have a cause of this code.', 'kind', 'code'),
+    (it) => {
+      for (const [{ kind }, objects] of gauges.engine?.objects() ?? []) {
+        const codes = objects.flatMap((object) => unique(publishedBy(object).map(({ code }) => code)));
+        for (const code of codes) it.inc({ kind, code });
+      }
+    },
+  );
 
   const reconciles = new Counter(
     about('moorage_reconciles_total', 'Reconciles ended.', 'controller', 'outcome'),

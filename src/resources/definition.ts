@@ -1,5 +1,6 @@
 // What a kind says about itself. One lifecycle does the rest.
 import type { z } from 'zod';
+import type { Cause } from '../causes/index.ts';
 import type { Reader } from '../common/topics.ts';
 import type { Statement } from '../engine/conditions.ts';
 import type { Column } from '../engine/crd.ts';
@@ -56,7 +57,16 @@ export interface Hold {
   /** Whether others may hold it too. */
   shared?: boolean;
   /** Who else has it, by the cloud's account. */
-  takenBy?: string;
+  takenBy?: { holder: string; id: string };
+}
+
+/** A resource that keeps the cloud from deleting another. */
+export interface Blocker {
+  id: string;
+  /** As messages name it. */
+  label: string;
+  /** The arguments of the `openstack` command that removes it. */
+  command: string;
 }
 
 /** What a kind can see and do besides its own resource. */
@@ -169,7 +179,7 @@ export interface Definition<
   ordered?: readonly string[];
   parts?: Part<SpecOf<S>, W>[];
   /** Work that follows creation and is no part of the diff. It is called on every run, and returns its waits. */
-  tend?(spec: SpecOf<S>, resource: W, env: Env): Promise<string[]>;
+  tend?(spec: SpecOf<S>, resource: W, env: Env): Promise<Cause[]>;
   /** The attributes that a resource must have to match an import filter. */
   wanted(filter: Resolved<z.output<F>>): Attributes;
   observed(resource: W, env: Env): Loose<z.output<O>> | Promise<Loose<z.output<O>>>;
@@ -177,7 +187,7 @@ export interface Definition<
   /** True by default. */
   available?(resource: NoInfer<W>): boolean;
   /** Why a resource will not become available by waiting. */
-  failure?(resource: NoInfer<W>): string | undefined;
+  failure?(resource: NoInfer<W>): Cause | undefined;
   /** Whether the cloud would refuse changes for now. */
   busy?(resource: W): boolean;
   /** `status.id`, where it is not the collection's key. */
@@ -202,7 +212,7 @@ export interface Definition<
   /** Stands around a create or an update, where the cloud takes one at a time. It is given the attributes or the resource. */
   inTurn?<T>(subject: Attributes, env: Env, call: () => Promise<T>): Promise<T>;
   /** Names what is in the way, when the cloud refuses a deletion without saying. */
-  blockers?(resource: W, env: Env): Promise<string[]>;
+  blockers?(resource: W, env: Env): Promise<Blocker[]>;
   /** A refused call is tried again as soon as we change something in one of these. */
   unblockedBy?: readonly Collection[];
   /** Objects that this one makes once its resource exists, waits for, and deletes first. */

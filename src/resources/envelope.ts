@@ -1,6 +1,7 @@
 // What every resource object has around its kind's own fields.
 import { z } from 'zod';
 import { conditionList } from '../engine/conditions.ts';
+import { causeList } from '../engine/published-causes.ts';
 import { dateTime, immutable, rule, text } from '../engine/schema.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { Attributes } from '../openstack/collection.ts';
@@ -118,6 +119,7 @@ const commonStatus = z.object({
     .describe(
       'Available says whether the resource can be used. Progressing says what is awaited or what failed.',
     ),
+  causes: causeList,
   id: z.string().optional().describe('The ID of the resource in OpenStack.'),
   lastSyncTime: dateTime().optional().describe('When the spec was last applied, or a resync last ran.'),
   drift: z.array(difference).optional().describe('Where the resource differs from the spec.'),

@@ -52,12 +52,20 @@ export function envelopeOf(kind: ResourceKind, { spec }: ResourceObject): Envelo
   return { cloudCredentialsRef: credentials, managedOptions: options, resyncPeriod: period, resource };
 }
 
+const CREDENTIALS = {
+  target: 'Secret',
+  path: '.secretName',
+  guard: true,
+  needs: 'id',
+  immutable: false,
+} as const;
+
 /** Everything that an object names, its credentials first. What an import's filter names is never guarded. */
 export function referencesOf(kind: ResourceKind, object: ResourceObject): Reference[] {
   const spec = envelopeOf(kind, object);
   const name = spec.cloudCredentialsRef?.secretName;
   return [
-    ...(name ? [{ target: 'Secret', name, guard: true, needs: 'id', immutable: false } as const] : []),
+    ...(name ? [{ ...CREDENTIALS, name }] : []),
     ...referencesIn(kind.refs.resource, spec.resource),
     ...referencesIn(kind.refs.filter, spec.import?.filter).map((use) => ({ ...use, guard: false })),
   ];

@@ -82,6 +82,8 @@ export function rulesOf(map: RefMap | undefined): RefRule[] {
 /** One use of a ref field. */
 export interface Reference extends RefRule {
   name: string;
+  /** Where it stands below the value that was walked, such as `.ports[0].portRef`. */
+  path: string;
   immutable: boolean;
 }
 
@@ -90,13 +92,15 @@ export function mapRefs(
   map: RefMap | undefined,
   value: unknown,
   replace: (use: Reference) => unknown,
+  path = '',
 ): unknown {
-  if (map?.rule && typeof value === 'string') return replace({ ...map.rule, name: value });
-  if (map?.items && isList(value)) return value.map((item) => mapRefs(map.items, item, replace));
+  if (map?.rule && typeof value === 'string') return replace({ ...map.rule, name: value, path });
+  if (map?.items && isList(value))
+    return value.map((item, n) => mapRefs(map.items, item, replace, `${path}[${n}]`));
   if (!map?.fields || !isRecord(value)) return value;
   const copy = { ...value };
   for (const [name, field] of map.fields)
-    if (name in value) copy[name] = mapRefs(field, value[name], replace);
+    if (name in value) copy[name] = mapRefs(field, value[name], replace, `${path}.${name}`);
   return copy;
 }
 

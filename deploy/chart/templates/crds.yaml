@@ -485,6 +485,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -1026,6 +1056,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -1696,6 +1756,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -2247,6 +2337,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -2623,6 +2743,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -3385,6 +3535,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -3912,6 +4092,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -4276,6 +4486,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -4735,6 +4975,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -5173,6 +5443,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -5643,6 +5943,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -6039,6 +6369,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -6421,6 +6781,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -7060,6 +7450,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -7778,6 +8198,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -8194,6 +8644,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -8639,6 +9119,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9087,6 +9597,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9505,6 +10045,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -9904,6 +10474,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -10286,6 +10886,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -10656,6 +11286,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11049,6 +11709,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11486,6 +12176,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -11905,6 +12625,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -12304,6 +13054,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -12830,6 +13610,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -13378,6 +14188,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -13969,6 +14809,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -14530,6 +15400,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string
@@ -14957,6 +15857,36 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
                 id:
                   description: The ID of the resource in OpenStack.
                   type: string

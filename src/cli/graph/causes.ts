@@ -1,4 +1,12 @@
 // From an object that is not well, down to what holds it up.
+import {
+  awaitsObject,
+  entryOf,
+  factsOf,
+  sentenceOf,
+  type Cause as Published,
+  type Code,
+} from '../../causes/index.ts';
 import { CLUSTER_NAME } from '../../clusterapi/family/labels.ts';
 import { below, isSettled, labelOf, nodeAt, type Graph, type Node } from './graph.ts';
 import { resourceKindOf } from './health.ts';
@@ -7,10 +15,11 @@ import { adviseOn, type Advice } from './advice.ts';
 export interface Cause extends Advice {
   /** From the object that was asked about to the one where the trouble lies. */
   chain: Node[];
+  code: Code;
+  field?: string;
   requestId?: string;
 }
 
-const HELD = /^Waiting for (?:.+ to be released by (\w+\/\S+)|(\w+\/\S+)(?: and others)? to stop using it)$/;
 const GRAVITY = { failed: 0, stuck: 1, retrying: 2, working: 3 };
 
 /** The root causes, gravest first. Each is given once, however many ways lead to it. */
@@ -34,29 +43,29 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
     // A cluster stays available while a part of it, such as its bastion, is not.
     if (node.state === 'available') return node.owns.flatMap(through);
 
-    const here = (line: string, ...rest: Node[]) => causeAt(graph, [node, ...rest], line);
-    const lines = node.message?.split('\n') ?? [];
+    const here = (cause: Published, ...rest: Node[]) => rootCause(graph, [node, ...rest], cause);
 
-    const named = lines.flatMap((line) => {
-      const [, holder, user] = HELD.exec(line) ?? [];
-      const next = mentionedIn(graph, node, holder ?? user ?? line);
+    const named = node.causes.flatMap((cause) => {
+      const next = objectOf(graph, node, cause);
       if (!next) return [];
       if (open.has(next)) {
-        const circle = here(`${labelOf(node)} and ${labelOf(next)} wait for each other`, next);
-        return line.startsWith('Waiting for') ? [circle] : [];
+        const circle = here({ code: 'Circle', one: labelOf(node), other: labelOf(next) }, next);
+        return cause.child || cause.code === 'Unclassified' ? [] : [circle];
       }
       // Whatever else is wrong with a holder, it is in the way until it lets go.
-      if ((holder ?? user) && !next.deleting) return [here(line, next)];
-      return next.state === 'missing' ? [here(line, next)] : through(next);
+      if (!cause.child && entryOf(cause).isObstacle && !next.deleting) return [here(cause, next)];
+      return next.state === 'missing' ? [here(cause, next)] : through(next);
     });
     if (named.length > 0) return named;
 
     // A resource says exactly what it waits for. Others may only sum up their parts.
     const isResource = node.object && resourceKindOf(node.object);
     const parts = isResource ? [] : [...below(node), ...awaitedCluster(graph, node)];
-    const deeper = parts.flatMap((part) => (part.state === 'missing' ? here('', part) : through(part)));
+    const deeper = parts.flatMap((part) =>
+      part.state === 'missing' ? here(awaitsObject(part.kind, part.name, 'created'), part) : through(part),
+    );
     if (isSettled(node)) return deeper;
-    const own = here(node.message ?? '');
+    const own = ownCause(graph, node);
     return deeper.some((cause) => GRAVITY[cause.outlook] <= GRAVITY[own.outlook]) ? deeper : [own];
   }
 
@@ -66,9 +75,23 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
   );
 }
 
-function causeAt(graph: Graph, chain: Node[], message: string): Cause {
-  const requestId = /\(request (\S+)\)/.exec(message)?.[1];
-  return { chain, requestId, ...adviseOn(graph, chain, message.replace(/ \(request \S+\)/, '')) };
+function rootCause(graph: Graph, chain: Node[], cause: Published, message = sentenceOf(cause)): Cause {
+  const requestId = factsOf(cause).requestID;
+  const summary = requestId ? message.replace(` (request ${requestId})`, '') : message;
+  return {
+    chain,
+    code: cause.code,
+    field: cause.field,
+    requestId,
+    ...adviseOn(graph, chain, cause, summary),
+  };
+}
+
+/** The object's whole message is told, with the remedy of the first cause that has one of its own. */
+function ownCause(graph: Graph, node: Node): Cause {
+  const [first = { code: 'Unclassified', said: '' }] = node.causes;
+  const telling = node.causes.find((cause) => cause.code !== 'WayOut' && entryOf(cause).next !== undefined);
+  return rootCause(graph, [node], telling ?? first, node.message ?? '');
 }
 
 function distinct(causes: Cause[]): Cause[] {
@@ -79,13 +102,14 @@ function distinct(causes: Cause[]): Cause[] {
   });
 }
 
-/** The first other object that a line speaks of. */
-function mentionedIn(graph: Graph, node: Node, line: string): Node | undefined {
-  const need = node.needs.find((each) => line.startsWith(`Waiting for ${labelOf(each)} to be `));
-  if (need) return need;
-  return [...line.matchAll(/\b([A-Z]\w*)\/([a-z\d]([a-z\d.-]*[a-z\d])?)/g)]
-    .map(([, kind = '', name = '']) => nodeAt(graph, { kind, name, namespace: node.namespace }))
-    .find((other) => other && other !== node);
+/** The other object that a cause points at. */
+function objectOf(graph: Graph, node: Node, cause: Published): Node | undefined {
+  const facts = factsOf(cause);
+  const [kind, name] = cause.child?.split('/') ?? [facts.kind, facts.name];
+  if (kind === undefined || name === undefined) return undefined;
+  const need = node.needs.find((each) => each.kind === kind && each.name === name);
+  const other = need ?? nodeAt(graph, { kind, name, namespace: node.namespace });
+  return other === node ? undefined : other;
 }
 
 /** A machine that waits for its cluster's infrastructure names it only by a label. */

@@ -1,11 +1,14 @@
 // The graph for other programs to read or draw.
+import { publish } from '../../engine/published-causes.ts';
 import { harmless } from '../shared/terminal.ts';
 import type { Cause } from './causes.ts';
 import { labelOf, reachableFrom, type Node } from './graph.ts';
 import { firstFew, LOOKS, lookOf, shownStateOf } from './looks.ts';
 
-function plain({ key, kind, name, namespace, state, deleting, reason, message, id, addresses }: Node) {
-  return { key, kind, name, namespace, state, deleting, reason, message, id, addresses };
+function plain(node: Node) {
+  const { key, kind, name, namespace, state, deleting, reason, message, id, addresses } = node;
+  const causes = publish(node.causes, undefined);
+  return { key, kind, name, namespace, state, deleting, reason, message, causes, id, addresses };
 }
 
 const keysOf = (nodes: readonly Node[]) => nodes.map(({ key }) => key);

@@ -72,10 +72,12 @@ export function graphOf(objects: Iterable<KubeObject>): Graph {
 
 /** Adds a node for each thing that is named and is no object. */
 function needsOf(graph: Map<string, Node>, byId: Graph, user: Node): Node[] {
-  const { object, namespace, message = '' } = user;
+  const { object, namespace, causes } = user;
   const kind = object && resourceKindOf(object);
-  const absent = [...message.matchAll(/^Waiting for (\w+)\/(.+) to be created$/gm)].map(
-    ([, target = '', name = '']) => ({ target, name }),
+  const absent = causes.flatMap((cause) =>
+    cause.code === 'AwaitsObject' && cause.until === 'created' && !cause.child
+      ? { target: cause.kind, name: cause.name }
+      : [],
   );
   const isAbsent = (address: Address) =>
     absent.some((it) => it.target === address.kind && it.name === address.name);
@@ -91,13 +93,13 @@ function needsOf(graph: Map<string, Node>, byId: Graph, user: Node): Node[] {
       if (same) return same;
       // Under other credentials the same words may lead elsewhere.
       const key = `${keyOf(address)} ${id ?? state}`;
-      return ensure(graph, key, () => ({ ...newNode(address, { state }), key, id }));
+      return ensure(graph, key, () => ({ ...newNode(address, { state, causes: [] }), key, id }));
     }
     const found = nodeAt(graph, address);
     if (found?.object) return found;
     // Secrets and others' kinds are not listed, so only the object's own word shows that one is missing.
     if (!isAbsent(address) && !servedKinds.some((each) => each.kind === target)) return [];
-    return ensure(graph, keyOf(address), () => newNode(address, { state: 'missing' }));
+    return ensure(graph, keyOf(address), () => newNode(address, { state: 'missing', causes: [] }));
   });
 }
 

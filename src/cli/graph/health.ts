@@ -1,12 +1,15 @@
 // What an object's status says of it, read alike for every kind.
 import { isIP } from 'node:net';
+import { awaitsFinalizer, sentenceOf, type Cause } from '../../causes/index.ts';
 import { parentKinds } from '../../clusterapi/family/pause.ts';
 import { unique } from '../../common/collections.ts';
 import { isList, isRecord } from '../../common/json.ts';
 import type { Condition } from '../../engine/conditions.ts';
+import { publishedBy } from '../../engine/published-causes.ts';
 import { apiVersionOf, isDeleting, type KubeObject } from '../../kube/objects.ts';
 import { resourceKinds } from '../../resources/index.ts';
 import type { ResourceKind } from '../../resources/kind.ts';
+import { inferCauses } from './without-causes.ts';
 
 /** `inert` is for what reports nothing, such as a template. `missing` is for what is named and is not there. */
 export type State = 'available' | 'waiting' | 'retrying' | 'failed' | 'missing' | 'inert';
@@ -16,9 +19,8 @@ export interface Health {
   reason?: string;
   /** One wait or failure to a line. */
   message?: string;
+  causes: Cause[];
 }
-
-export const UNSEEN = 'Waiting for the operator to look at it';
 
 interface Status {
   conditions?: Partial<Condition>[];
@@ -40,14 +42,22 @@ export function healthOf(object: KubeObject): Health {
   const isOurs = resourceKindOf(object) ?? parentKinds.some(({ kind }) => kind === object.kind);
   const health = resourceKindOf(object) ? byProgress(current) : byReadiness(current);
   if (isDeleting(object) && (!health || health.state === 'available')) {
-    const finalizers = object.metadata.finalizers ?? [];
-    const waits = finalizers.map((finalizer) => `Waiting for finalizer ${finalizer} to be removed`);
-    return { state: 'waiting', message: waits.join('\n') };
+    return waitingOn((object.metadata.finalizers ?? []).map(awaitsFinalizer));
   }
-  return health ?? (isOurs ? { state: 'waiting', message: UNSEEN } : { state: 'inert' });
+  if (!health) return isOurs ? waitingOn([{ code: 'NotSeen' }]) : { state: 'inert', causes: [] };
+  if (health.state === 'available') return { ...health, causes: [] };
+  const published = publishedBy(object);
+  return { causes: published.length > 0 ? published : inferCauses(health), ...health };
 }
 
-function byProgress(conditions: Partial<Condition>[]): Health | undefined {
+/** What conditions alone can say. */
+type Summary = Omit<Health, 'causes'>;
+
+function waitingOn(causes: Cause[]): Health {
+  return { state: 'waiting', message: causes.map(sentenceOf).join('\n'), causes };
+}
+
+function byProgress(conditions: Partial<Condition>[]): Summary | undefined {
   const progress = conditions.find(({ type }) => type === 'Progressing');
   if (!progress) return undefined;
   const { reason, message, status } = progress;
@@ -57,13 +67,13 @@ function byProgress(conditions: Partial<Condition>[]): Health | undefined {
 }
 
 /** Cluster API's conditions do not say whether another try will follow. Their reasons hint at it. */
-function byReadiness(conditions: Partial<Condition>[]): Health | undefined {
+function byReadiness(conditions: Partial<Condition>[]): Summary | undefined {
   const [summary] = [/^Ready$/, /^Available$/, /Ready(Condition)?$/].flatMap((pattern) =>
     conditions.filter(({ type = '' }) => pattern.test(type)),
   );
   if (summary?.status === 'True') return { state: 'available' };
   const paused = conditions.find(({ type, status }) => type === 'Paused' && status === 'True');
-  if (paused) return { state: 'waiting', reason: 'Paused', message: 'Waiting to be unpaused' };
+  if (paused) return { ...waitingOn([{ code: 'Paused' }]), reason: 'Paused' };
   if (!summary) return undefined;
   const reason = summary.reason ?? '';
   const message = summary.message || reason;

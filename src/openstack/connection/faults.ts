@@ -75,6 +75,8 @@ const BUSY: Partial<Record<Service, RegExp>> = {
   network: /unable to find any ip address|does not contain any ipv4 subnet/i,
 };
 
+const NO_FREE_ADDRESS = /no more IP addresses|unable to find any IP address/i;
+
 /** What the cloud does not offer just now. The words for a zone that is down are those for one that never was. */
 const NOT_OFFERED: Partial<Record<Service, RegExp>> = {
   compute: /requested availability zone is not available/,
@@ -151,7 +153,9 @@ export function replyError(asked: Asked, reply: Reply): CloudError {
   if (requestId) message += ` (request ${requestId})`;
 
   const type = complaint?.type?.match(/^\w{1,80}$/)?.[0];
-  return new CloudError(fault, message, { status, type, requestId, retryAfterMs });
+  const isFull = fault === 'conflict' && NO_FREE_ADDRESS.test(complaint?.message ?? '');
+  const particular = isFull ? 'NoFreeAddress' : undefined;
+  return new CloudError(fault, message, { status, type, requestId, retryAfterMs, particular });
 }
 
 /** The error for a success whose body is not what the API promises, such as a portal's sign-in page. */

@@ -116,6 +116,7 @@ export class Transport {
     throw new CloudError(
       'misconfigured',
       `${what} is in a network that the operator does not dial; see its --allow-networks and --deny-networks`,
+      { particular: 'NetworkRefused' },
     );
   }
 }

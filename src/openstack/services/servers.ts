@@ -87,6 +87,12 @@ export function isBusy(server: Server): boolean {
   return server.status === 'BUILD' || isDeleting(server) || Boolean(server['OS-EXT-STS:task_state']);
 }
 
+/** What the fault of a server in ERROR comes down to, where that has a remedy of its own. */
+export function shortageOf({ fault }: Server): 'host' | 'quota' | undefined {
+  if (fault?.message.includes('No valid host')) return 'host';
+  return /quota|maximum number of (?!retries)/i.test(fault?.message ?? '') ? 'quota' : undefined;
+}
+
 const list = async (api: Api, query?: Query) => (await base.list(api, query)).map(cut);
 
 async function withGroups(api: Api, found: Server[]): Promise<Server[]> {

@@ -5,6 +5,7 @@ import { clusterctlFiles } from './clusterctl.ts';
 import { wholeInstallation } from './manifests.ts';
 import { monitoringFiles } from './monitoring.ts';
 import { referenceFiles } from './reference.ts';
+import { troubleshootingPage } from './troubleshooting.ts';
 
 const NOTICE = 'Made by `npm run generate`. Do not edit.';
 
@@ -24,6 +25,7 @@ export function generatedFiles(): Map<string, string> {
     'deploy/chart': chartFiles(),
     'deploy/clusterctl': clusterctlFiles(),
     'deploy/monitoring': monitoringFiles(),
+    docs: { 'troubleshooting.md': troubleshootingPage() },
     'docs/reference': referenceFiles(allApis()),
   };
   return new Map(

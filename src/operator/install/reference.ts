@@ -2,6 +2,7 @@
 import { groupBy, sortBy } from '../../common/collections.ts';
 import { toCrd, type ApiDefinition } from '../../engine/crd.ts';
 import { isImmutable, type JsonSchema } from '../../engine/schema.ts';
+import { paragraphs, table } from './markdown.ts';
 
 const BOUNDS = [
   ['minLength', 'maxLength', ' characters'],
@@ -102,13 +103,4 @@ function rulesOf(schema: JsonSchema): string[] {
     ...(isImmutable(schema) ? ['Immutable.'] : []),
     ...others.map(({ message }) => `Rule: ${message}.`),
   ];
-}
-
-function table(heads: string[], rows: string[][]): string {
-  const cell = (text: string) => text.replaceAll('|', '\\|').replaceAll('\n', ' ');
-  return [heads, heads.map(() => '---'), ...rows].map((row) => `| ${row.map(cell).join(' | ')} |`).join('\n');
-}
-
-function paragraphs(texts: string[]): string {
-  return `${texts.filter(Boolean).join('\n\n')}\n`;
 }

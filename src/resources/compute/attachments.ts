@@ -1,4 +1,5 @@
 // Attaching and detaching. The cloud shows most of these only some time after the call returns.
+import { cloudAtWork } from '../../causes/index.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { devicePorts, ports } from '../../openstack/services/ports.ts';
 import {
@@ -79,7 +80,7 @@ async function unplug(env: Env, server: Server, portId: string): Promise<void> {
     env.event({ type: 'Normal', reason: 'Detaching', message: `Detaching port ${portId}` });
     cloud.expect(devicePorts, server.id, { label, until: (all) => !all?.some(({ id }) => id === portId) });
   }
-  waitFor(`Waiting for port ${portId} to be detached`);
+  waitFor(cloudAtWork(`Waiting for port ${portId} to be detached`));
 }
 
 export async function volumeChanges(spec: ServerSpec, server: Server, env: Env): Promise<Change[]> {
@@ -119,7 +120,7 @@ async function mount(env: Env, server: Server, ref: Ref, device: string | undefi
     cloud.expect(volumes, id, { label, until: (now) => !now || isAttachedTo(now, server.id) });
   }
   if (!isAttachedTo(await env.read(volumes, id), server.id))
-    waitFor(`Waiting for Volume/${ref.name} to be attached`);
+    waitFor(cloudAtWork(`Waiting for Volume/${ref.name} to be attached`));
 }
 
 async function unmount(env: Env, server: Server, id: string): Promise<void> {
@@ -135,5 +136,5 @@ async function unmount(env: Env, server: Server, id: string): Promise<void> {
     env.event({ type: 'Normal', reason: 'Detaching', message: `Detaching volume ${id}` });
     cloud.expect(servers, server.id, { label, until: (now) => !now || !volumesOf(now).includes(id) });
   }
-  waitFor(`Waiting for volume ${id} to be detached`);
+  waitFor(cloudAtWork(`Waiting for volume ${id} to be detached`));
 }

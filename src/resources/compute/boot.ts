@@ -1,8 +1,8 @@
 // The parts of a boot request that can never be changed.
+import { invalidSpec } from '../../causes/index.ts';
 import { defined } from '../../common/json.ts';
 import { refuse } from '../../engine/outcome.ts';
 import type { Attributes } from '../../openstack/collection.ts';
-import { INVALID } from '../messages.ts';
 import type { ServerSpec } from './server-spec.ts';
 
 /** Nova's limit, on the base64. */
@@ -14,8 +14,9 @@ export function bootAttributes(spec: ServerSpec): Attributes {
   // Nova's refusal would quote the data.
   if (userData && userData.length > MAX_USER_DATA) {
     refuse(
-      INVALID,
-      `the user data is ${userData.length} bytes in base64, and Nova takes at most ${MAX_USER_DATA}`,
+      invalidSpec(
+        `the user data is ${userData.length} bytes in base64, and Nova takes at most ${MAX_USER_DATA}`,
+      ),
     );
   }
   return {
@@ -77,6 +78,6 @@ function parsed(hint: string, json: string): unknown {
   try {
     return JSON.parse(json);
   } catch {
-    return refuse(INVALID, `the scheduler hint ${hint} is not JSON`);
+    return refuse(invalidSpec(`the scheduler hint ${hint} is not JSON`));
   }
 }

@@ -23,14 +23,14 @@ export function bootVolumeRefs({ bootVolume, blockDevices = [] }: ServerSpec): R
 
 export async function portHold(env: Env, { id, name }: Ref, serverId?: string): Promise<Hold> {
   const device = (await env.read(ports, id))?.device_id;
-  const takenBy = device && device !== serverId ? `the OpenStack device ${device}` : undefined;
+  const takenBy = device && device !== serverId ? { holder: 'the OpenStack device', id: device } : undefined;
   return { key: portKey(id), label: `Port/${name}`, takenBy };
 }
 
 export async function volumeHold(env: Env, { id, name }: Ref, serverId?: string): Promise<Hold> {
   const volume = await env.read(volumes, id);
   const other = volume?.attachments.find((attachment) => attachment.server_id !== serverId);
-  const takenBy = other && `the OpenStack server ${other.server_id}`;
+  const takenBy = other && { holder: 'the OpenStack server', id: String(other.server_id) };
   return { key: volumeKey(id), label: `Volume/${name}`, shared: volume?.multiattach, takenBy };
 }
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
+import { resourceFailed } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import { text } from '../../engine/schema.ts';
 import { flavors } from '../../openstack/services/flavors.ts';
-import { isBusy, servers, volumesOf } from '../../openstack/services/servers.ts';
+import { isBusy, servers, shortageOf, volumesOf } from '../../openstack/services/servers.ts';
 import { plainConflicts } from '../diff.ts';
 import { filterName, seen, sorted, tagFilters, wantedTags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { VANISHED } from '../messages.ts';
 import { portChanges, volumeChanges } from './attachments.ts';
 import { bootAttributes } from './boot.ts';
 import { attachedPorts, holdsForBoot, rememberAttachments, touchHeld } from './holds.ts';
@@ -104,11 +104,13 @@ export const server = defineResource({
   }),
   available: (found) => found.status === 'ACTIVE',
   busy: isBusy,
-  failure({ status, fault }) {
-    if (status === 'SOFT_DELETED' || status === 'DELETED') return VANISHED;
-    return status === 'ERROR'
-      ? `Server is in ERROR state: ${fault?.message ?? 'Nova gives no cause'}`
-      : undefined;
+  failure(found) {
+    if (found.status === 'SOFT_DELETED' || found.status === 'DELETED') return { code: 'Vanished' };
+    if (found.status !== 'ERROR') return undefined;
+    const said = found.fault?.message ?? 'Nova gives no cause';
+    const shortage = shortageOf(found);
+    if (shortage) return { code: shortage === 'host' ? 'NoValidHost' : 'BuildOverQuota', said };
+    return resourceFailed(`Server is in ERROR state: ${said}`);
   },
 
   existing: { spec: serverSpecOf, partOf: ['Port'] },

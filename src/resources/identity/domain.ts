@@ -3,7 +3,6 @@ import { refuse } from '../../engine/outcome.ts';
 import { domains } from '../../openstack/services/keystone.ts';
 import { description, seen } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { INVALID } from '../messages.ts';
 import { filterShortName, keystoneId, seenEnabled, shortName } from './fields.ts';
 
 export const domain = defineResource({
@@ -39,9 +38,7 @@ export const domain = defineResource({
   // A domain takes everything in it along, so Keystone's safety catch is released only if the spec says so.
   async beforeDelete(found, { api, object }) {
     if (!(await domains.get(api, found.id))?.enabled) return;
-    if (object.spec.resource?.enabled !== false) {
-      refuse(INVALID, 'an enabled domain cannot be deleted: set spec.resource.enabled to false');
-    }
+    if (object.spec.resource?.enabled !== false) refuse({ code: 'DomainEnabled' });
     await domains.update(api, found, { enabled: false });
   },
 

@@ -1,11 +1,12 @@
 // Decides, on each run, what an image's data needs next. The transfer itself goes on between runs.
+import { INVALID } from '../../causes/entry.ts';
+import { cloudAtWork, type Cause } from '../../causes/index.ts';
 import type { Reader } from '../../common/topics.ts';
 import { conditionOf } from '../../engine/conditions.ts';
 import { refuse, Superseded } from '../../engine/outcome.ts';
 import { images, isFilling, type Image } from '../../openstack/services/images.ts';
 import type { Env } from '../definition.ts';
 import type { ResourceStatus } from '../envelope.ts';
-import { INVALID } from '../messages.ts';
 import type { Download } from './content.ts';
 import { startTransfer, type Transfer } from './transfer.ts';
 
@@ -20,7 +21,7 @@ export function stopFilling({ reader }: Env): void {
 }
 
 /** Gets the data into the image, and returns what is awaited. */
-export async function fill(download: Download, image: Image, env: Env): Promise<string[]> {
+export async function fill(download: Download, image: Image, env: Env): Promise<Cause[]> {
   if (transfers.get(env.reader)?.imageId !== image.id) stopFilling(env);
   const transfer = transfers.get(env.reader);
   const history = historyOf(env, image);
@@ -30,6 +31,9 @@ export async function fill(download: Download, image: Image, env: Env): Promise<
     env.report({ condition, status: { downloadAttempts: attempts } });
     return message;
   };
+  const giveUp = (problem: string) =>
+    refuse({ code: 'DownloadFailed', problem: say(false, INVALID, problem) });
+  const underWay = (doing: string) => [cloudAtWork(say(true, 'Progressing', doing))];
 
   if (image.status === 'active' || image.status === 'deactivated') {
     if (transfer?.cutShort) await discard(image, transfer, env);
@@ -40,10 +44,10 @@ export async function fill(download: Download, image: Image, env: Env): Promise<
   }
   if (history.verdict !== undefined) {
     stopFilling(env);
-    refuse(INVALID, say(false, INVALID, history.verdict));
+    giveUp(history.verdict);
   }
-  if (transfer?.running) return [say(true, 'Progressing', transfer.progress)];
-  if (isFilling(image)) return [say(true, 'Progressing', 'Glance is downloading image content')];
+  if (transfer?.running) return underWay(transfer.progress);
+  if (isFilling(image)) return underWay('Glance is downloading image content');
   if (image.status !== 'queued') return [];
   if (transfer?.cutShort) {
     // Data that comes after Glance has dropped ours is somebody else's, and stays. The mirror may be behind.
@@ -53,14 +57,14 @@ export async function fill(download: Download, image: Image, env: Env): Promise<
   }
 
   const { failure } = transfer ?? {};
-  if (failure?.final) refuse(INVALID, say(false, INVALID, failure.message));
+  if (failure?.final) giveUp(failure.message);
   if (attempts >= MAX_ATTEMPTS) {
     const cause = failure ? `: ${failure.message}` : '';
-    refuse(INVALID, say(false, INVALID, `Unable to download content after ${MAX_ATTEMPTS} attempts${cause}`));
+    giveUp(`Unable to download content after ${MAX_ATTEMPTS} attempts${cause}`);
   }
   const next = startTransfer(env, image.id, download, { attempts, previous: transfer });
   transfers.set(env.reader, next);
-  return [say(true, 'Progressing', next.progress)];
+  return underWay(next.progress);
 }
 
 /** What status remembers of this image's transfers. After giving up, a change to the spec starts afresh. */

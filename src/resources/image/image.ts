@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { invalidSpec, resourceFailed } from '../../causes/index.ts';
 import { refuse } from '../../engine/outcome.ts';
 import { immutable, int32 } from '../../engine/schema.ts';
 import { images, isFilling } from '../../openstack/services/images.ts';
 import { plainConflicts } from '../diff.ts';
 import { filterName, name, seen, sorted, tagList, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { INVALID } from '../messages.ts';
 import { content, sourceDigest } from './content.ts';
 import { fill, stopFilling } from './fill.ts';
 import { glanceProperties, properties } from './properties.ts';
@@ -24,7 +24,7 @@ const spec = z.object({
 type Spec = z.output<typeof spec>;
 
 function contentOf({ content: given }: Spec) {
-  return given ?? refuse(INVALID, 'Creation requested, but spec.resource.content is not set');
+  return given ?? refuse(invalidSpec('Creation requested, but spec.resource.content is not set'));
 }
 
 /** What tells this image from another. Its formats do not, because Glance may convert what it imports. */
@@ -104,8 +104,9 @@ export const image = defineResource({
   }),
   available: (found) => found.status === 'active',
   failure(found) {
-    if (found.status === 'killed') return 'a glance error occurred while saving image content';
-    return images.isDeleting?.(found) ? 'image status is deleting' : undefined;
+    if (found.status === 'killed')
+      return resourceFailed('a glance error occurred while saving image content');
+    return images.isDeleting?.(found) ? resourceFailed('image status is deleting') : undefined;
   },
 
   existing: { obstacle: () => 'a managed image needs the URL of its data, which Glance does not keep' },

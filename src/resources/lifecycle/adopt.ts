@@ -4,7 +4,6 @@ import { hasFinalizer } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { areSiblings, markOf, withoutMark } from '../../openstack/marks.ts';
 import { findExactly } from '../../openstack/searches.ts';
-import { INVALID, NO_SUCH_ID, UNRECOVERABLE } from '../messages.ts';
 import { ADOPT, hasAnyRecord } from '../ownership.ts';
 import type { Blueprint } from './blueprint.ts';
 import { otherHeir, otherManagers } from './claims.ts';
@@ -61,7 +60,7 @@ export async function take(session: Session, asked: string, resource: Resource |
   await run.claims.run([`${run.kind.kind} ${id}`], async () => {
     // Several objects may share a relation.
     const rival = !collection.idFromEnds && (await rivalFor(session, id, resource));
-    if (rival) refuse(INVALID, `${collection.noun} ${id} is already managed by ${rival}`);
+    if (rival) refuse({ code: 'AlreadyManaged', noun: collection.noun, id, rival });
     const mark = (resource && markOf(resource)) ?? run.mark;
     const request = adoptionAsked(session);
     const isGranted = request === 'name' || request === asked || request === id;
@@ -71,8 +70,7 @@ export async function take(session: Session, asked: string, resource: Resource |
 }
 
 export async function adoptById(session: Session, id: string): Promise<Resource> {
-  const resource =
-    (await session.read(session.collection, id)) ?? refuse(UNRECOVERABLE, `${ADOPT}: ${NO_SUCH_ID}`);
+  const resource = (await session.read(session.collection, id)) ?? refuse({ code: 'NothingToAdopt' });
   await take(session, id, resource);
   return resource;
 }
@@ -84,11 +82,7 @@ export async function refuseExchange(session: Session, resource: Resource): Prom
   const id = run.kind.definition.statusId?.(resource) ?? resource.id;
   if (asked === undefined || asked === id || asked === resource.id) return;
   await observe(session, resource);
-  refuse(
-    INVALID,
-    `${ADOPT} names ${asked}, but this object already has ${collection.noun} ${id}, and does not exchange it. ` +
-      'Remove the annotation, or adopt with a new object.',
-  );
+  refuse({ code: 'AlreadyHasOne', asked, noun: collection.noun, id });
 }
 
 /** Whether ORC was stopped between putting its finalizer on the object and recording an ID. */
@@ -109,10 +103,7 @@ export async function adoptNamesake(session: Session, blueprint: Blueprint): Pro
   const [only, ...others] = candidates;
   if (others.length > 0) {
     const ids = candidates.map(({ id }) => id).join(', ');
-    refuse(
-      INVALID,
-      `more than one ${collection.noun} could be adopted (${ids}): set ${ADOPT} to the ID of one`,
-    );
+    refuse({ code: 'AmbiguousAdoption', noun: collection.noun, ids });
   }
   if (only) await take(session, only.id, only);
   return only;

@@ -4,7 +4,6 @@ import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { markOf } from '../../openstack/marks.ts';
 import type { Difference } from '../definition.ts';
 import { plainConflicts } from '../diff.ts';
-import { INVALID } from '../messages.ts';
 import type { Resolution } from './resolve.ts';
 import type { Session } from './session.ts';
 
@@ -20,7 +19,7 @@ export interface Blueprint {
 /** A mark that was copied into a spec would give the resource to another object. */
 export function refuseMarks(attributes: Attributes): void {
   const mark = markOf(attributes);
-  if (mark) refuse(INVALID, `the spec holds the mark ${mark}, which only Moorage may write: take it out`);
+  if (mark) refuse({ code: 'MarkInSpec', mark });
 }
 
 export async function blueprintOf(session: Session, { spec }: Resolution): Promise<Blueprint> {

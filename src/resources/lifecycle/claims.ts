@@ -1,4 +1,5 @@
 // What only one object may have: the ID that it manages, and the ports and volumes that it holds.
+import type { Cause } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import type { Index } from '../../engine/controller.ts';
 import { waitFor } from '../../engine/outcome.ts';
@@ -61,12 +62,14 @@ export async function takeHolds(
   const held = run.record?.holds ?? [];
   const inNamespace = ({ key }: Hold) => `${run.ctx.self.metadata.namespace} ${key}`;
   await run.claims.run(holds.map(inNamespace), async () => {
-    const waits = [];
+    const waits: Cause[] = [];
     for (const hold of holds.filter(({ shared }) => !shared)) {
       const [rival] = othersThan(run, await run.ctx.members(run.kind, byHold, inNamespace(hold)));
       const ours = held.includes(hold.key) && !hold.takenBy;
-      const holder = rival && !ours ? `${rival.kind}/${rival.metadata.name}` : hold.takenBy;
-      if (holder) waits.push(`Waiting for ${hold.label} to be released by ${holder}`);
+      const what = hold.label;
+      if (rival && !ours)
+        waits.push({ code: 'HeldByObject', what, kind: rival.kind, name: rival.metadata.name });
+      else if (hold.takenBy) waits.push({ code: 'HeldInCloud', what, ...hold.takenBy });
     }
     if (waits.length > 0) waitFor(...waits);
     await record([...held, ...holds.map(({ key }) => key)]);

@@ -1,8 +1,9 @@
+import { awaitsObject, sentenceOf, type Cause } from '../../causes/index.ts';
 import { conditionOf, isTrue } from '../../engine/conditions.ts';
+import { publishedBy } from '../../engine/published-causes.ts';
 import { apiVersionOf, controlledBy, controllerOf, isDeleting } from '../../kube/objects.ts';
 import type { ResourceObject } from '../envelope.ts';
 import { WATCH_FILTER } from '../labels.ts';
-import { waitingFor } from '../messages.ts';
 import type { Run } from './run.ts';
 
 async function companionsOf(run: Run) {
@@ -22,9 +23,9 @@ function isOurs({ ctx }: Run, object: ResourceObject): boolean {
 }
 
 /** Creates the companions that are missing, and returns the waits for those that are not yet available. */
-export async function ensureCompanions(run: Run): Promise<string[]> {
+export async function ensureCompanions(run: Run): Promise<Cause[]> {
   const { ctx } = run;
-  const waits = [];
+  const waits: Cause[] = [];
   for (const { kind, name, spec, object } of await companionsOf(run)) {
     if (!object) {
       const metadata = {
@@ -38,9 +39,13 @@ export async function ensureCompanions(run: Run): Promise<string[]> {
       await ctx.create(kind, { apiVersion: apiVersionOf(kind), kind: kind.kind, metadata, spec });
     }
     if (isTrue(object, 'Available')) continue;
-    const progress = conditionOf(object, 'Progressing');
-    const cause = progress?.reason.endsWith('Error') ? `: ${progress.message}` : '';
-    waits.push(waitingFor(kind.kind, name, 'ready') + cause);
+    const [error] =
+      object && conditionOf(object, 'Progressing')?.reason.endsWith('Error') ? publishedBy(object) : [];
+    waits.push(
+      error
+        ? { code: 'AwaitsFailingObject', kind: kind.kind, name, problem: sentenceOf(error) }
+        : awaitsObject(kind.kind, name, 'ready'),
+    );
   }
   return waits;
 }
@@ -50,7 +55,7 @@ export async function ownCompanions(run: Run): Promise<ResourceObject[]> {
 }
 
 /** Deletes the companions, and returns the waits for them. What is detached takes its companions along. */
-export async function dismiss(run: Run, companions: ResourceObject[]): Promise<string[]> {
+export async function dismiss(run: Run, companions: ResourceObject[]): Promise<Cause[]> {
   for (const companion of companions) {
     const kind = run.kindNamed(companion.kind);
     if (run.spec.managedOptions?.onDelete === 'detach') {
@@ -61,5 +66,5 @@ export async function dismiss(run: Run, companions: ResourceObject[]): Promise<s
     }
     if (!isDeleting(companion)) await run.ctx.delete(kind, companion);
   }
-  return companions.map(({ kind, metadata }) => waitingFor(kind, metadata.name, 'deleted'));
+  return companions.map(({ kind, metadata }) => awaitsObject(kind, metadata.name, 'deleted'));
 }

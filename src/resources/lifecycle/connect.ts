@@ -1,9 +1,9 @@
-import { Interruption, refuse, waitFor } from '../../engine/outcome.ts';
+import { awaitsObject, invalidSpec } from '../../causes/index.ts';
+import { causesOf, Interruption, refuse, waitFor } from '../../engine/outcome.ts';
 import { isDeleting, secrets, type Secret } from '../../kube/objects.ts';
 import { tenantOf } from '../../openstack/collection.ts';
 import { credentialsIn } from '../credentials.ts';
 import type { CredentialsRef } from '../envelope.ts';
-import { INVALID, waitingFor, wayOut } from '../messages.ts';
 import { parseLookup, referencesIn } from '../refs.ts';
 import { guard } from './resolve.ts';
 import type { Run } from './run.ts';
@@ -17,13 +17,14 @@ export async function connect(run: Run): Promise<Session> {
   const tenant = tenantOf(collection, scope);
   const { id, attempt, project = tenant, region = scope.region } = run.record ?? {};
   if ((id ?? attempt) && (project !== tenant || region !== scope.region)) {
-    const [preposition, noun] = collection.isPerUser ? ['for', 'user'] : ['in', 'project'];
     // A 404 here would mean nothing, so nothing is created, failed or forgotten.
-    refuse(
-      INVALID,
-      `the resource was recorded ${preposition} ${noun} "${project}" of region "${region}", but the credentials are for ` +
-        `${noun} "${tenant}" of region "${scope.region}": restore the former credentials`,
-    );
+    refuse({
+      code: collection.isPerUser ? 'OtherUser' : 'OtherProject',
+      recorded: project,
+      recordedRegion: region,
+      current: tenant,
+      currentRegion: scope.region,
+    });
   }
   return new Session(run, cloud, scope);
 }
@@ -34,8 +35,8 @@ export async function requireLastingCredentials(run: Run): Promise<void> {
   if (name === undefined) return;
   const secret = await run.ctx.secret(name);
   if (secret && (await guard(run, secrets, secret, true))) return;
-  if (!secret) waitFor(waitingFor('Secret', name, 'created'));
-  waitFor(`Waiting for Secret/${name}, which is being deleted, to be created again`);
+  if (!secret) waitFor(awaitsObject('Secret', name, 'created'));
+  waitFor({ code: 'SecretBeingDeleted', secretName: name });
 }
 
 /** Credentials that an object waits for while it is being deleted may never come. */
@@ -45,7 +46,7 @@ async function credentialsOf(run: Run) {
     return credentialsIn(await secretOf(run, ref), ref);
   } catch (error) {
     if (error instanceof Interruption && error.outcome.state === 'waiting' && isDeleting(run.ctx.self))
-      waitFor(...error.outcome.on, wayOut(run.kind.finalizer));
+      waitFor(...causesOf(error.outcome), { code: 'WayOut', finalizer: run.kind.finalizer });
     throw error;
   }
 }
@@ -53,13 +54,13 @@ async function credentialsOf(run: Run) {
 async function secretOf(run: Run, { secretName = '', clusterIdentityName }: CredentialsRef): Promise<Secret> {
   const { ctx, options } = run;
   if (clusterIdentityName !== undefined) {
-    if (!options.composition) refuse(INVALID, 'clusterIdentityName needs the Cluster API controllers');
+    if (!options.composition) refuse(invalidSpec('clusterIdentityName needs the Cluster API controllers'));
     return options.composition.identitySecret(ctx, clusterIdentityName);
   }
   const secret = await ctx.secret(secretName);
   if (!secret) {
     const copy = await options.composition?.copyOfSecret(ctx, secretName);
-    return copy ?? waitFor(waitingFor('Secret', secretName, 'created'));
+    return copy ?? waitFor(awaitsObject('Secret', secretName, 'created'));
   }
   if (run.spec.cloudCredentialsRef) await guard(run, secrets, secret, true);
   return secret;
@@ -69,15 +70,16 @@ async function borrowedCredentials(run: Run): Promise<CredentialsRef> {
   const field = run.kind.definition.flat?.credentialsFrom ?? '';
   const [lender] = referencesIn(run.kind.refs.resource, { [field]: run.spec.resource?.[field] });
   if (!lender || parseLookup(lender.name)) {
-    refuse(INVALID, `cloudCredentialsRef is required where ${field} does not name an object`);
+    refuse(invalidSpec(`cloudCredentialsRef is required where ${field} does not name an object`));
   }
   const object = await run.ctx.get(run.kindNamed(lender.target), lender.name);
   // Admission sees only an identity that the object itself names.
   if (object?.spec.cloudCredentialsRef?.clusterIdentityName !== undefined) {
     refuse(
-      INVALID,
-      `cloudCredentialsRef is required where ${field} names an object that uses a cluster identity`,
+      invalidSpec(
+        `cloudCredentialsRef is required where ${field} names an object that uses a cluster identity`,
+      ),
     );
   }
-  return object?.spec.cloudCredentialsRef ?? waitFor(waitingFor(lender.target, lender.name, 'created'));
+  return object?.spec.cloudCredentialsRef ?? waitFor(awaitsObject(lender.target, lender.name, 'created'));
 }

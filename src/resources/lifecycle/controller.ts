@@ -1,13 +1,13 @@
+import { sentenceOf, type Cause } from '../../causes/index.ts';
 import { unique } from '../../common/collections.ts';
 import { Mutex } from '../../common/mutex.ts';
 import { defineController, type Controller, type Verb } from '../../engine/controller.ts';
-import { done, Superseded, type Outcome } from '../../engine/outcome.ts';
+import { causesOf, done, Superseded, type Outcome } from '../../engine/outcome.ts';
 import { hasFinalizer, isDeleting, secrets, type Kind } from '../../kube/objects.ts';
 import { isFault } from '../../openstack/errors.ts';
 import type { ResourceObject } from '../envelope.ts';
 import { cloudOutcomeOf } from '../failures.ts';
 import type { ResourceKind } from '../kind.ts';
-import { wayOut } from '../messages.ts';
 import { isToAdopt } from '../ownership.ts';
 import { rulesOf } from '../refs.ts';
 import { connect } from './connect.ts';
@@ -85,5 +85,7 @@ function awaitUnblocking({ run, cloud, reader }: Session): void {
 /** A deletion never gives up, and one that was interrupted says how to end it. */
 function withWayOut({ kind }: Run, outcome: Outcome): Outcome {
   if (outcome.state !== 'failed') return outcome;
-  return { ...outcome, retry: true, message: `${outcome.message}\n${wayOut(kind.finalizer)}` };
+  const wayOut: Cause = { code: 'WayOut', finalizer: kind.finalizer };
+  const message = `${outcome.message}\n${sentenceOf(wayOut)}`;
+  return { ...outcome, retry: true, causes: [...causesOf(outcome), wayOut], message };
 }

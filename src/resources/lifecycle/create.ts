@@ -1,13 +1,13 @@
 // Giving an object a resource: the one that is already its own, one that it may adopt, or a new one.
-import { refuse, waitFor } from '../../engine/outcome.ts';
+import { NOT_READY } from '../../causes/index.ts';
+import { failure, Interruption, refuse, waitFor } from '../../engine/outcome.ts';
 import { createGathered, REFUSED_IN_BULK } from '../../openstack/bulk.ts';
 import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { CloudError, isFault } from '../../openstack/errors.ts';
 import { firstWithRoom, markOf, withoutMark } from '../../openstack/marks.ts';
 import { announce, findExactly } from '../../openstack/searches.ts';
 import { summarize } from '../diff.ts';
-import { INVALID, NOT_READY } from '../messages.ts';
-import { ADOPT, type Ownership } from '../ownership.ts';
+import type { Ownership } from '../ownership.ts';
 import { adoptById, adoptionAsked, adoptNamesake, wasLeftHalfBuilt } from './adopt.ts';
 import { blueprintOf, type Blueprint } from './blueprint.ts';
 import { requireLastingCredentials } from './connect.ts';
@@ -58,11 +58,12 @@ export async function recover(session: Session, project: string, blueprint?: Blu
   // With no attempt on record, it was made for an earlier object of this name, perhaps from another spec.
   const conflicts = attempt ? [] : (blueprint?.conflicts(withoutMark(found)) ?? []);
   if (conflicts.length > 0) {
-    refuse(
-      INVALID,
-      `${collection.noun} ${found.id} has this object's mark, but ${summarize(conflicts)}. ` +
-        `Delete it, or set the annotation ${ADOPT} to its ID to take it as it is.`,
-    );
+    refuse({
+      code: 'MadeFromAnotherSpec',
+      noun: collection.noun,
+      id: found.id,
+      differences: summarize(conflicts),
+    });
   }
   await session.save({ id: found.id, mark: markOf(found) ?? run.mark, attempt: accountFor(attempt, 1) });
   run.event('Found', `Found ${collection.noun} ${found.id}, which was made for this object`);
@@ -171,10 +172,8 @@ export async function explained(
   const namesakes = await findExactly(api, collection, namesake).catch(() => []);
   const rival = namesakes.find((resource) => (collection.projectOf?.(resource) ?? project) === project);
   if (!rival) return error;
-  const message =
-    `${collection.noun} ${rival.id} already has the name "${rival.name}", and was not made for this object. ` +
-    `Choose another name, import it, or set the annotation ${ADOPT} to its ID to take it over.`;
-  return new CloudError('conflict', message, error.details);
+  const cloudName = rival.name ?? '';
+  return new Interruption(failure({ code: 'NameTaken', noun: collection.noun, id: rival.id, cloudName }));
 }
 
 /** Whether the service has finished with the request. A gateway that gave up on it cannot say. */

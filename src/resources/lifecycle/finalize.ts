@@ -1,13 +1,15 @@
 // Deleting needs only IDs and marks, never a spec that resolves, and never creates anything.
-import { done, waitFor, type Outcome } from '../../engine/outcome.ts';
+import { awaitsFinalizer, cloudAtWork, type Cause } from '../../causes/index.ts';
+import { sortBy } from '../../common/collections.ts';
+import { done, refuse, waitFor, type Outcome } from '../../engine/outcome.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
-import { CloudError, isFault, unlessMissing } from '../../openstack/errors.ts';
+import { isFault, unlessMissing, type CloudError } from '../../openstack/errors.ts';
 import { markOf, withoutMark } from '../../openstack/marks.ts';
 import { announce } from '../../openstack/searches.ts';
+import type { Blocker } from '../definition.ts';
 import { guardsOf, usersOf } from '../guards.ts';
 import { isBeingMoved } from '../labels.ts';
-import { NOT_DELETED } from '../messages.ts';
 import { hasAnyRecord } from '../ownership.ts';
 import { inheritedId, rivalFor } from './adopt.ts';
 import { blueprintOf } from './blueprint.ts';
@@ -50,11 +52,11 @@ async function lookAgain(session: Session): Promise<void> {
 }
 
 /** Whatever must go first: the users behind each guard, others' finalizers, and then the companions. */
-async function blockers(run: Run): Promise<string[]> {
+async function blockers(run: Run): Promise<Cause[]> {
   const { ctx, kind, options } = run;
   const companions = await ownCompanions(run);
   const isChild = options.composition?.isChild(ctx.self) ?? false;
-  const waits = [];
+  const waits: Cause[] = [];
   for (const finalizer of ctx.self.metadata.finalizers ?? []) {
     if (finalizer === kind.finalizer || COLLECTORS.includes(finalizer)) continue;
     const user = guardsOf(options.kinds).get(finalizer);
@@ -63,10 +65,10 @@ async function blockers(run: Run): Promise<string[]> {
       const [first, ...more] = users.filter(
         ({ metadata }) => !companions.some((own) => own.metadata.uid === metadata.uid),
       );
-      const others = more.length > 0 ? ' and others' : '';
-      if (first) waits.push(`Waiting for ${user.kind}/${first.metadata.name}${others} to stop using it`);
+      const code = more.length > 0 ? 'InUseByMany' : 'InUse';
+      if (first) waits.push({ code, kind: user.kind, name: first.metadata.name });
     } else if (!isChild || finalizer.includes('moorage.dev/')) {
-      waits.push(`Waiting for finalizer ${finalizer} to be removed`);
+      waits.push(awaitsFinalizer(finalizer));
     }
   }
   return waits.length > 0 ? waits : dismiss(run, companions);
@@ -91,8 +93,8 @@ async function letGo(session: Session): Promise<void> {
   }
   run.findings.sight = ABSENT;
   await run.kind.definition.touches?.(undefined, session);
-  if (awaitsLateCreate(session)) waitFor('Waiting to see whether a create that got no reply takes effect');
-  if (session.touchesPending) waitFor('Waiting for OpenStack to release what was attached');
+  if (awaitsLateCreate(session)) waitFor({ code: 'AwaitsLateCreate' });
+  if (session.touchesPending) waitFor(cloudAtWork('Waiting for OpenStack to release what was attached'));
 }
 
 /** An object that ORC left may be deleted before Moorage has recorded it. */
@@ -142,8 +144,7 @@ async function remove(session: Session, resource: Resource & { status?: unknown 
     const result = await unlessMissing(removal).catch(async (error: unknown) => {
       if (!isFault(error, 'conflict') || !definition.blockers) throw error;
       const inTheWay = await definition.blockers(withoutMark(resource), session).catch(() => []);
-      if (inTheWay.length === 0) throw error;
-      throw new CloudError('conflict', `${error.message} In the way: ${inTheWay.join(', ')}.`, error.details);
+      return refuse(blockedBy(inTheWay, error));
     });
     run.event('Deleted', `Deleted ${collection.noun} ${resource.id}`);
     if (result !== 'going') {
@@ -154,5 +155,27 @@ async function remove(session: Session, resource: Resource & { status?: unknown 
   }
   await definition.touches?.(withoutMark(resource), session);
   run.findings.sight &&= { ...run.findings.sight, available: false };
-  waitFor(NOT_DELETED);
+  waitFor({ code: 'NotDeleted' });
+}
+
+const MAX_NAMED = 5;
+
+function blockedBy(inTheWay: Blocker[], { message: said, details }: CloudError): Cause {
+  const sorted = sortBy(inTheWay, ({ label }) => label);
+  const [first] = sorted;
+  const requestID = details.requestId;
+  if (!first) return { code: 'CloudConflict', said, requestID };
+  const more = sorted.length - MAX_NAMED;
+  const named = [
+    ...sorted.slice(0, MAX_NAMED).map(({ label }) => label),
+    ...(more > 0 ? [`and ${more} more`] : []),
+  ];
+  return {
+    code: 'DeletionBlocked',
+    said,
+    requestID,
+    blockers: named.join(', '),
+    blockerID: first.id,
+    command: first.command,
+  };
 }

@@ -1,4 +1,5 @@
 // The lifecycle up to the point where it would change something, for a context and a cloud that only read.
+import { invalidSpec, NOT_READY, type Cause } from '../../causes/index.ts';
 import { digest } from '../../common/json.ts';
 import { refuse, waiting, type Outcome } from '../../engine/outcome.ts';
 import type { Attributes, Collection, Resource } from '../../openstack/collection.ts';
@@ -8,7 +9,6 @@ import type { Usage } from '../../openstack/quotas.ts';
 import type { Definition, Difference, Unknown } from '../definition.ts';
 import { summarize } from '../diff.ts';
 import { cloudOutcomeOf } from '../failures.ts';
-import { INVALID, NOT_READY, UNRECOVERABLE } from '../messages.ts';
 import { inheritedId } from './adopt.ts';
 import { ensureCompanions } from './companions.ts';
 import { connect } from './connect.ts';
@@ -62,7 +62,7 @@ export async function foresee(run: Run, suppose: Suppose): Promise<Forecast> {
   return forecast;
 }
 
-async function lookAhead(run: Run, forecast: Forecast, suppose: Suppose): Promise<string[]> {
+async function lookAhead(run: Run, forecast: Forecast, suppose: Suppose): Promise<Cause[]> {
   const { definition } = run.kind;
   const former = run.record?.id ?? inheritedId(run);
   const session = await connect(run);
@@ -74,7 +74,7 @@ async function lookAhead(run: Run, forecast: Forecast, suppose: Suppose): Promis
   forecast.resource = withoutMark(resource);
   const { available } = await observe(session, resource);
   const failure = definition.failure?.(forecast.resource);
-  if (failure !== undefined) refuse(UNRECOVERABLE, failure);
+  if (failure !== undefined) refuse(failure);
   const waits = run.managed ? await compare(session, resource, resyncing, forecast) : [];
   return [...(available ? [] : [NOT_READY]), ...waits, ...(await ensureCompanions(run))];
 }
@@ -114,7 +114,7 @@ async function compare(session: Session, resource: Resource, resyncing: boolean,
     return [];
   }
   const final = differences.filter(({ isFinal }) => isFinal);
-  if (final.length > 0) refuse(INVALID, `the cloud cannot change this: ${summarize(final)}`);
+  if (final.length > 0) refuse(invalidSpec(`the cloud cannot change this: ${summarize(final)}`));
   const unsent = areSent(session, resolution) ? {} : definition.writeOnly?.attributes(spec);
   const secrets = Object.entries(unsent ?? {}).flatMap(([field, value]) =>
     value === undefined ? [] : [{ field, actual: '(hidden)', desired: '(hidden)' }],

@@ -1,7 +1,6 @@
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
-import { AMBIGUOUS_IMPORT, INVALID, NO_SUCH_ID, NOT_CREATED, UNRECOVERABLE, VANISHED } from '../messages.ts';
 import { inheritedId } from './adopt.ts';
 import { ABSENT } from './report.ts';
 import { resolveFilter } from './resolve.ts';
@@ -17,7 +16,7 @@ export async function findImported(session: Session, maxAgeMs: number | undefine
   const resource = await session.read(session.collection, id, maxAgeMs);
   if (!resource) {
     run.findings.sight = { ...ABSENT, id: id === known ? object.status?.id : undefined };
-    refuse(UNRECOVERABLE, id === known ? VANISHED : NO_SUCH_ID);
+    refuse({ code: id === known ? 'Vanished' : 'NoSuchID' });
   }
   if (resource.id !== run.record?.id) {
     await session.save({ id: resource.id });
@@ -37,6 +36,6 @@ async function match(session: Session): Promise<string> {
     session.reader,
     FOR_A_CHOICE,
   );
-  if (others.length > 0) refuse(INVALID, AMBIGUOUS_IMPORT);
-  return id ?? waitFor(NOT_CREATED);
+  if (others.length > 0) refuse({ code: 'AmbiguousImport' });
+  return id ?? waitFor({ code: 'NoMatch' });
 }

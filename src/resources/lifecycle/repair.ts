@@ -1,9 +1,9 @@
-import { Interruption } from '../../engine/outcome.ts';
+import { NOT_READY, type Cause } from '../../causes/index.ts';
+import { causesOf, Interruption } from '../../engine/outcome.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { withoutMark } from '../../openstack/marks.ts';
 import type { Change, Difference } from '../definition.ts';
 import { diff, itemsOf } from '../diff.ts';
-import { NOT_READY } from '../messages.ts';
 import type { Resolution } from './resolve.ts';
 import { sendSecrets } from './secrets.ts';
 import type { Session } from './session.ts';
@@ -43,7 +43,7 @@ export async function differencesOf(
 
 interface Repaired {
   resource: Resource | undefined;
-  waits: string[];
+  waits: Cause[];
 }
 
 /** Makes a resource as specified, as far as can be done now. With nothing to wait for, it is done. */
@@ -76,7 +76,7 @@ async function closeDifferences(
   const added = session.keepsForeign ? itemsOf(run.kind.definition.desired?.(spec) ?? {}) : undefined;
   await session.save({ pins, added });
 
-  const waits: string[] = [];
+  const waits: Cause[] = [];
   let called = await sendSecrets(session, resolution, resource);
   for (const change of current ? await partChanges(session, spec, current) : []) {
     const waiting = await waitsOf(change);
@@ -92,12 +92,12 @@ async function closeDifferences(
   return { resource: current, waits };
 }
 
-async function waitsOf(change: Change): Promise<readonly string[]> {
+async function waitsOf(change: Change): Promise<readonly Cause[]> {
   try {
     await change.apply();
     return [];
   } catch (error) {
-    if (error instanceof Interruption && error.outcome.state === 'waiting') return error.outcome.on;
+    if (error instanceof Interruption && error.outcome.state === 'waiting') return causesOf(error.outcome);
     throw error;
   }
 }

@@ -2,13 +2,13 @@
 import { timestamp } from '../../common/clock.ts';
 import { isList, isRecord, sameJson } from '../../common/json.ts';
 import { withConditions, type Statement } from '../../engine/conditions.ts';
-import { describe, type Outcome } from '../../engine/outcome.ts';
+import { causesOf, describe, type Outcome } from '../../engine/outcome.ts';
+import { publish } from '../../engine/published-causes.ts';
 import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { withoutMark } from '../../openstack/marks.ts';
 import { KEEP_EMPTY } from '../definition.ts';
 import { show, summarize } from '../diff.ts';
 import type { ResourceStatus } from '../envelope.ts';
-import { AVAILABLE, UP_TO_DATE } from '../messages.ts';
 import type { Findings, Run } from './run.ts';
 import type { Session } from './session.ts';
 
@@ -16,6 +16,9 @@ type Sight = NonNullable<Findings['sight']>;
 
 export const ABSENT: Sight = { id: undefined, resource: undefined, available: false };
 const MAX_DRIFT = 32;
+// ORC's users match on these words.
+const AVAILABLE = 'OpenStack resource is available';
+const UP_TO_DATE = 'OpenStack resource is up to date';
 
 export async function observe(session: Session, marked: Resource): Promise<Sight> {
   const { findings, kind } = session.run;
@@ -60,6 +63,7 @@ export async function report(run: Run, outcome: Outcome): Promise<void> {
       generation: ctx.self.metadata.generation,
       now,
     }),
+    causes: publish(causesOf(outcome), before.causes),
     lastSyncTime: synced ? timestamp(now) : before.lastSyncTime,
     appliedDigest: findings.appliedDigest ?? before.appliedDigest,
     ownership: run.record ?? before.ownership,

@@ -1,3 +1,4 @@
+import { awaitsObject, invalidSpec, type Cause } from '../../causes/index.ts';
 import { isTrue } from '../../engine/conditions.ts';
 import { refuse } from '../../engine/outcome.ts';
 import {
@@ -11,7 +12,6 @@ import {
 import type { Attributes } from '../../openstack/collection.ts';
 import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
 import { guardFinalizer } from '../guards.ts';
-import { INVALID, waitingFor } from '../messages.ts';
 import { mapRefs, parseLookup, referencesIn, type Ref, type Reference, type RefMap } from '../refs.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
@@ -21,14 +21,14 @@ interface Destination {
   id?: string;
   value?: Buffer;
   observed?: Attributes;
-  wait?: string;
+  wait?: Cause;
 }
 
 export interface Resolution {
   /** A ref without an ID throws when it is used. */
   spec: Attributes & { name: string };
   /** What must happen before the spec can be acted on. */
-  waits: string[];
+  waits: Cause[];
   /** Whether every ref that was asked for has an ID, so that the spec can at least be compared. */
   complete: boolean;
   /** The IDs of the refs that can change. */
@@ -81,7 +81,7 @@ async function resolve(
     spec: session.run.managed
       ? { name: session.object.metadata.name, ...spec }
       : (spec as Resolution['spec']),
-    waits: needed.flatMap(({ wait }) => wait ?? []),
+    waits: needed.flatMap(({ use, wait }) => (wait ? { ...wait, field: fieldOf(session.run, use) } : [])),
     complete: needed.every(({ id }) => id !== undefined),
     mutableIds: found.filter(({ use }) => canChange(use)).map(({ id }) => id),
     pins: pins.length > 0 ? Object.fromEntries(pins) : undefined,
@@ -89,6 +89,10 @@ async function resolve(
       target === 'Secret' && version !== undefined ? [{ name, version, value: bytes }] : [],
     ),
   };
+}
+
+function fieldOf({ kind, managed }: Run, { path }: Reference): string {
+  return (kind.definition.flat ? 'spec' : managed ? 'spec.resource' : 'spec.import.filter') + path;
 }
 
 function pinOf({ target, name }: Reference): string {
@@ -125,25 +129,26 @@ async function follow(session: Session, use: Use): Promise<Destination> {
 
   const kind = run.kindNamed(use.target);
   const target = await run.ctx.get(kind, use.name);
-  if (!target) return { wait: waitingFor(use.target, use.name, 'created') };
+  if (!target) return { wait: awaitsObject(use.target, use.name, 'created') };
   const id = target.status?.id;
   const ready = id !== undefined && (use.needs === 'id' || isTrue(target, 'Available'));
-  if (!ready && !run.record?.id) return { id, wait: waitingFor(use.target, use.name, 'ready') };
+  if (!ready && !run.record?.id) return { id, wait: awaitsObject(use.target, use.name, 'ready') };
   const safe = await guard(run, kind, target, use.guard);
   return {
     id,
     observed: target.status?.resource,
-    wait: ready && safe ? undefined : waitingFor(use.target, use.name, 'ready'),
+    wait: ready && safe ? undefined : awaitsObject(use.target, use.name, 'ready'),
   };
 }
 
 async function readSecret(run: Run, use: Use): Promise<Destination> {
   const secret = await run.ctx.secret(use.name);
   if (!secret)
-    return use.sent !== undefined ? { id: use.sent } : { wait: waitingFor('Secret', use.name, 'created') };
+    return use.sent !== undefined ? { id: use.sent } : { wait: awaitsObject('Secret', use.name, 'created') };
   await guard(run, secrets, secret, use.guard);
   const base64 = secret.data?.[use.key ?? ''];
-  if (base64 === undefined) return { wait: `Waiting for Secret/${use.name} to have the key ${use.key}` };
+  if (base64 === undefined)
+    return { wait: { code: 'SecretLacksKey', secretName: use.name, key: use.key ?? '' } };
   // The version stands in for the value in digests, from which a password could be guessed.
   return { id: secret.metadata.resourceVersion, value: Buffer.from(base64, 'base64') };
 }
@@ -151,18 +156,25 @@ async function readSecret(run: Run, use: Use): Promise<Destination> {
 async function lookUp(session: Session, use: Use, { by, text }: { by: 'id' | 'name'; text: string }) {
   const { definition } = session.run.kindNamed(use.target);
   const { collection } = definition;
-  if (text === '') refuse(INVALID, `the reference ${pinOf(use)} has nothing after its colon`);
+  const field = fieldOf(session.run, use);
+  if (text === '') refuse(invalidSpec(`the reference ${pinOf(use)} has nothing after its colon`, field));
   if (by === 'id' && use.hidden) return { id: text };
   const ids =
     by === 'id'
       ? [text]
       : await readMatches(session.cloud, collection, { name: text }, session.reader, FOR_A_CHOICE);
   if (ids.length > 1)
-    refuse(INVALID, `${pinOf(use)} matches more than one ${collection.noun}: ${ids.join(', ')}`);
+    refuse({
+      code: 'AmbiguousName',
+      reference: pinOf(use),
+      noun: collection.noun,
+      ids: ids.join(', '),
+      field,
+    });
   const resource = ids[0] === undefined ? undefined : await session.read(collection, ids[0]);
-  if (!resource) return { wait: waitingFor(use.target, use.name, 'created') };
+  if (!resource) return { wait: awaitsObject(use.target, use.name, 'created') };
   const ready = use.needs === 'id' || (definition.available?.(resource) ?? true);
-  return ready ? { id: resource.id } : { wait: waitingFor(use.target, use.name, 'ready') };
+  return ready ? { id: resource.id } : { wait: awaitsObject(use.target, use.name, 'ready') };
 }
 
 /** Keeps a target from going while this object names it. False if it is going and cannot be stopped. */

@@ -1,7 +1,7 @@
+import { invalidSpec } from '../../causes/index.ts';
 import { parseDuration } from '../../common/duration.ts';
 import { digest } from '../../common/json.ts';
 import { refuse } from '../../engine/outcome.ts';
-import { INVALID } from '../messages.ts';
 import type { Run } from './run.ts';
 
 const JITTER = 0.2;
@@ -10,7 +10,7 @@ const SHORTEST_MS = 1000;
 /** Undefined where the object is never resynced. */
 function resyncPeriodOf({ spec, options }: Run): number | undefined {
   const period = spec.resyncPeriod === undefined ? options.defaultResyncMs : parseDuration(spec.resyncPeriod);
-  if (period === undefined) refuse(INVALID, 'resyncPeriod must be a duration such as 30s, 10m or 1h30m');
+  if (period === undefined) refuse(invalidSpec('resyncPeriod must be a duration such as 30s, 10m or 1h30m'));
   return period > 0 ? Math.max(period, SHORTEST_MS) : undefined;
 }
 

@@ -1,12 +1,11 @@
 // The life of an object that is not being deleted: find or create, repair or report drift, observe.
+import { NOT_READY, type Cause } from '../../causes/index.ts';
 import { digest } from '../../common/json.ts';
 import { conditionOf } from '../../engine/conditions.ts';
 import { refuse, Superseded, waitFor, waiting, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { markOf, withoutMark } from '../../openstack/marks.ts';
-import { INVALID, NOT_READY, UNRECOVERABLE, VANISHED } from '../messages.ts';
-import { ADOPT } from '../ownership.ts';
 import { adoptionAsked, inheritedId, refuseExchange, settleAdoption, take } from './adopt.ts';
 import { ensureCompanions } from './companions.ts';
 import { obtain, type Send } from './create.ts';
@@ -70,13 +69,7 @@ export async function locate(
   const mark = markOf(resource);
   if (mark && !run.marks.includes(mark)) {
     if (adoptionAsked(session) === resource.id) await take(session, resource.id, resource);
-    else {
-      refuse(
-        INVALID,
-        `${collection.noun} ${resource.id} now has the mark ${mark}, of another object or installation, so it ` +
-          `is left alone. To take it back, set the annotation ${ADOPT} to its ID.`,
-      );
-    }
+    else refuse({ code: 'MarkReplaced', noun: collection.noun, id: resource.id, mark });
   }
   return resource;
 }
@@ -109,7 +102,7 @@ async function forgetLost(session: Session, resyncing: boolean): Promise<void> {
   if (run.spec.managedOptions?.onLoss === 'fail' || !asked || isDeleting(object)) {
     const wait = untilResync(run);
     if (wait > 0) run.ctx.after(wait);
-    refuse(UNRECOVERABLE, VANISHED);
+    refuse({ code: 'Vanished' });
   }
   const message = `${collection.noun} ${run.record?.id} has been deleted from OpenStack, and will be made again`;
   session.event({ type: 'Warning', reason: 'Lost', message });
@@ -143,12 +136,12 @@ async function converge(session: Session, resource: Resource, resyncing: boolean
   return conclude(session, current, [...waits, ...(await ensureCompanions(run))]);
 }
 
-async function conclude(session: Session, resource: Resource, waits: string[]): Promise<Outcome> {
+async function conclude(session: Session, resource: Resource, waits: Cause[]): Promise<Outcome> {
   const { definition } = session.run.kind;
   const { available } = await observe(session, resource);
   session.cloud.mirror(session.collection).willWant(resource.id, resyncMaxAge(session.run));
   await definition.touches?.(withoutMark(resource), session);
   const failure = definition.failure?.(withoutMark(resource));
-  if (failure !== undefined) refuse(UNRECOVERABLE, failure);
+  if (failure !== undefined) refuse(failure);
   return waiting(available ? waits : [NOT_READY, ...waits]);
 }

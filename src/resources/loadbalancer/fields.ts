@@ -1,5 +1,6 @@
 // What Octavia's kinds have in common.
 import { z } from 'zod';
+import { resourceFailed } from '../../causes/index.ts';
 import type { Column } from '../../engine/crd.ts';
 import { immutable, int32 } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
@@ -84,6 +85,8 @@ export const octaviaKind = {
     ['ACTIVE', 'PENDING_UPDATE'].includes(resource.provisioning_status),
   failure: (resource: OctaviaResource) =>
     resource.provisioning_status === 'ERROR'
-      ? "Octavia has it in ERROR. Its operator's logs say why. It can be deleted and made again."
+      ? resourceFailed(
+          "Octavia has it in ERROR. Its operator's logs say why. It can be deleted and made again.",
+        )
       : undefined,
 } as const;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cloudAtWork, invalidSpec, resourceFailed } from '../../causes/index.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import { immutable, rule, text } from '../../engine/schema.ts';
 import type { Api } from '../../openstack/api.ts';
@@ -15,7 +16,6 @@ import type { Env, SpecOf } from '../definition.ts';
 import { plainConflicts } from '../diff.ts';
 import { description, filterDescription, ipAddress, seen } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { INVALID, UNRECOVERABLE } from '../messages.ts';
 import { projectRef } from '../network/fields.ts';
 import { ownershipOf } from '../ownership.ts';
 import { ref } from '../refs.ts';
@@ -76,7 +76,10 @@ async function flavorId(api: Api, asked: string): Promise<string> {
   const flavors = await listLoadBalancerFlavors(api);
   const found = flavors.find(({ id }) => id === asked) ?? flavors.find(({ name }) => name === asked);
   const known = flavors.map(({ name }) => name).join(', ') || 'none';
-  return found?.id ?? refuse(INVALID, `Octavia has no flavor "${asked}". It has: ${known}`);
+  return (
+    found?.id ??
+    refuse(invalidSpec(`Octavia has no flavor "${asked}". It has: ${known}`, 'spec.resource.flavor'))
+  );
 }
 
 async function remove(balancer: LoadBalancer, env: Env) {
@@ -101,15 +104,16 @@ async function remove(balancer: LoadBalancer, env: Env) {
       label: 'bare',
       until: (now) => !now || !loadBalancers.isUsed?.(now),
     });
-    waitFor(...parts.map(({ label }) => `Waiting for ${label} to be deleted`));
+    waitFor(...parts.map(({ label }) => cloudAtWork(`Waiting for ${label} to be deleted`)));
   }
   // In ERROR its parts cannot be deleted by themselves.
   for (const { label, get } of parts) {
     const part = await get();
     if (part && !areSiblings(markOf(part), ownershipOf(object)?.mark)) {
       refuse(
-        UNRECOVERABLE,
-        `it is in ERROR, and can go only with ${label}, which is not ours: set cascade to true`,
+        resourceFailed(
+          `it is in ERROR, and can go only with ${label}, which is not ours: set cascade to true`,
+        ),
       );
     }
   }

@@ -1,5 +1,6 @@
 // A pool's health monitor. A pool has at most one, so the pool identifies it.
 import { z } from 'zod';
+import { cloudAtWork } from '../../causes/index.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { int32, rule, text } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
@@ -104,7 +105,7 @@ export async function monitorChanges({ monitor: asked }: { monitor?: Monitor }, 
       if (!asked) return;
       // The new one needs a turn of its own.
       reader.wake();
-      waitFor('Waiting for the former health monitor to be deleted');
+      waitFor(cloudAtWork('Waiting for the former health monitor to be deleted'));
     });
   }
   const differences = diff({}, settingsOf(asked), { ...found });

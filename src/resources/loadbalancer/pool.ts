@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { awaitsObject, resourceFailed } from '../../causes/index.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import { immutable, rule } from '../../engine/schema.ts';
 import { healthMonitors, listeners, pools, type Pool } from '../../openstack/services/load-balancers.ts';
@@ -6,7 +7,6 @@ import type { Change, Env } from '../definition.ts';
 import { plainConflicts } from '../diff.ts';
 import { description, seen, sorted } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { UNRECOVERABLE, waitingFor } from '../messages.ts';
 import { ref, type Ref } from '../refs.ts';
 import {
   octaviaDesired,
@@ -40,7 +40,7 @@ const spec = z.object({
 });
 
 async function balancerBehind({ id, name }: Ref, env: Env): Promise<string> {
-  return (await env.read(listeners, id))?.loadbalancer_id ?? waitFor(waitingFor('Listener', name, 'ready'));
+  return (await env.read(listeners, id))?.loadbalancer_id ?? waitFor(awaitsObject('Listener', name, 'ready'));
 }
 
 /** A pool outlives its listener, and one that is made again has none. One that has another keeps it. */
@@ -95,8 +95,7 @@ export const pool = defineResource({
   async tend(asked, found, env) {
     if (asked.monitor && (await monitorOf(found, env))?.provisioning_status === 'ERROR') {
       refuse(
-        UNRECOVERABLE,
-        'Octavia has its health monitor in ERROR. Remove the monitor, then add it again.',
+        resourceFailed('Octavia has its health monitor in ERROR. Remove the monitor, then add it again.'),
       );
     }
     return [];

@@ -1,4 +1,5 @@
 // A load balancer takes one change at a time. Its parts wait on the mirrored load balancer, and go on when it rests.
+import { cloudAtWork, resourceFailed } from '../../causes/index.ts';
 import { Mutex } from '../../common/mutex.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import type { Attributes, Collection } from '../../openstack/collection.ts';
@@ -6,12 +7,12 @@ import { isFault } from '../../openstack/errors.ts';
 import { loadBalancers, pools, type LoadBalancer } from '../../openstack/services/load-balancers.ts';
 import { isPending, type OctaviaResource } from '../../openstack/services/octavia.ts';
 import type { Env } from '../definition.ts';
-import { UNRECOVERABLE } from '../messages.ts';
 
 const turns = () => new Mutex();
 
 export function waitWhilePending(balancer: LoadBalancer | undefined): void {
-  if (isPending(balancer)) waitFor(`Waiting for load balancer ${balancer?.id} to finish a change`);
+  if (isPending(balancer))
+    waitFor(cloudAtWork(`Waiting for load balancer ${balancer?.id} to finish a change`));
 }
 
 /** Makes a call if the load balancer can take one. Otherwise it ends the run, and the mirror starts the next. */
@@ -28,8 +29,9 @@ export function inTurn<T>(id: string, env: Env, call: () => Promise<T>): Promise
     waitWhilePending(balancer);
     if (balancer?.provisioning_status === 'ERROR') {
       refuse(
-        UNRECOVERABLE,
-        `load balancer ${id} is in ERROR, and takes no change until it is failed over or deleted`,
+        resourceFailed(
+          `load balancer ${id} is in ERROR, and takes no change until it is failed over or deleted`,
+        ),
       );
     }
     try {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { awaitsObject } from '../../causes/index.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { immutable } from '../../engine/schema.ts';
 import {
@@ -12,7 +13,6 @@ import { ports } from '../../openstack/services/ports.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { ipAddress } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { waitingFor } from '../messages.ts';
 import { ownershipOf } from '../ownership.ts';
 import { ref } from '../refs.ts';
 
@@ -38,9 +38,14 @@ export const floatingIpAssociation = defineResource({
   async create({ floatingIPRef: { id, name }, portRef }, { cloud, reader }) {
     const ip =
       (await cloud.mirror(floatingIps).read(id, reader, 0)) ??
-      waitFor(waitingFor('FloatingIP', name, 'created'));
+      waitFor(awaitsObject('FloatingIP', name, 'created'));
     if (ip.port_id && ip.port_id !== portRef.id) {
-      waitFor(`Waiting for floating ip ${ip.floating_ip_address} to be released by port ${ip.port_id}`);
+      waitFor({
+        code: 'HeldInCloud',
+        what: `floating ip ${ip.floating_ip_address}`,
+        holder: 'port',
+        id: ip.port_id,
+      });
     }
     return { floatingip_id: id, port_id: portRef.id, revision_number: ip.revision_number };
   },

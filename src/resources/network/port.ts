@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { resourceFailed } from '../../causes/index.ts';
 import { defined } from '../../common/json.ts';
 import { immutable, listBy, rule, setOf, text } from '../../engine/schema.ts';
 import { ports, type Port } from '../../openstack/services/ports.ts';
@@ -229,7 +230,7 @@ export const port = defineResource({
   }),
   // A port is BUILD for a moment while its host wires it, which is no reason for its users to stop.
   available: (found) => found.status !== 'ERROR',
-  failure: (found) => (found.status === 'ERROR' ? "the port's status is ERROR" : undefined),
+  failure: (found) => (found.status === 'ERROR' ? resourceFailed("the port's status is ERROR") : undefined),
   remove: (found, env) =>
     env.object.spec.resource?.deleteForeignTrunk ? removeWithTrunk(found, env) : ports.remove(env.api, found),
 

@@ -7,7 +7,6 @@ import { routerInterfaces } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
-import { firstFew } from './blockers.ts';
 
 export const routerInterface = defineResource({
   kind: 'RouterInterface',
@@ -41,7 +40,11 @@ export const routerInterface = defineResource({
     const cidr = (await env.read(subnets, subnet_id))?.cidr ?? '';
     const routed = await floatingIps.list(env.api, { router_id });
     const here = routed.filter((ip) => ip.fixed_ip_address && isWithin(ip.fixed_ip_address, cidr));
-    return firstFew(here.map((ip) => `floating ip ${ip.floating_ip_address} (on port ${ip.port_id})`));
+    return here.map(({ id, floating_ip_address, port_id }) => ({
+      id,
+      label: `floating ip ${floating_ip_address} (on port ${port_id})`,
+      command: `floating ip unset --port ${id}`,
+    }));
   },
   unblockedBy: [floatingIps, associations, ports],
 

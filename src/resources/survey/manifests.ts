@@ -1,4 +1,5 @@
 // A project's resources, as objects that observe them or take them over.
+import { sentenceOf } from '../../causes/index.ts';
 import { groupBy, sortBy } from '../../common/collections.ts';
 import { messageOf } from '../../common/log.ts';
 import { Interruption } from '../../engine/outcome.ts';
@@ -155,7 +156,8 @@ async function disagreement(
   const session = sessionOf(kind, parsed.data, options);
   try {
     const resolution = await resolveResource(session, 'mutable');
-    if (!resolution.complete) return `it uses what cannot be used: ${resolution.waits.join('; ')}`;
+    if (!resolution.complete)
+      return `it uses what cannot be used: ${resolution.waits.map(sentenceOf).join('; ')}`;
     const differences = await differencesOf(session, resolution.spec, resource);
     return differences.length > 0 ? `no spec says what it has: ${summarize(differences)}` : undefined;
   } catch (error) {

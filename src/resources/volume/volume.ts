@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cloudAtWork, resourceFailed } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { immutable, int32, text } from '../../engine/schema.ts';
@@ -129,14 +130,18 @@ export const volume = defineResource({
   }),
   available: (found) => USABLE.test(found.status),
   failure: (found) =>
-    found.status.startsWith('error') ? `the volume's status is ${found.status}` : undefined,
+    found.status.startsWith('error') ? resourceFailed(`the volume's status is ${found.status}`) : undefined,
 
   async beforeDelete(found) {
     if (isChanging(found) && !volumes.isDeleting?.(found))
-      waitFor(`Waiting for the volume, which is ${found.status}`);
+      waitFor(cloudAtWork(`Waiting for the volume, which is ${found.status}`));
   },
   blockers: async (found) =>
-    found.attachments.map(({ server_id }) => `its attachment to server ${server_id}`),
+    found.attachments.map(({ attachment_id: id, server_id }) => ({
+      id,
+      label: `its attachment to server ${server_id}`,
+      command: `server remove volume ${server_id} ${found.id}`,
+    })),
 
   existing: {
     spec: (found) => ({ volumeTypeRef: found.volume_type && `name:${found.volume_type}` }),

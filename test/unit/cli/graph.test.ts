@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
+import { awaitsObject, sentenceOf } from '../../../src/causes/index.ts';
 import { causesOf } from '../../../src/cli/graph/causes.ts';
 import { explanationLines } from '../../../src/cli/graph/explanation.ts';
 import { mermaidLines, treeJson } from '../../../src/cli/graph/formats.ts';
@@ -8,6 +9,7 @@ import { svgLines } from '../../../src/cli/graph/svg.ts';
 import { treeLines } from '../../../src/cli/graph/text.ts';
 import { hopelessnessJudge } from '../../../src/cli/local/verdict.ts';
 import { harmlessJson, terminalOf, widthOf } from '../../../src/cli/shared/terminal.ts';
+import { publish } from '../../../src/engine/published-causes.ts';
 
 const DONE = { status: 'False', reason: 'Success' };
 const waits = (message) => ({ status: 'True', reason: 'Progressing', message });
@@ -177,4 +179,42 @@ test("a build that used up Nova's retries is not taken for a full quota", () => 
     'Repair the resource in the cloud, or delete Server/vm and create it again.',
   );
   expect(nextAfter('Maximum number of ports exceeded')).toMatch(/quota raised/);
+});
+
+describe('published causes', () => {
+  const publishing = (label, progress, ...causes) => {
+    const object = resource(label, {}, { ...progress, message: causes.map(sentenceOf).join('\n') });
+    return { ...object, status: { ...object.status, causes: publish(causes, undefined) } };
+  };
+
+  test("decide the advice, whatever words a user's names put in the message", () => {
+    const refusal = { code: 'CloudConflict', said: 'Neutron answered 409: network "quota" is busy' };
+    expect(causesIn([publishing('Port/p', retries(), refusal)])).toMatchObject([
+      { code: 'CloudConflict', outlook: 'retrying', next: expect.stringMatching(/^It is retried/) },
+    ]);
+  });
+
+  test('lead to the object that they point at, and keep the field', () => {
+    const field = 'spec.resource.networkRef';
+    const port = publishing('Port/p', waits(), { ...awaitsObject('Network', 'nett', 'created'), field });
+    expect(causesIn([port, resource('Network/net')])).toMatchObject([
+      { field, outlook: 'stuck', next: expect.stringContaining('Did you mean Network/net?') },
+    ]);
+  });
+
+  test('of a later release keep their sentence', () => {
+    const port = resource('Port/p', {}, waits('Waiting for the tide'));
+    port.status.causes = [{ code: 'Tide', outlook: 'working', message: 'Waiting for the tide' }];
+    expect(causesIn([port])).toMatchObject([{ outlook: 'working', summary: 'Waiting for the tide' }]);
+  });
+
+  test('are not written again for a retry that differs only in its request ID', () => {
+    const tried = () => {
+      const requestID = `req-${crypto.randomUUID()}`;
+      return [{ code: 'CloudUnreachable', said: `Nova answered 500 (request ${requestID})`, requestID }];
+    };
+    const first = publish(tried(), undefined);
+    expect(publish(tried(), first)).toBe(first);
+    expect(publish([{ code: 'NotReady' }], first)).toMatchObject([{ code: 'NotReady' }]);
+  });
 });

@@ -1,0 +1,63 @@
+// What holds up a deletion.
+import type { Entries } from './entry.ts';
+
+const IN_USE = {
+  outlook: 'stuck',
+  isObstacle: true,
+  next: 'Delete {kind}/{name}, or change it so that it no longer names {it}.',
+} as const;
+
+export const DELETING = {
+  NotDeleted: {
+    outlook: 'working',
+    says: 'Waiting for OpenStack resource to be deleted',
+    means: 'The cloud has been asked, and is at work.',
+  },
+  InUse: {
+    ...IN_USE,
+    says: 'Waiting for {kind}/{name} to stop using it',
+    means: 'That object names it. A Secret stays `Terminating` for the same reason.',
+  },
+  InUseByMany: {
+    ...IN_USE,
+    says: 'Waiting for {kind}/{name} and others to stop using it',
+    means: 'Several objects name it.',
+  },
+  AwaitsFinalizer: {
+    outlook: 'working',
+    says: 'Waiting for finalizer {finalizer} to be removed',
+    means:
+      "The finalizer is Moorage's or Cluster API's. `moorage.dev/parent` is that of a cluster or a machine.",
+  },
+  ForeignFinalizer: {
+    outlook: 'stuck',
+    says: 'Waiting for finalizer {finalizer} to be removed',
+    means: "The finalizer is another controller's.",
+    next: 'See to the controller behind {finalizer}. If that is gone for good, remove its finalizer from {it}.',
+  },
+  DeletionBlocked: {
+    outlook: 'retrying',
+    says: '{said} In the way: {blockers}.',
+    also: ['requestID', 'blockerID', 'command'],
+    means: 'The cloud refuses, because of resources that the message names.',
+    next: 'If nobody needs what is in the way, remove it: `openstack {command}`. The deletion then goes on.',
+  },
+  AwaitsLateCreate: {
+    outlook: 'working',
+    says: 'Waiting to see whether a create that got no reply takes effect',
+    means: 'This lasts three minutes at most.',
+  },
+  DomainEnabled: {
+    outlook: 'failed',
+    says: 'an enabled domain cannot be deleted: set spec.resource.enabled to false',
+    means: 'It would take all its projects and users along.',
+    next: 'If all that is in the domain may go, set spec.resource.enabled of {it} to false.',
+  },
+  WayOut: {
+    outlook: 'stuck',
+    says: 'To let the object go and leave its resource in the cloud, remove the finalizer {finalizer}.',
+    means:
+      'It follows the cause for which a deletion fails. [`moorage orphans`](commands.md#orphans) finds what is left.',
+    next: 'Remove the cause before it, or else the finalizer.',
+  },
+} as const satisfies Entries;

@@ -1,0 +1,107 @@
+// What keeps a resource from being made, or from being as its spec says. ORC's users match on several of these sentences.
+import { UNRECOVERABLE, type Entries } from './entry.ts';
+
+export const MAKING = {
+  AwaitsObject: {
+    outlook: 'working',
+    says: 'Waiting for {kind}/{name} to be {until}',
+    means:
+      'Another object is absent from the namespace, not Available, or not yet gone. Look at that object. For a ' +
+      'resource without one, write `name:NAME`.',
+  },
+  AwaitsFailingObject: {
+    outlook: 'working',
+    says: 'Waiting for {kind}/{name} to be ready: {problem}',
+    means: 'An object that this one made for itself has failed. Look at that object.',
+  },
+  NotReady: {
+    outlook: 'working',
+    says: 'Waiting for OpenStack resource to be ready',
+    means: 'The cloud is at work on it, or it has been switched off.',
+  },
+  CloudAtWork: {
+    outlook: 'working',
+    says: '{doing}',
+    means: 'An attachment, a transfer of data or another step of a change is under way.',
+  },
+  NotSeen: {
+    outlook: 'working',
+    says: 'Waiting for the operator to look at it',
+    means: 'The commands say this of an object whose status is absent, or older than its spec.',
+    next: 'If this lasts, see that the operator runs and watches this namespace, and that nothing above the object is paused.',
+  },
+  Circle: {
+    outlook: 'stuck',
+    says: '{one} and {other} wait for each other',
+    means: 'The commands say this of references that form a circle.',
+    next: 'Remove one of the two references.',
+  },
+  InvalidSpec: {
+    outlook: 'failed',
+    says: '{problem}',
+    means: 'The spec asks for something that cannot be, in a way that admission could not see.',
+  },
+  AmbiguousName: {
+    outlook: 'failed',
+    says: '{reference} matches more than one {noun}: {ids}',
+    means: 'Names in OpenStack need not be unique.',
+    next: 'Write one of those IDs in {source}, as id:ID.',
+  },
+  NoMatch: {
+    outlook: 'stuck',
+    says: 'Waiting for OpenStack resource to be created externally',
+    means: "An import's filter matches nothing. Filters are exact, letter case included.",
+    next: 'Nothing in the cloud matches its filter. Create the resource, or correct spec.import of {it}.',
+  },
+  AmbiguousImport: {
+    outlook: 'failed',
+    says: 'found more than one matching OpenStack resource during import',
+    means: "An import's filter must match exactly one resource.",
+    next: 'Narrow the filter of {it}, or import by ID.',
+  },
+  HeldByObject: {
+    outlook: 'stuck',
+    says: 'Waiting for {what} to be released by {kind}/{name}',
+    isObstacle: true,
+    means: 'A port, or a volume that is not multi-attach, has one holder.',
+    next: 'Take it out of {kind}/{name}, delete {kind}/{name}, or name another in {source}.',
+  },
+  HeldInCloud: {
+    outlook: 'stuck',
+    says: 'Waiting for {what} to be released by {holder} {id}',
+    means: 'The cloud shows the port, volume or address on something else.',
+    next: 'Detach it from {id}, which no object here manages, or name another in {source}.',
+  },
+  NoValidHost: {
+    outlook: 'failed',
+    reason: UNRECOVERABLE,
+    says: 'Server is in ERROR state: {said}',
+    means: "Nova's scheduler found no host.",
+    next:
+      'No host has room for it. Choose a smaller flavor, another zone or a looser server group, or ask for capacity. ' +
+      'Then delete {source} and create it again.',
+  },
+  BuildOverQuota: {
+    outlook: 'failed',
+    reason: UNRECOVERABLE,
+    says: 'Server is in ERROR state: {said}',
+    means: 'Nova ran into a quota after it had accepted the server.',
+    next: 'Have the quota raised: `openstack quota show --usage`. Then delete {source} and create it again.',
+  },
+  ResourceFailed: {
+    outlook: 'failed',
+    reason: UNRECOVERABLE,
+    says: '{problem}',
+    means:
+      'The cloud has the resource, or the load balancer that it is part of, in an error state. A server whose name has ' +
+      "é or the like fails because Neutron's DNS refuses its host name. See also " +
+      '[deleting a load balancer](load-balancers.md#deleting).',
+  },
+  DownloadFailed: {
+    outlook: 'failed',
+    says: '{problem}',
+    means:
+      "An image's data could not be had, or is not what its hash says. See [Images](images.md#when-it-fails).",
+    next: 'Put the source right. Then any edit of the spec of {it} starts afresh.',
+  },
+} as const satisfies Entries;
