@@ -106,7 +106,7 @@ export function runCommand(): Command {
     go.duration,
     '10m',
   );
-  flag('cloud-concurrency <n>', 'requests at once to each cloud', go.count, '16');
+  flag('cloud-concurrency <n>', 'requests at once to each host of a cloud', go.count, '16');
   flag('scope-cache-max-size <n>', 'credentials that keep their token while unused', go.count, '10');
   flag('allow-networks <cidrs>', 'dial these, even if loopback or link-local', go.list);
   flag('deny-networks <cidrs>', 'never dial these', go.list);

@@ -43,7 +43,6 @@ export interface RequestRecord {
 export interface Line {
   transport: Carrier;
   gate: Gate;
-  lane: string;
   closed: AbortSignal;
   clock: Clock;
   log: Log;
@@ -65,10 +64,14 @@ export interface Call {
   contentType?: string;
 }
 
+/** Discovery, whose answers all credentials share, and the signing in that it may need first. */
+const SHARED = ['versions', 'extensions', 'tokens'];
+
 /** Sends one request when its turn comes, and reads the reply whatever its status. */
 export function exchange(line: Line, call: Call): Promise<Reply> {
-  const { gate, lane, closed } = line;
-  const turn = { endpoint: call.endpoint, lane, closed, upload: call.upload !== undefined };
+  const { gate, closed } = line;
+  const { endpoint, resource, upload } = call;
+  const turn = { endpoint, upload: upload !== undefined, shared: SHARED.includes(resource) };
   return unlessAborted(
     closed,
     gate.pass(turn, () => send(line, call)),

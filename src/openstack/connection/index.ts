@@ -9,7 +9,7 @@ import { Answers, Shared } from './caches.ts';
 import { certificatesIn, fingerprint, type Credentials } from './credentials.ts';
 import { download } from './download.ts';
 import type { Line, RequestRecord } from './exchange.ts';
-import { Gate } from './gate.ts';
+import { Bounds, Gate } from './gate.ts';
 import type { ProxySettings } from './proxy.ts';
 import { openSession, type Discoverer, type Discoveries } from './session.ts';
 import { Transport, type Carrier, type TransportOptions } from './transport.ts';
@@ -30,7 +30,7 @@ export interface ConnectorOptions {
   /** PEM, for credentials that bring no `cacert`. */
   defaultCaCerts?: string;
   proxy?: ProxySettings;
-  /** Requests at once to one cloud, uploads aside. */
+  /** Requests at once to one host, uploads aside. */
   concurrency?: number;
   onRequest?: (record: RequestRecord) => void;
   /** Called at the last moment before each request leaves, and stops it by throwing. */
@@ -46,7 +46,7 @@ export interface Connection extends Api, Discoverer {
 
 export type Connector = (credentials: Credentials) => Connection;
 
-/** Connections from one connector share each cloud's sockets, its bound on concurrency and what was discovered. */
+/** Connections from one connector share each cloud's sockets, the bounds on concurrency and what was discovered. */
 export function createConnector(options: ConnectorOptions): Connector {
   const { policy, clock, log, userAgent, onRequest, proxy = {}, concurrency = DEFAULT_CONCURRENCY } = options;
   if (!Number.isInteger(concurrency) || concurrency < 1) throw new Error('concurrency must be 1 or more');
@@ -54,7 +54,7 @@ export function createConnector(options: ConnectorOptions): Connector {
     ? certificatesIn(options.defaultCaCerts, 'the default CA bundle')
     : undefined;
   const { carrier = (settings) => new Transport(settings) } = options;
-  const gates = new Shared<Gate>();
+  const bounds = new Bounds(concurrency);
   const transports = new Shared<Carrier>((transport) => transport.close());
   const discoveries: Discoveries = {
     versions: new Answers(clock, DISCOVERY_MAX_AGE_MS),
@@ -72,8 +72,7 @@ export function createConnector(options: ConnectorOptions): Connector {
       transport: transports.hold(`${cloud} ${verify} ${ca}`, closed, () =>
         carrier({ policy, proxy, clock, verify, ca, fence: options.fence }),
       ),
-      gate: gates.hold(cloud, closed, () => new Gate(clock, concurrency)),
-      lane: fingerprint(credentials),
+      gate: new Gate(bounds, fingerprint(credentials), clock, closed),
       closed,
       clock,
       log: log.child({ cloud }),

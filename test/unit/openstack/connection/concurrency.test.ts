@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { PORTS, connected, failureOf, fakeCloud, json, until, type Handler } from './harness.ts';
+import { PORTS, connected, failureOf, fakeCloud, json, serve, until, type Handler } from './harness.ts';
 
 const SERVERS = { ...PORTS, service: 'compute' } as const;
 
@@ -11,25 +11,84 @@ test('credentials take turns', async () => {
   await api.scope();
   await other.scope();
   await Promise.all([...Array.from({ length: 20 }, () => api.request(PORTS)), other.request(PORTS)]);
-  expect(cloud.calls.findIndex(({ headers }) => headers['x-auth-token'] === 'token-2')).toBe(2);
+  expect(cloud.calls.findIndex(({ headers }) => headers['x-auth-token'] === 'token-2')).toBe(1);
 });
 
-test('a service that hangs leaves room for others, within a bound that is for one cloud only', async () => {
+/** Answers all but the reads, which it keeps. */
+function hanging() {
   const held: ServerResponse[] = [];
-  const hang: Handler = ({ method }, response) =>
+  const handle: Handler = ({ method }, response) =>
     method === 'GET' ? held.push(response) : json(response, 200, {});
-  const { api, connect } = await connected(hang, { concurrency: 4 });
-  const burst = (request: typeof PORTS | typeof SERVERS) => {
-    for (let n = 0; n < 10; n++) void failureOf(api.request(request));
-  };
+  return { held, handle };
+}
 
-  burst(PORTS);
-  await until(() => held.length >= 3);
-  await api.request({ ...SERVERS, method: 'POST' });
-  burst(SERVERS);
-  await until(() => held.length >= 4);
+function burst(api, ...requests) {
+  for (const request of requests) for (let n = 0; n < 20; n++) void failureOf(api.request(request));
+}
+
+const write = (request) => ({ ...request, method: 'POST' });
+
+test('what hangs leaves room for other services and credentials, within a bound for each host', async () => {
+  const { held, handle } = hanging();
+  const { api, cloud, connect } = await connected(handle);
+  const [second, third] = ['second', 'third'].map((username) => connect(cloud.url, { username }));
+
+  burst(api, PORTS);
+  await until(() => held.length >= 12);
+  await api.request(write(SERVERS));
+  await second.request(write(PORTS));
+  burst(api, SERVERS);
+  await until(() => held.length >= 14);
+  await second.request(write(PORTS));
+  burst(second, PORTS);
+  burst(third, SERVERS);
+  await until(() => held.length >= 16);
   await connect((await fakeCloud()).url).request(PORTS);
-  expect(held).toHaveLength(4);
+  expect(held).toHaveLength(16);
+});
+
+test('a service that hangs for everybody leaves room for the others', async () => {
+  const { held, handle } = hanging();
+  const { api, cloud, connect } = await connected(handle);
+  for (const username of ['a', 'b', 'c']) burst(connect(cloud.url, { username }), PORTS);
+  await until(() => held.length >= 14);
+  expect(await api.request(write(SERVERS))).toEqual({});
+});
+
+test("a tenant's own endpoints that hang take nothing from the cloud, under any number of Secrets", async () => {
+  const { api, cloud, connect } = await connected();
+  const nowhere = await serve(() => {});
+  const overrides = Object.fromEntries(
+    ['network', 'compute', 'image'].map((type) => [`${type}_endpoint_override`, `${nowhere.url}/${type}`]),
+  );
+  const upload = () => ({ ...PORTS, service: 'image', method: 'PUT', upload: Readable.from(['disk']) });
+  for (const username of ['a', 'b', 'c']) {
+    const tenant = connect(cloud.url, { username, ...overrides });
+    await tenant.scope();
+    burst(tenant, PORTS, SERVERS);
+    for (let n = 0; n < 2; n++) void failureOf(tenant.request(upload()));
+  }
+  await until(() => nowhere.seen.length >= 20);
+  expect(await api.request(PORTS)).toEqual({});
+  expect(await api.request(upload())).toEqual({});
+});
+
+test('a question that all share does not wait behind the requests of the one who asked first', async () => {
+  const handle: Handler = ({ url }, response) =>
+    url?.endsWith('/extensions') && json(response, 200, { extensions: [{ alias: 'trunk' }] });
+  const { api, cloud, connect } = await connected(handle);
+  burst(api, SERVERS, { ...PORTS, service: 'image' });
+  await until(() => cloud.calls.length >= 14);
+  void api.hasExtension('trunk').catch(() => {});
+  expect(await connect(cloud.url, { username: 'other' }).hasExtension('trunk')).toBe(true);
+});
+
+test('a pause that one set of credentials is asked for holds back no other', async () => {
+  const { api, cloud, connect } = await connected(({ headers }, response) =>
+    json(response, headers['x-auth-token'] === 'token-1' ? 429 : 200, {}, { 'retry-after': '60' }),
+  );
+  await failureOf(api.request(PORTS));
+  expect(await connect(cloud.url, { username: 'other' }).request(PORTS)).toEqual({});
 });
 
 test('uploads take no turn from other requests', async () => {
