@@ -1,5 +1,5 @@
 import { messageOf } from '../common/log.ts';
-import type { KubeClient } from '../kube/client.ts';
+import { hasStatus, type KubeClient } from '../kube/client.ts';
 import { namespaces } from '../kube/objects.ts';
 import { applyObject, getObject } from '../kube/verbs.ts';
 
@@ -26,5 +26,8 @@ export async function noteOwnerId(client: KubeClient, ownerId: string): Promise<
 }
 
 export async function notedOwnerId(client: KubeClient): Promise<string | undefined> {
-  return (await getObject(client, namespaces, SYSTEM).catch(() => undefined))?.metadata.annotations?.[NOTE];
+  const system = await getObject(client, namespaces, SYSTEM).catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw error;
+  });
+  return system?.metadata.annotations?.[NOTE];
 }

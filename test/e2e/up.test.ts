@@ -200,6 +200,55 @@ test('after an unfinished down, up waits and builds again, and another project i
   expect(await networks.get(api, latter)).toBeUndefined();
 });
 
+test('without state.json or its objects, down deletes all or says what is left', async ({
+  user,
+  expect,
+  onTestFinished,
+}) => {
+  const { simulator, member } = await startCloud();
+  const api = loopbackConnector('moorage-test')(parseCredentials(member));
+  onTestFinished(() => (api.close(), simulator?.close()));
+  user.write('clouds.yaml', member.cloudsYaml);
+  if (member.cacert) user.env.OS_CACERT = user.write('ca.pem', member.cacert);
+  const directory = join(user.home, 'moorage', `cloud-${member.cloudName}`);
+  const file = join(directory, 'state.json');
+  async function up(name) {
+    const manifest = user.write('lan.yaml', LAN.replace('name: lan', `name: ${name}`));
+    const { stdout } = await user.run(
+      'up',
+      '--os-cloud',
+      member.cloudName,
+      '-f',
+      manifest,
+      '--exit-when-ready',
+    );
+    return idOf(`Network/${name}`, stdout);
+  }
+
+  const forgotten = await up('forgotten');
+  const state = readFileSync(file, 'utf8');
+  rmSync(join(directory, 'kubernetes'), { recursive: true });
+  expect(await user.run('down')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('lost its objects'),
+  });
+  const kept = await up('kept');
+  writeFileSync(file, '{"form');
+  expect(await up('kept')).toBe(kept);
+  expect(readFileSync(file, 'utf8')).toBe(state);
+
+  rmSync(file);
+  expect(await user.run('down')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining(`network delete ${forgotten}`),
+    stderr: expect.stringContaining('still has 1 resource'),
+  });
+  expect(await networks.get(api, kept)).toBeUndefined();
+  await networks.remove(api, await networks.get(api, forgotten));
+  expect(await user.run('down')).toMatchObject({ code: 0, stdout: expect.stringContaining('is deleted') });
+  expect(existsSync(directory)).toBe(false);
+});
+
 test('a command whose reader has gone does not report success', async ({ expect }) => {
   const child = spawn(process.execPath, [program.path, 'crds']);
   child.stdout.destroy();

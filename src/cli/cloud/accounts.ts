@@ -49,7 +49,11 @@ export async function accountsIn(cluster: Cluster): Promise<Account[]> {
   return sortBy(new Map(accounts.map((each) => [each.label, each])).values(), ({ label }) => label);
 }
 
-function accountOf({ client }: Cluster, namespace: string | undefined, ref: CredentialsRef): Account {
+export function accountOf(
+  { client }: Pick<Cluster, 'client'>,
+  namespace: string | undefined,
+  ref: CredentialsRef,
+): Account {
   const { cloudName, region, secretName, clusterIdentityName: name = '' } = ref;
   const source = secretName
     ? `Secret/${namespace}/${secretName}`

@@ -70,7 +70,8 @@ export function orphans(flags: CloudFlags, io = processConsole()): Promise<numbe
   });
 }
 
-async function markedIn(account: Account, connect: Connector, ownerId: string, complain: Complain) {
+/** All that has the owner's mark, in the order in which it can be deleted. */
+export async function markedIn(account: Account, connect: Connector, ownerId: string, complain: Complain) {
   const api = connect(await account.credentials());
   try {
     const { projectId, roles } = await api.scope();
@@ -143,6 +144,6 @@ async function claimsIn(client: KubeClient, ownerId: string, marked: readonly Ma
 }
 
 /** A script. Lines are never folded, and the name is quoted, since some shells know no comments when pasted into. */
-function linesOf({ kind, name, commands }: Marked, terminal: Terminal): string[] {
+export function linesOf({ kind, name, commands }: Marked, terminal: Terminal): string[] {
   return [terminal.paint(`# ${kind} ${shellWord(name)}`, 'dim'), ...commands.map(harmless)];
 }

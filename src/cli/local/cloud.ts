@@ -27,7 +27,7 @@ export const LOOPBACK = ['127.0.0.0/8', '::1/128'];
 
 const MADE_BY_UP = 'moorage.dev/local-credentials';
 /** Always made, for objects that are applied later. */
-const USUAL = { secret: { name: 'openstack-clouds', namespace: 'default' }, cloudName: 'openstack' };
+export const USUAL = { secret: { name: 'openstack-clouds', namespace: 'default' }, cloudName: 'openstack' };
 const wholeSecrets = { ...secrets, metadataOnly: false };
 
 /** An entry of the user's clouds.yaml, once it is known to let them in, and the place that it leads to. */

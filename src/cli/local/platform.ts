@@ -73,8 +73,8 @@ export async function startPlatform(
         proxy: proxyFromEnv(env),
         webhooks: { url: 'https://127.0.0.1:0' },
       };
-      parts.push(await startOperator({ ...reach, kube, log, ownerId, instruments: [witness] }));
       await noteOwnerId(client, ownerId);
+      parts.push(await startOperator({ ...reach, kube, log, ownerId, instruments: [witness] }));
       // Nothing waits for the garbage collector: parents delete their own children.
       plane.startControllerManager().catch(lifetime.end);
       await untilWebhooksAnswer(client);

@@ -23,6 +23,12 @@ const record = z.object({ format: z.literal(FORMAT), ownerId: z.string().min(1),
 
 export type Place = z.infer<typeof place>;
 
+/** Under which owner ID `up` built, and where. */
+export interface Built {
+  ownerId: string;
+  places: Place[];
+}
+
 /** One cloud's directory. */
 export class KeptState {
   readonly cloud: string;
@@ -63,41 +69,38 @@ export class KeptState {
     return existsSync(this.#stopRequest);
   }
 
-  /** Undefined until an operator has run, and so while there is nothing in the cloud. */
-  readOwnerId(): string | undefined {
-    return this.#read()?.ownerId;
-  }
-
-  /** Credentials for another place could not delete what was made, and must not replace those that can. */
-  mismatchWith(now: Place): string | undefined {
-    const kept = this.#read()?.place;
-    if (!kept || sameJson(kept, now)) return undefined;
-    const named = ({ project, region }: Place) => `project "${project}" of region "${region}"`;
-    return `${this.cloud} now leads to ${named(now)}, and moorage up built in ${named(kept)}`;
-  }
-
-  #read() {
-    if (!existsSync(this.#file)) return undefined;
+  /** What state.json says. Undefined if it is missing or damaged, which does not show that nothing was built. */
+  read(): Built | undefined {
     let value: unknown;
     try {
       value = JSON.parse(readFileSync(this.#file, 'utf8'));
-      return record.parse(value);
-    } catch (cause) {
-      const isNewer = z.object({ format: z.number().gt(FORMAT) }).safeParse(value).success;
-      const problem = isNewer
-        ? 'was written by a newer Moorage: use that one'
-        : 'cannot be read: restore it, or delete it to go on under a new owner ID';
-      throw new Error(`${this.#file} ${problem}.`, { cause });
+    } catch {
+      return undefined;
     }
+    if (z.object({ format: z.number().gt(FORMAT) }).safeParse(value).success) {
+      throw new Error(`${this.#file} was written by a newer Moorage: use that one.`);
+    }
+    const { data } = record.safeParse(value);
+    return data && { ownerId: data.ownerId, places: [data.place] };
   }
 
-  /** On the disk before any resource can carry it. */
-  keepOwnerId(builtIn: Place): string {
-    const ownerId = this.readOwnerId() ?? randomUUID();
+  /** Whether there is a state.json, readable or not. It is written when an operator is about to run. */
+  get hasFile(): boolean {
+    return existsSync(this.#file);
+  }
+
+  /** Credentials for another place could not delete what was made, and must not replace those that can. */
+  mismatch(built: Built | undefined, now: Place): string | undefined {
+    if (!built?.places.length || built.places.some((kept) => sameJson(kept, now))) return undefined;
+    const named = ({ project, region }: Place) => `project "${project}" of region "${region}"`;
+    return `${this.cloud} now leads to ${named(now)}, and moorage up built in ${built.places.map(named).join(' and ')}`;
+  }
+
+  /** Call it before any resource can carry the owner ID. */
+  write(ownerId: string, builtIn: Place): void {
     const text = `${JSON.stringify({ format: FORMAT, ownerId, place: builtIn }, null, 2)}\n`;
     writeFileSync(`${this.#file}.new`, text, { mode: 0o600, flush: true });
     renameSync(`${this.#file}.new`, this.#file);
-    return ownerId;
   }
 
   /** By way of one rename, so that an interruption leaves no half of it to be used. */

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { systemClock } from '../../common/clock.ts';
+import type { KubeClient } from '../../kube/client.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { causesOf } from '../graph/causes.ts';
 import { isSettled, type Node } from '../graph/graph.ts';
@@ -19,7 +20,8 @@ import { untilGone, type Departure } from './departure.ts';
 import { counted, Display } from './display.ts';
 import { installCrds, installObjects } from './install.ts';
 import { startPlatform, type Platform } from './platform.ts';
-import { KeptState } from './state.ts';
+import { recall } from './recall.ts';
+import { KeptState, type Built } from './state.ts';
 import { excusing, failure, hopelessnessJudge } from './verdict.ts';
 
 /** Where the objects are built, and what is remembered of it. */
@@ -27,7 +29,8 @@ interface Site {
   cloud: LocalCloud;
   directory: string;
   isKept: boolean;
-  keepOwnerId: () => string;
+  /** Throws if the objects were built with credentials for another place. */
+  keepOwnerId: (client: KubeClient) => Promise<string>;
 }
 
 export function up(flags: UpFlags): Promise<never> {
@@ -44,6 +47,7 @@ export function up(flags: UpFlags): Promise<never> {
       lifetime,
     );
     const { client } = platform;
+    const ownerId = await keepOwnerId(client);
     const { manifests, replaced } = withCredentials(written, cloud, await renewSecrets(client, cloud));
     for (const { object, where } of replaced) {
       display.say(`${where()}: ${labelOf(object)} is replaced by the credentials for this cloud.`, 'yellow');
@@ -56,7 +60,7 @@ export function up(flags: UpFlags): Promise<never> {
         "Cluster API's own managers do not run here: a Cluster gets its infrastructure, but nothing makes Machines for it.",
       );
     }
-    await platform.startOperator(keepOwnerId());
+    await platform.startOperator(ownerId);
     display.progress('Applying the manifests');
     let going = await installObjects(client, manifests);
 
@@ -80,7 +84,12 @@ async function simulated(display: Display): Promise<Site> {
   const { cloudsYaml } = await startSimulator({ pace: 'demo' });
   const directory = mkdtempSync(join(tmpdir(), 'moorage-'));
   process.on('exit', () => rmSync(directory, { recursive: true, force: true, maxRetries: 3 }));
-  return { cloud: { cloudsYaml, cloudName: 'openstack' }, directory, isKept: false, keepOwnerId: randomUUID };
+  return {
+    cloud: { cloudsYaml, cloudName: 'openstack' },
+    directory,
+    isKept: false,
+    keepOwnerId: async () => randomUUID(),
+  };
 }
 
 async function real(name: string, flags: UpFlags, display: Display, lifetime: Lifetime): Promise<Site> {
@@ -93,10 +102,12 @@ async function real(name: string, flags: UpFlags, display: Display, lifetime: Li
       `Process ${holder} is already running moorage up or down on the cloud ${name}. Stop it first.`,
     );
   }
-  const mismatch = state.mismatchWith(cloud.place);
-  if (mismatch) {
-    throw new Error(`${mismatch}. Give the new one a name of its own, or first run moorage down.`);
+  function checkPlace(built: Built | undefined) {
+    const mismatch = state.mismatch(built, cloud.place);
+    if (mismatch)
+      throw new Error(`${mismatch}. Give the new one a name of its own, or first run moorage down.`);
   }
+  checkPlace(state.read());
   display.say(
     `The cloud is ${name}. What is made there stays until: moorage down --os-cloud ${shellWord(name)}`,
   );
@@ -110,7 +121,13 @@ async function real(name: string, flags: UpFlags, display: Display, lifetime: Li
     cloud,
     directory: state.directory,
     isKept: true,
-    keepOwnerId: () => state.keepOwnerId(cloud.place),
+    async keepOwnerId(client) {
+      const built = await recall(state, client, display);
+      checkPlace(built);
+      const ownerId = built?.ownerId ?? randomUUID();
+      state.write(ownerId, cloud.place);
+      return ownerId;
+    },
   };
 }
 

@@ -11,21 +11,15 @@ test('kept state stays in its folder, keeps its owner ID, and is never guessed a
   expect(state.take()).toBeUndefined();
   expect(dirname(state.directory)).toBe(join(env.XDG_STATE_HOME, 'moorage'));
   const place = { project: 'a', region: 'One' };
-  const ownerId = state.keepOwnerId(place);
+  state.write('mine', place);
 
   const [again] = KeptState.all(env);
-  expect([again.cloud, again.take(), again.keepOwnerId(place)]).toEqual([
-    '../my cloud',
-    process.pid,
-    ownerId,
-  ]);
-  expect(again.mismatchWith(place)).toBeUndefined();
-  expect(again.mismatchWith({ ...place, region: 'Two' })).toMatch(/region "Two".*region "One"/);
-  for (const [text, problem] of [
-    ['{"format": 2}', /newer Moorage/],
-    ['{"form', /cannot be read/],
-  ]) {
-    writeFileSync(join(state.directory, 'state.json'), text);
-    expect(() => state.keepOwnerId(place)).toThrow(problem);
-  }
+  const built = again.read();
+  expect([again.cloud, again.take(), built.ownerId]).toEqual(['../my cloud', process.pid, 'mine']);
+  expect(again.mismatch(built, place)).toBeUndefined();
+  expect(again.mismatch(built, { ...place, region: 'Two' })).toMatch(/region "Two".*region "One"/);
+  writeFileSync(join(state.directory, 'state.json'), '{"form');
+  expect([state.read(), state.hasFile]).toEqual([undefined, true]);
+  writeFileSync(join(state.directory, 'state.json'), '{"format": 2}');
+  expect(() => state.read()).toThrow(/newer Moorage/);
 });
