@@ -20,6 +20,7 @@ export default defineConfig({
         test: { ...endToEnd, name: 'slow', include: ['test/{e2e,faults/real}/*.test.ts'], exclude: CENTRAL },
       },
       { test: { ...patient, name: 'fidelity', include: ['test/fidelity/*.test.ts'] } },
+      { test: { ...patient, name: 'upgrade', include: ['test/upgrade/*.test.ts'] } },
       { test: { ...patient, name: 'kill', include: ['test/cloud/*.test.ts'], testTimeout: 1_200_000 } },
       {
         test: { ...patient, name: 'faults', include: ['test/faults/*.test.ts'], testTimeout: 12 * 3_600_000 },
