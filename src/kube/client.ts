@@ -1,5 +1,7 @@
+import { setMaxListeners } from 'node:events';
 import { createInterface } from 'node:readline';
 import type { Dispatcher } from 'undici';
+import { pause, systemClock } from '../common/clock.ts';
 import { sameJson } from '../common/json.ts';
 import { Limiter, Limiters } from '../common/limiter.ts';
 import { messageOf } from '../common/log.ts';
@@ -57,6 +59,9 @@ const DEADLINE_MS = 30_000;
 /** Shorter than the minute for which load balancers keep a silent connection. */
 const KEEP_ALIVE_MS = 30_000;
 const CREDENTIALS_MS = 60_000;
+/** Of a request that gets a 429, which shows that it had no effect. */
+const MOST_TRIES = 10;
+const LONGEST_PAUSE_MS = 60_000;
 
 /** `fence` is called at the last moment before each request leaves, and stops it by throwing. */
 export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fence?: () => void): KubeClient {
@@ -65,7 +70,8 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
   const shares = new Limiters(PER_NAMESPACE);
   let access: Promise<Access> | undefined;
   let accessExpires = 0;
-  let closed = false;
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
 
   interface Access extends Awaited<ReturnType<KubeConfig['credentials']>> {
     pool: Dispatcher;
@@ -75,15 +81,14 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
     const fresh = await config.credentials();
     if (former && sameJson(former.tls, fresh.tls)) return { ...fresh, pool: former.pool };
     void former?.pool.close();
+    // As in kubectl, whatever is in the CA bundle is an anchor: an intermediate too, or the server's own certificate.
+    const connect = { ...fresh.tls, allowPartialTrustChain: Boolean(fresh.tls.ca) };
     // The pool is unbounded, so that watches never take the place of requests. `turns` bounds those.
-    return {
-      ...fresh,
-      pool: new Pool(server.origin, { connect: fresh.tls, keepAliveTimeout: KEEP_ALIVE_MS }),
-    };
+    return { ...fresh, pool: new Pool(server.origin, { connect, keepAliveTimeout: KEEP_ALIVE_MS }) };
   }
 
-  async function send(request: KubeRequest, silenceMs: number): Promise<Dispatcher.ResponseData> {
-    if (closed) throw new KubeError(0, 'the connection to Kubernetes is closed');
+  async function send(request: KubeRequest, silenceMs: number, tries = 1): Promise<Dispatcher.ResponseData> {
+    if (closing.signal.aborted) throw new KubeError(0, 'the connection to Kubernetes is closed');
     if (!access || performance.now() > accessExpires) {
       accessExpires = performance.now() + CREDENTIALS_MS;
       access = Promise.resolve(access).then(renewAccess, () => renewAccess(undefined));
@@ -115,6 +120,11 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
     if (reply.statusCode < 300) return reply;
     if (reply.statusCode === 401) accessExpires = 0;
     const status = (await reply.body.json().catch(() => ({}))) as { message?: string };
+    if (reply.statusCode === 429 && tries < MOST_TRIES && !request.signal?.aborted) {
+      const ms = Math.min((Number(reply.headers['retry-after']) || 1) * 1000, LONGEST_PAUSE_MS);
+      await pause(systemClock, ms, closing.signal, request.signal);
+      return send(request, silenceMs, tries + 1);
+    }
     throw new KubeError(reply.statusCode, status.message ?? `Kubernetes answered ${reply.statusCode}`);
   }
 
@@ -138,7 +148,7 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
     },
 
     async close() {
-      closed = true;
+      closing.abort();
       await (await access?.catch(() => undefined))?.pool.destroy();
     },
   };

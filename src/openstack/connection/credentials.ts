@@ -35,6 +35,8 @@ export interface Credentials {
   verify: boolean;
   /** PEM. */
   cacert?: string;
+  /** What was passed over in reading them. */
+  warning?: string;
 }
 
 export interface CredentialsSource {
@@ -70,7 +72,7 @@ export function parseCredentials({ cloudsYaml, cloudName, cacert, region }: Cred
     region: entry.text('region_name'),
     endpoints: Object.fromEntries(ALL_SERVICES.map((service) => [service, endpointOf(entry, service)])),
     verify,
-    cacert: verify && cacert?.trim() ? certificatesIn(cacert, 'cacert') : undefined,
+    ...(verify && cacert?.trim() && certificatesIn(cacert, 'cacert')),
   };
 }
 
@@ -82,19 +84,27 @@ export function fingerprint(credentials: Credentials): string {
   return createHmac('sha256', FINGERPRINT_KEY).update(JSON.stringify(credentials)).digest('hex').slice(0, 32);
 }
 
-/** The certificates of a PEM bundle, without the comments and line endings around them. */
-export function certificatesIn(pem: string, source: string): string {
-  const blocks = pem.match(/-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g);
-  if (!blocks) throw new CloudError('misconfigured', `${source} holds no PEM certificate`);
-  return blocks
-    .map((block, index) => {
-      try {
-        return new X509Certificate(block.replace(/\s*[\r\n]\s*/g, '\n')).toString();
-      } catch {
-        throw new CloudError('misconfigured', `certificate ${index + 1} in ${source} is damaged`);
-      }
-    })
-    .join('');
+/**
+ * The certificates of a PEM bundle, without the comments and line endings around them. What cannot be read is passed
+ * over, as ORC and CAPO do: their templates fill an unused `cacert` with a placeholder.
+ */
+export function certificatesIn(pem: string, source: string): Pick<Credentials, 'cacert' | 'warning'> {
+  const blocks = pem.match(/-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g) ?? [];
+  const read = blocks.map((block) => {
+    try {
+      return new X509Certificate(block.replace(/\s*[\r\n]\s*/g, '\n')).toString();
+    } catch {
+      return '';
+    }
+  });
+  const cacert = read.join('');
+  if (!cacert)
+    return { warning: `${source} holds no PEM certificate, so the default authorities are trusted` };
+  const damaged = read.indexOf('') + 1;
+  return {
+    cacert,
+    ...(damaged && { warning: `certificate ${damaged} in ${source} is damaged, and is not trusted` }),
+  };
 }
 
 /** The settings with the region chosen, and with what `regions` lists for that one laid over them. */

@@ -50,9 +50,10 @@ export type Connector = (credentials: Credentials) => Connection;
 export function createConnector(options: ConnectorOptions): Connector {
   const { policy, clock, log, userAgent, onRequest, proxy = {}, concurrency = DEFAULT_CONCURRENCY } = options;
   if (!Number.isInteger(concurrency) || concurrency < 1) throw new Error('concurrency must be 1 or more');
-  const defaultCa = options.defaultCaCerts
+  const defaults = options.defaultCaCerts
     ? certificatesIn(options.defaultCaCerts, 'the default CA bundle')
-    : undefined;
+    : {};
+  if (defaults.warning) log.warn({}, defaults.warning);
   const { carrier = (settings) => new Transport(settings) } = options;
   const bounds = new Bounds(concurrency);
   const transports = new Shared<Carrier>((transport) => transport.close());
@@ -66,7 +67,8 @@ export function createConnector(options: ConnectorOptions): Connector {
     const closed = lifetime.signal;
     setMaxListeners(0, closed);
     const cloud = new URL(credentials.authUrl).origin;
-    const { verify, cacert: ca = defaultCa } = credentials;
+    const { verify, cacert: ca = defaults.cacert, warning } = credentials;
+    if (warning) log.warn({ cloud }, warning);
 
     const line: Line = {
       transport: transports.hold(`${cloud} ${verify} ${ca}`, closed, () =>

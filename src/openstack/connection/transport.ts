@@ -44,7 +44,9 @@ export class Transport {
   constructor(options: TransportOptions) {
     const { verify, ca, clock } = options;
     this.#options = options;
-    this.#tls = { rejectUnauthorized: verify, ...(ca && { secureContext: createSecureContext({ ca }) }) };
+    // As in Go, whatever is in the bundle is an anchor: an intermediate too, or the server's own certificate.
+    const trust = ca && { secureContext: createSecureContext({ ca, allowPartialTrustChain: true }) };
+    this.#tls = { rejectUnauthorized: verify, ...trust };
     this.#proxiedHosts = new Answers(clock, PROXIED_CHECK_MS);
   }
 

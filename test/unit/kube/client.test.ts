@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { createKubeClient } from '../../../src/kube/client.ts';
+import { certificateChain } from '../../support/chain.ts';
+import { serve as serveOnLoopback } from '../openstack/connection/harness.ts';
 
 const sendTwoEvents = (_, response) => response.write('{"n":1}\n{"n":2}\n');
 
@@ -65,4 +67,40 @@ test('a long queue in one lane does not delay another', async () => {
   const get = (lane) => client.request({ method: 'GET', path: `/api/v1/namespaces/all/pods/${lane}`, lane });
   await Promise.all([...Array.from({ length: 100 }, () => get('busy')), get('calm')]);
   expect(order.indexOf('calm')).toBeLessThan(50);
+});
+
+test('a 429 is tried again when Retry-After says, for a request and a watch alike', async () => {
+  const seen = new Map();
+  const { client, watch } = await setUp(({ url }, response) => {
+    const first = seen.get(url);
+    seen.set(url, performance.now());
+    if (first) response.end(`${JSON.stringify({ waited: performance.now() - first })}\n`);
+    else response.writeHead(429, { 'retry-after': '0.2' }).end('{}');
+  });
+  const { waited } = await client.request({ method: 'POST', path: '/things', body: {} });
+  expect(waited).toBeGreaterThan(190);
+  expect((await watch().next()).value).toHaveProperty('waited');
+});
+
+test('429s do not go on for ever, and closing ends the pause', async () => {
+  let requests = 0;
+  const { client } = await setUp(({ url }, response) => {
+    requests++;
+    response.writeHead(429, { 'retry-after': url.slice(1) }).end('{}');
+  });
+  await expect(client.request({ method: 'GET', path: '/0.001' })).rejects.toMatchObject({ status: 429 });
+  expect(requests).toBe(10);
+  const paused = client.request({ method: 'GET', path: '/3600' }).catch((error) => error.status);
+  await expect.poll(() => requests).toBe(11);
+  await client.close();
+  expect(await paused).toBeOneOf([0, 429]);
+});
+
+test("any certificate of the server's chain is an anchor", async () => {
+  const { served, anchors } = await certificateChain();
+  const { url: server } = await serveOnLoopback((_, response) => response.end('{}'), served);
+  for (const ca of anchors) {
+    const client = createKubeClient({ server, namespace: '', credentials: async () => ({ tls: { ca } }) });
+    expect(await client.request({ method: 'GET', path: '/' }).finally(() => client.close())).toEqual({});
+  }
 });

@@ -53,13 +53,14 @@ async function checkService(api: Connection, service: Service) {
   }
 }
 
-function checkTls({ verify, cacert = '' }: Credentials, urls: string[]): Finding[] {
+function checkTls({ verify, cacert = '', warning }: Credentials, urls: string[]): Finding[] {
   const plain = unique(urls.filter((url) => url.startsWith('http:')).map((url) => new URL(url).origin));
   const exposed = plain.filter((url) => !isOnThisMachine(url));
   const expiring = (cacert.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [])
     .map((pem) => new X509Certificate(pem))
     .filter(({ validTo }) => Date.parse(validTo) < Date.now() + EXPIRY_NOTICE_MS);
   const problems = [
+    ...(warning ? [warning] : []),
     ...(exposed.length > 0 ? [`passwords or tokens travel unencrypted to ${exposed.join(', ')}`] : []),
     ...(verify ? [] : ['certificates are not verified: give a cacert in place of `verify: false`']),
     ...expiring.map(

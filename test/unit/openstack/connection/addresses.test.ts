@@ -1,9 +1,11 @@
-import { connect as dial } from 'node:net';
+import { connect as dial, getDefaultAutoSelectFamilyAttemptTimeout } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { selfSignedCertificate } from '../../../../src/common/certificates.ts';
+import { silentLog } from '../../../../src/common/log.ts';
 import { addressPolicy } from '../../../../src/openstack/connection/addresses.ts';
 import { proxyFor, proxyFromEnv } from '../../../../src/openstack/connection/proxy.ts';
+import { certificateChain } from '../../../support/chain.ts';
 import { PORTS, connected, connector, failureOf, fakeCloud, serve } from './harness.ts';
 
 const byDefault = addressPolicy({ allow: [], deny: [] });
@@ -93,6 +95,10 @@ describe('dialling', () => {
   });
 });
 
+test("each of a host's addresses has time for a long way and a lost packet", () => {
+  expect(getDefaultAutoSelectFamilyAttemptTimeout()).toBeGreaterThanOrEqual(1500);
+});
+
 describe('TLS', () => {
   test('trusts the cacert, else the default bundle, and shares no trust between credentials', async () => {
     const certificate = await selfSignedCertificate({ names: ['127.0.0.1'], days: 1 });
@@ -111,6 +117,34 @@ describe('TLS', () => {
 
     expect(await text(await connect(url, {}, certificate.cert).download(url))).toBe('disk');
     await expect(connect(url, { verify: false }).download(url)).rejects.toThrow(untrusted);
+  });
+
+  test('any certificate of the chain is an anchor, and none of another chain', async () => {
+    const [{ served, anchors }, other] = await Promise.all([certificateChain(), certificateChain()]);
+    const { url } = await fakeCloud(undefined, served);
+    const { connect } = connector();
+    for (const anchor of anchors) await connect(url, {}, anchor).scope();
+    for (const anchor of other.anchors)
+      await expect(connect(url, {}, anchor).scope()).rejects.toThrow(/certificate/);
+  });
+
+  test('what is no certificate in a cacert is passed over, with a warning', async () => {
+    const certificate = await selfSignedCertificate({ names: ['127.0.0.1'], days: 1 });
+    const { url } = await fakeCloud(undefined, certificate);
+    const warnings = [];
+    const log = { ...silentLog, warn: (_, message) => warnings.push(message) };
+    const damaged = '-----BEGIN CERTIFICATE-----\nAA\n-----END CERTIFICATE-----\n';
+
+    await connector({ log, defaultCaCerts: certificate.cert }).connect(url, {}, 'null').scope();
+    await connector({ log })
+      .connect(url, {}, damaged + certificate.cert)
+      .scope();
+    await expect(connector({ log, defaultCaCerts: '-' }).connect(url).scope()).rejects.toThrow(/not trusted/);
+    expect(warnings).toEqual([
+      'cacert holds no PEM certificate, so the default authorities are trusted',
+      'certificate 1 in cacert is damaged, and is not trusted',
+      'the default CA bundle holds no PEM certificate, so the default authorities are trusted',
+    ]);
   });
 });
 

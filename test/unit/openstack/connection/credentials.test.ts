@@ -142,11 +142,6 @@ clouds:
     [{ cloudsYaml: file(USER, 'image_endpoint_override: glance') }, 'image_endpoint_override is not'],
     [{ cloudsYaml: file(USER).replace('https://', 'ftp://u:hunter2@') }, 'auth_url is not'],
     [{ cloudsYaml: 'clouds: {c: {profile: vendor}}' }, 'auth_url is missing; vendor profiles'],
-    [{ cacert: '/etc/ca.pem' }, 'cacert holds no PEM certificate'],
-    [
-      { cacert: '-----BEGIN CERTIFICATE-----\nAA\n-----END CERTIFICATE-----' },
-      'certificate 1 in cacert is damaged',
-    ],
   ])('refuses %j', (source, cause) => {
     const read = () => parse(USER, '', source);
     expect(read).toThrow(
