@@ -59,6 +59,7 @@ async function optionsOf(flags: RunFlags, env: NodeJS.ProcessEnv, log: Log): Pro
     ownerId: flags.ownerId || undefined,
     namespaces: flags.namespace,
     watchFilter: flags.watchFilter || undefined,
+    clusterWatchFilter: flags.clusterWatchFilter,
     observePeriodMs: flags.observePeriod,
     defaultResyncMs: flags.defaultResyncPeriod,
     syncPeriodMs: flags.syncPeriod,

@@ -10,6 +10,7 @@ export interface RunFlags {
   context?: string;
   namespace?: string[];
   watchFilter?: string;
+  clusterWatchFilter?: string[];
   ownerId?: string;
   observePeriod: number;
   defaultResyncPeriod: number;
@@ -90,6 +91,14 @@ export function runCommand(): Command {
   flag('context <name>', "a context other than the kubeconfig's current one");
   flag('namespace <name>', 'only this namespace; may be repeated', go.list);
   flag('watch-filter <value>', 'only objects whose label cluster.x-k8s.io/watch-filter has this value');
+  command.addOption(
+    new Option(
+      '--cluster-watch-filter <values>',
+      "CAPO's --watch-filter: the same, but only for clusters, machines and their templates",
+    )
+      .argParser(go.list)
+      .conflicts('watchFilter'),
+  );
   flag('owner-id <id>', 'marks cloud resources as ours; by default the UID of the namespace kube-system');
 
   command.optionsGroup('OpenStack:');

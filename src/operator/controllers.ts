@@ -1,3 +1,4 @@
+import { openStackClusters, openStackMachines, openStackMachineTemplates } from '../clusterapi/api/kinds.ts';
 import { composition } from '../clusterapi/family/composition.ts';
 import { providerControllers } from '../clusterapi/index.ts';
 import type { Clock } from '../common/clock.ts';
@@ -23,6 +24,8 @@ export interface ControllerOptions extends Pick<EngineOptions, 'around' | 'retry
   maxIdleClouds?: number;
   /** Takes only the objects whose watch-filter label has this value. */
   watchFilter?: string;
+  /** The same for the kinds that CAPO filtered, and for no others. Any of the values will do. */
+  clusterWatchFilter?: readonly string[];
   syncPeriodMs?: number;
   /** Tests shorten this. */
   lateReplyMs?: number;
@@ -42,7 +45,7 @@ export const SYNC_PERIOD_MS = 10 * 60_000;
 export function allControllers(
   options: Pick<
     ControllerOptions,
-    'ownerId' | 'defaultResyncMs' | 'lateReplyMs' | 'watchFilter' | 'syncPeriodMs'
+    'ownerId' | 'defaultResyncMs' | 'lateReplyMs' | 'watchFilter' | 'clusterWatchFilter' | 'syncPeriodMs'
   >,
   clouds: Clouds,
 ): Controller[] {
@@ -50,16 +53,30 @@ export function allControllers(
   return [
     ...resourceControllers({ clouds, ownerId, defaultResyncMs, lateReplyMs, composition }),
     ...providerControllers({ clouds, syncPeriodMs }),
-  ].map((controller) => filtered(controller, options.watchFilter));
+  ].map((controller) => filtered(controller, valuesFor(controller, options)));
 }
 
-/** Guards are looked after by every installation alike, since a Secret has no such label. */
-function filtered(controller: Controller, watchFilter: string | undefined): Controller {
-  if (!watchFilter || !controller.writesStatus) return controller;
+const FILTERED_BY_CAPO = [openStackClusters, openStackMachines, openStackMachineTemplates].map(
+  ({ kind }) => kind,
+);
+
+/** The values of the watch-filter label that a controller takes. None means that it takes every object. */
+function valuesFor(
+  { kind, writesStatus }: Controller,
+  { watchFilter, clusterWatchFilter = [] }: Pick<ControllerOptions, 'watchFilter' | 'clusterWatchFilter'>,
+): readonly string[] {
+  // Guards are looked after by every installation alike, since a Secret has no such label.
+  if (!writesStatus) return [];
+  if (watchFilter) return [watchFilter];
+  return FILTERED_BY_CAPO.includes(kind.kind) ? clusterWatchFilter : [];
+}
+
+function filtered(controller: Controller, values: readonly string[]): Controller {
+  if (values.length === 0) return controller;
   return {
     ...controller,
     selects: (object) =>
-      object.metadata.labels?.[WATCH_FILTER] === watchFilter && (controller.selects?.(object) ?? true),
+      values.includes(object.metadata.labels?.[WATCH_FILTER] ?? '') && (controller.selects?.(object) ?? true),
   };
 }
 

@@ -33,6 +33,7 @@ export interface OperatorOptions extends Pick<ConnectorOptions, 'defaultCaCerts'
   /** None means all. */
   namespaces?: readonly string[];
   watchFilter?: string;
+  clusterWatchFilter?: readonly string[];
   observePeriodMs?: number;
   defaultResyncMs?: number;
   syncPeriodMs?: number;
@@ -135,7 +136,10 @@ export async function startOperator(options: OperatorOptions): Promise<Operator>
   }
 }
 
-/** Installations that watch different objects lead side by side. */
+/**
+ * Installations that watch different objects lead side by side. `clusterWatchFilter` has no part in the name, since
+ * two that differ only in it would both take every resource object.
+ */
 export function leaseName({
   namespaces = [],
   watchFilter,

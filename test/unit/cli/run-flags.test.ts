@@ -24,6 +24,7 @@ test.each([
   ['-v2', { v: 2 }],
   ['-namespace a --namespace=b,c', { namespace: ['a', 'b', 'c'] }],
   ['--namespace=', { namespace: [] }],
+  ['--cluster-watch-filter=a,b', { clusterWatchFilter: ['a', 'b'] }],
   ['--watch-filter=a_b', { watchFilter: 'a_b' }],
   ['--sync-period=1h30m', { syncPeriod: 5_400_000 }],
   ['--health-addr=:9440', { healthAddr: { port: 9440 } }],
