@@ -75,6 +75,7 @@ export function installation(settings: Settings): Installation {
     clusterAccess: [
       ...clusterAccess,
       object(RBAC, 'ClusterRole', { name: `${name}-metrics-reader` }, scraping),
+      ...userRoles(settings),
       serviceFor(settings, `${name}-metrics`, 'metrics', PORTS.metrics),
     ],
     namespaceAccess,
@@ -98,6 +99,15 @@ export function permissions(settings: Settings) {
     clusterAccess: grant(settings, 'ClusterRole', 'controllers', [...watching, ...rbac.clusterRules()]),
     namespaceAccess: grant(settings, 'Role', 'controllers', watching),
   };
+}
+
+function userRoles(settings: Settings): KubeObject[] {
+  return rbac.userRoles().map(({ name, aggregateTo, rules }) => {
+    const labels = Object.fromEntries(
+      aggregateTo.map((role) => [`rbac.authorization.k8s.io/aggregate-to-${role}`, 'true']),
+    );
+    return object(RBAC, 'ClusterRole', { name: `${settings.name}-${name}`, labels }, { rules });
+  });
 }
 
 function webhooksOf(settings: Settings): KubeObject[] {

@@ -11,6 +11,7 @@ import { leases } from '../../kube/lease.ts';
 import { namespaces, secrets, type Kind } from '../../kube/objects.ts';
 import { Clouds } from '../../openstack/clouds.ts';
 import { allControllers } from '../controllers.ts';
+import { servedKinds } from '../kinds.ts';
 import { PEER_LEASES } from '../objections.ts';
 import { WEBHOOK_CONFIGURATION, webhookConfigurations } from '../webhooks/registration.ts';
 
@@ -106,4 +107,15 @@ export const REGISTRATION_RULES = [
 
 export function certificateRules(secretName: string): Rule[] {
   return [rule(secrets, ['create']), rule(secrets, ['get', 'update'], [secretName])];
+}
+
+/** What Kubernetes' own roles gain. Status is the operator's to write, and identities are the administrator's. */
+export function userRoles(): { name: string; aggregateTo: string[]; rules: Rule[] }[] {
+  const onAll = (verbs: string[]) =>
+    rulesOf(servedKinds.filter(({ namespaced }) => namespaced).map((kind) => ({ kind, verbs })));
+  const write = ['create', 'update', 'patch', 'delete', 'deletecollection'];
+  return [
+    { name: 'view', aggregateTo: ['view'], rules: onAll(READ) },
+    { name: 'edit', aggregateTo: ['edit', 'admin'], rules: onAll([...READ, ...write]) },
+  ];
 }

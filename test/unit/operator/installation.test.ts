@@ -13,6 +13,7 @@ import { loadKubeConfig } from '../../../src/kube/config.ts';
 import { leases } from '../../../src/kube/lease.ts';
 import { secrets, withAnnotations } from '../../../src/kube/objects.ts';
 import { applyObject, getObject } from '../../../src/kube/verbs.ts';
+import { isAllowed } from '../../../src/operator/access.ts';
 import { allCrds, installApis, untilWebhooksAnswer } from '../../../src/operator/apis.ts';
 import * as install from '../../../src/operator/install/manifests.ts';
 import { monitoringFiles } from '../../../src/operator/install/monitoring.ts';
@@ -247,3 +248,34 @@ test(
     expect(spans.find(({ spanId }) => spanId === create.parentSpanId).name).toBe('reconcile network');
   },
 );
+
+test("Kubernetes' view, edit and admin roles gain our kinds", SLOW, async () => {
+  const { namespace } = world;
+  const roles = ['view', 'edit', 'admin'];
+  const apiGroup = 'rbac.authorization.k8s.io';
+  const bindings = roles.map((name) => ({
+    apiVersion: `${apiGroup}/v1`,
+    kind: 'RoleBinding',
+    metadata: { namespace, name },
+    roleRef: { apiGroup, kind: 'ClusterRole', name },
+    subjects: [{ apiGroup, kind: 'User', name }],
+  }));
+  await applyAll(client, bindings);
+  await cluster.plane.startControllerManager();
+  async function whoMay(verb, kind, subresource?) {
+    const { group, plural: resource } = servedKinds.find((each) => each.kind === kind);
+    const resourceAttributes = { namespace, group, resource, subresource, verb };
+    const allowed = await Promise.all(
+      roles.map((username) => isAllowed(client, { username }, { resourceAttributes })),
+    );
+    return roles.filter((_, n) => allowed[n]);
+  }
+  await eventually(async () => {
+    for (const kind of ['Network', 'LoadBalancer', 'OpenStackCluster']) {
+      expect(await whoMay('list', kind)).toEqual(roles);
+      expect(await whoMay('create', kind)).toEqual(['edit', 'admin']);
+    }
+  });
+  expect(await whoMay('patch', 'Network', 'status')).toEqual([]);
+  expect(await whoMay('get', 'OpenStackClusterIdentity')).toEqual([]);
+});
