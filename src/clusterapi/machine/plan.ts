@@ -1,5 +1,6 @@
 // The children of an OpenStackMachine. It reads nothing and changes nothing.
 import { isIP } from 'node:net';
+import { isWithin } from '../../common/ip.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import type { KubeObject, ObjectOf } from '../../kube/objects.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
@@ -136,10 +137,12 @@ export function memberChild(
   };
 }
 
-/** A load balancer on another network has to be told where its members are. */
+/** A load balancer has to be told where a member is that lies outside its own subnet. OVN's refuses it otherwise. */
 export function memberSubnet({ status }: OpenStackCluster, { networkId, subnetId }: PortAddress) {
-  const vipNetwork = status?.apiServerManagedLoadBalancer?.loadBalancerNetwork?.id;
-  return vipNetwork && vipNetwork !== networkId ? subnetId : undefined;
+  const { loadBalancerNetwork, internalIP } = status?.apiServerManagedLoadBalancer ?? {};
+  if (loadBalancerNetwork?.id && loadBalancerNetwork.id !== networkId) return subnetId;
+  const cidr = status?.network?.subnets?.find(({ id }) => id === subnetId)?.cidr;
+  return cidr && internalIP && !isWithin(internalIP, cidr) ? subnetId : undefined;
 }
 
 /** Its name comes from the cluster, so that only one machine at a time can have this child. */

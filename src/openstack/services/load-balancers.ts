@@ -61,22 +61,23 @@ export const loadBalancers: RestCollection<LoadBalancer> = {
   isUsed: (balancer) => balancer.listeners.length + balancer.pools.length > 0,
 };
 
-function children<W extends Child>(one: string): RestCollection<W> {
+function children<W extends Child>(one: string, more: { needsAdminState?: boolean } = {}): RestCollection<W> {
   const complete = (child: W) => ({ ...child, loadbalancer_id: child.loadbalancers[0]?.id ?? '' });
   return {
-    ...octavia<W>({ noun: one, one, home: 'loadbalancer_id', complete }),
+    ...octavia<W>({ noun: one, one, home: 'loadbalancer_id', complete, ...more }),
     homeOf: (attributes: Attributes) => String(attributes.loadbalancer_id),
   };
 }
 
 export const listeners = children<Listener>('listener');
 export const pools: RestCollection<Pool> = {
-  ...children<Pool>('pool'),
+  ...children<Pool>('pool', { needsAdminState: true }),
   isUsed: (pool) => pool.members.length + pool.listeners.length > 0,
 };
 export const healthMonitors = octavia<HealthMonitor>({
   noun: 'health monitor',
   one: 'healthmonitor',
+  needsAdminState: true,
   home: 'project_id',
 });
 

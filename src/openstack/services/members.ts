@@ -3,7 +3,7 @@ import type { Api, Query, Request } from '../api.ts';
 import { byId, toQuery, type Attributes, type Collection } from '../collection.ts';
 import { unlessMissing } from '../errors.ts';
 import { pools } from './load-balancers.ts';
-import { isDeleting, slots, type OctaviaResource } from './octavia.ts';
+import { isDeleting, slots, withAdminState, type OctaviaResource } from './octavia.ts';
 
 /** A member is reached through its pool, so its `id` here is `<pool>/<member>`. */
 export interface Member extends OctaviaResource {
@@ -75,7 +75,8 @@ export const members: Collection<Member> = {
   },
 
   create: (api, { pool_id, ...member }) => callForOne(api, 'POST', String(pool_id), [], member),
-  update: (api, { pool_id, member_id }, changes) => callForOne(api, 'PUT', pool_id, [member_id], changes),
+  update: (api, member, changes) =>
+    callForOne(api, 'PUT', member.pool_id, [member.member_id], withAdminState(member, changes)),
 
   async remove(api, { pool_id, member_id }) {
     await call(api, 'DELETE', pool_id, [member_id]);

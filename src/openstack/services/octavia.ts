@@ -1,6 +1,6 @@
 // What all of Octavia's collections have in common.
 import type { Api, Query } from '../api.ts';
-import { byId, rest, toQuery, type Resource, type RestCollection } from '../collection.ts';
+import { byId, rest, toQuery, type Attributes, type Resource, type RestCollection } from '../collection.ts';
 import { inTags, markOf } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
 import { listByEach } from './neutron.ts';
@@ -24,15 +24,24 @@ export function isDeleting(resource: OctaviaResource): boolean {
   return resource.provisioning_status === 'PENDING_DELETE';
 }
 
+/**
+ * The OVN provider needs the administrative state in each update of a part. Without it a pool's listeners stay
+ * pending, a member forgets its health, and a monitor that was disabled is reported as online.
+ */
+export function withAdminState({ admin_state_up }: OctaviaResource, changes: Attributes): Attributes {
+  return { admin_state_up, ...changes };
+}
+
 export function octavia<W extends OctaviaResource>(names: {
   noun: string;
   one: string;
   /** The attribute that says where a resource lives: its project, or its load balancer. */
   home: keyof W & string;
+  needsAdminState?: boolean;
   /** Adds what the service leaves to be worked out. */
   complete?: (resource: W) => W;
 }): RestCollection<W> {
-  const { noun, one, home, complete = (resource) => resource } = names;
+  const { noun, one, home, needsAdminState, complete = (resource) => resource } = names;
   const many = `${one}s`;
   const base = rest<W>({ noun, service: 'loadbalancer', path: [many], one, many, deletion: 'going' });
   const list = async (api: Api, query?: Query) => (await base.list(api, query)).map(complete);
@@ -47,7 +56,10 @@ export function octavia<W extends OctaviaResource>(names: {
     isDeleting,
     projectOf: (resource) => String(resource[home]),
     create: async (api, attributes) => whole<string>(await base.create(api, attributes)),
-    update: async (api, current, changes) => whole<undefined>(await base.update(api, current, changes)),
+    update: async (api, current, changes) =>
+      whole<undefined>(
+        await base.update(api, current, needsAdminState ? withAdminState(current, changes) : changes),
+      ),
     find: (api, wanted) => list(api, { ...toQuery(wanted, ['name', home]), ...tagQuery(wanted) }),
 
     async get(api, id) {

@@ -42,6 +42,8 @@ export interface Kind<Row extends Part, Creation, Changes> {
   /** Adds the parts that came in the same request. */
   populate?(row: Row, input: Creation, caller: Caller): void;
   check?(row: Row, input: Changes): void;
+  /** What the provider does once an update has settled. */
+  updated?(row: Row, input: Changes): void;
   checkDelete?(row: Row, cascade: boolean): void;
   /** Removes what goes with the row. */
   remove?(row: Row): void;
@@ -86,7 +88,7 @@ export function requireMutable({ loadBalancers }: Store, root: string, itself = 
 }
 
 /** Leaves the load balancer pending until the provider has done the work, which settles all its parts. */
-export function provision(store: Store, root: string, work?: () => void) {
+export function provision(store: Store, root: string, work?: () => void, afterwards?: () => void) {
   const balancer = store.loadBalancers.get(root);
   const step = balancer.provisioning_status === 'PENDING_CREATE' ? 'loadBalancer' : 'reconfigure';
   if (balancer.provisioning_status === 'ACTIVE') balancer.provisioning_status = 'PENDING_UPDATE';
@@ -106,6 +108,7 @@ export function provision(store: Store, root: string, work?: () => void) {
         });
       }
     }
+    afterwards?.();
     (store.provider === 'ovn' ? syncMonitorPorts : syncAmphora)(store, balancer);
   });
 }
@@ -232,10 +235,10 @@ export function kindRoutes<Row extends Part, Creation, Changes>(
       : findOwn(table, caller, first);
   }
 
-  function begin(row: Row, provisioning_status: string, work?: () => void) {
+  function begin(row: Row, provisioning_status: string, work?: () => void, afterwards?: () => void) {
     requireMutable(store, row.root, row.root === row.id);
     row.provisioning_status = provisioning_status;
-    provision(store, row.root, work);
+    provision(store, row.root, work, afterwards);
   }
 
   return {
@@ -261,7 +264,7 @@ export function kindRoutes<Row extends Part, Creation, Changes>(
       const input = unwrap(call.body, singular, what.changes);
       const row = find(call, ids);
       what.check?.(row, input);
-      begin(row, 'PENDING_UPDATE');
+      begin(row, 'PENDING_UPDATE', undefined, () => what.updated?.(row, input));
       return ok(reply(Object.assign(row, input, { updated_at: timestamp(store) })));
     },
     [`DELETE ${path}/*`]: (call, ...ids) => {

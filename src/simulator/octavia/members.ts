@@ -93,6 +93,11 @@ export const members = (store: Store) =>
     },
 
     check: (_, input) => checkMonitorOptions(store, input),
+    // OVN works out a member's health only from the administrative state in the update.
+    updated(member, { admin_state_up }) {
+      if (store.provider !== 'ovn') return;
+      member.operating_status = admin_state_up === false ? 'OFFLINE' : 'NO_MONITOR';
+    },
     view: publicView,
   });
 

@@ -102,6 +102,12 @@ export const pools = (store: Store) =>
 
     check: (_, input) => checkAlgorithm(store, input),
 
+    // Octavia marks the listeners as pending, and OVN's shortcut for "nothing to do" does not report on them.
+    updated(pool, input) {
+      if (store.provider !== 'ovn' || 'admin_state_up' in input || 'session_persistence' in input) return;
+      for (const listener of listenersOf(store, pool)) listener.provisioning_status = 'PENDING_UPDATE';
+    },
+
     remove(pool) {
       for (const listener of listenersOf(store, pool)) listener.default_pool_id = null;
       store.members.delete(...membersOf(store, pool));
