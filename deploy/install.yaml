@@ -28039,6 +28039,156 @@ rules:
     verbs:
       - get
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: moorage-view
+  labels:
+    app.kubernetes.io/part-of: moorage
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters
+      - openstackclustertemplates
+      - openstackfloatingippools
+      - openstackmachines
+      - openstackmachinetemplates
+      - openstackservers
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - addressscopes
+      - applicationcredentials
+      - domains
+      - endpoints
+      - flavors
+      - floatingips
+      - groups
+      - images
+      - keypairs
+      - networks
+      - ports
+      - projects
+      - roleassignments
+      - roles
+      - routerinterfaces
+      - routers
+      - securitygroups
+      - servergroups
+      - servers
+      - services
+      - sharenetworks
+      - subnets
+      - trunks
+      - users
+      - volumes
+      - volumetypes
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - floatingipassociations
+      - listeners
+      - loadbalancers
+      - members
+      - pools
+    verbs:
+      - get
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: moorage-edit
+  labels:
+    app.kubernetes.io/part-of: moorage
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackclusters
+      - openstackclustertemplates
+      - openstackfloatingippools
+      - openstackmachines
+      - openstackmachinetemplates
+      - openstackservers
+    verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - openstack.k-orc.cloud
+    resources:
+      - addressscopes
+      - applicationcredentials
+      - domains
+      - endpoints
+      - flavors
+      - floatingips
+      - groups
+      - images
+      - keypairs
+      - networks
+      - ports
+      - projects
+      - roleassignments
+      - roles
+      - routerinterfaces
+      - routers
+      - securitygroups
+      - servergroups
+      - servers
+      - services
+      - sharenetworks
+      - subnets
+      - trunks
+      - users
+      - volumes
+      - volumetypes
+    verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - update
+      - watch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - floatingipassociations
+      - listeners
+      - loadbalancers
+      - members
+      - pools
+    verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - update
+      - watch
+---
 apiVersion: v1
 kind: Service
 metadata:

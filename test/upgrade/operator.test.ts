@@ -203,7 +203,9 @@ describe('an upgrade', () => {
 
   test('nothing has changed in the cloud meanwhile', () => expect(changes()).toEqual([]));
 
-  test.each(UNSETTLED)('what was $state converges when its cause is removed', (each) => waysOut.get(each)());
+  test.concurrent.each(UNSETTLED)('what was $state converges when its cause is removed', (each) =>
+    waysOut.get(each)(),
+  );
 
   test('the stack can be edited', async () => {
     for (const [label, edit] of Object.entries(EDITS)) {
