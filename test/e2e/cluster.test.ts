@@ -108,6 +108,16 @@ test('a v1beta1 cluster with a load balancer and a bastion is built, changed and
     (await world.events('demo')).map(({ reason, involvedObject }) => [reason, involvedObject.apiVersion]),
   ).toContainEqual(['Successfulcreatenetwork', 'infrastructure.cluster.x-k8s.io/v1beta1']);
 
+  await applyCluster(world, 'demo', { ...spec, bastion: bastionOf('m1.smal') }, { kind });
+  const mistaken = await untilCondition(world, 'demo', 'BastionReady', {
+    status: 'False',
+    message: expect.stringMatching(/^The bastion stays .*m1\.smal/),
+  });
+  expect([mistaken.status.bastion.id, (await servers.get(api, bastion.id)).status]).toEqual([
+    bastion.id,
+    'ACTIVE',
+  ]);
+
   // A new bastion keeps the address of the old.
   spec.bastion = bastionOf('m1.small');
   spec.managedSubnets[0].dnsNameservers = ['192.0.2.54'];

@@ -7,10 +7,11 @@ import type { OpenStackClusterStatus } from '../api/kinds.ts';
 import { applyChild, isResource } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { adoptionsPending, isLeftByCapo } from '../family/inheritance.ts';
-import { asV1beta1 } from '../family/parent.ts';
+import { asV1beta1, passOnIdentity } from '../family/parent.ts';
 import { AUTHENTICATED } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
-import { familyOf, GROUNDWORK, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
+import { findBastionRefusal } from './bastion-replacement.ts';
+import { childKinds, familyOf, GROUNDWORK, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
 import { judge, OPENSTACK_ERROR, READY, statementOf } from './conditions.ts';
 import { concerning, find, Setback, type Search } from './find.ts';
 import { findOrphanedPorts } from './leaked-ports.ts';
@@ -72,6 +73,8 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
   if (takingOver && found.externalNetwork)
     heirlooms.push(...(await findInterface(search, heirlooms, found.router?.id)));
 
+  found.bastionRefusal = await findBastionRefusal(ctx, search, inputsOf(search, found, options.syncPeriodMs));
+  if (found.bastionRefusal) await passOnIdentity(ctx, childKinds, subject.spec.identityRef);
   const plan = planCluster(inputsOf(search, found, options.syncPeriodMs));
   const steps = Object.values(plan).flat();
   const needless = heirlooms
@@ -90,7 +93,9 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
   if (reachable) await publishEndpoint(ctx, inputs);
   const initialization = ready ? { provisioned: true } : inputs.status.initialization;
   await report(ctx, { ...inputs.status, initialization }, statements);
-  const retried = [...setbacks.values()].find((outcome) => outcome.state === 'failed' && outcome.retry);
+  const retried = [...setbacks.values(), found.bastionRefusal?.outcome].find(
+    (outcome) => outcome?.state === 'failed' && outcome.retry,
+  );
   return retried ?? waiting([...hitches.map(({ message }) => message), ...leaving]);
 }
 

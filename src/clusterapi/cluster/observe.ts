@@ -83,7 +83,7 @@ function bastion(situation: Situation, found: Found, network: api.NetworkStatus 
   if (!server) return undefined;
   const before = cluster.status?.bastion;
   const { instanceID: id, instanceState: state, addresses = [] } = server.status ?? {};
-  if (!id) return before;
+  if (!id) return undefined;
   const onNetwork = addresses
     .filter(
       ({ type, address }) =>
@@ -98,7 +98,7 @@ function bastion(situation: Situation, found: Found, network: api.NetworkStatus 
     state,
     sshKeyName: server.spec?.sshKeyName || undefined,
     ip: onNetwork.find((address) => isIPv4(address)) ?? onNetwork[0],
-    floatingIP: hasBastionAddress(spec) ? (own ?? before?.floatingIP) : lent,
+    floatingIP: own ?? (hasBastionAddress(spec) ? before?.floatingIP : lent),
   };
   return status;
 }

@@ -1,4 +1,5 @@
 // All that the pure functions know of a cluster: its object, its children, and what was looked up for it.
+import type { Outcome } from '../../engine/outcome.ts';
 import type { Kind, KubeObject, ObjectOf } from '../../kube/objects.ts';
 import { listener } from '../../resources/loadbalancer/listener.ts';
 import { loadBalancer } from '../../resources/loadbalancer/load-balancer.ts';
@@ -76,6 +77,8 @@ export interface Found {
   offerings?: { provider?: string; flavor?: string };
   apiAddress?: NamedAddress;
   bastionAddress?: NamedAddress;
+  /** Why the bastion cannot be replaced. */
+  bastionRefusal?: { outcome: Outcome; message: string };
   zones?: string[];
   /** Whether Neutron lacks tags, in which case a cluster does without them. */
   tagless?: boolean;

@@ -1,21 +1,25 @@
 import { isIPv4 } from 'node:net';
 import { digest } from '../../../common/json.ts';
 import { isDeleting } from '../../../kube/objects.ts';
-import type { OpenStackMachineSpec } from '../../api/kinds.ts';
+import type { OpenStackServerSpec } from '../../api/kinds.ts';
 import { isUnseen } from '../../family/causes.ts';
 import { serverSpecFor } from '../../server/spec.ts';
 import { childIn, roles } from '../situation.ts';
 import { hasBastionAddress } from '../wishes.ts';
 import { allocation, association, ownAddress } from './addresses.ts';
-import { later, step, type Inputs, type Step } from './step.ts';
+import { impossible, later, step, type Inputs, type Step } from './step.ts';
 
 /** On the bastion: a digest of what it was made from. Its spec will not do, as other releases spell it otherwise. */
 const MADE_FROM = 'moorage.dev/made-from';
 
 export function bastionSteps(inputs: Inputs): Step[] {
-  const { enabled, spec: machineSpec } = inputs.spec.bastion ?? {};
-  if (!enabled || !machineSpec) return [];
-  const server = serverStep(inputs, machineSpec);
+  if (!inputs.spec.bastion?.enabled || !inputs.spec.bastion.spec) return [];
+  const refusal = inputs.found.bastionRefusal;
+  if (refusal) {
+    const present = [roles.bastion, roles.bastionAddress, roles.bastionAssociation];
+    return present.map((role) => impossible(inputs, role, refusal.message));
+  }
+  const server = serverStep(inputs);
   if (!hasBastionAddress(inputs.spec)) return [server];
   const address = addressSteps(inputs);
   // An address comes off a port before either of them goes.
@@ -23,46 +27,61 @@ export function bastionSteps(inputs: Inputs): Step[] {
   return [server, ...address, isLeaving ? { ...awaitingBastion(inputs), replaces: true } : loanStep(inputs)];
 }
 
-/** A bastion holds nothing, so one that somebody deletes is replaced, like one whose spec has changed. */
-function serverStep(inputs: Inputs, machineSpec: OpenStackMachineSpec): Step {
-  const { spec, status } = inputs;
+/** The bastion that the spec asks for. Undefined until the cluster has what it is made from. */
+function desiredBastion({ spec, status }: Inputs) {
+  const { identityRef, primarySubnet, bastion: { availabilityZone, spec: machineSpec } = {} } = spec;
   const groupId = status.bastionSecurityGroup?.id;
-  if (!status.network?.subnets?.length || (spec.managedSecurityGroups && !groupId)) {
-    return later(inputs, roles.bastion, "the cluster's network and security groups");
-  }
-  const { identityRef, primarySubnet, bastion: { availabilityZone } = {} } = spec;
-  const madeFrom = digest(
-    { machineSpec, availabilityZone, primarySubnet, groupId, networkId: status.network.id },
-    16,
-  );
-  const existing = childIn(inputs, roles.bastion);
-  const wanted =
-    existing?.spec ??
-    serverSpecFor({
+  if (!machineSpec || !status.network?.subnets?.length || (spec.managedSecurityGroups && !groupId))
+    return undefined;
+  const networkId = status.network.id;
+  return {
+    madeFrom: digest({ machineSpec, availabilityZone, primarySubnet, groupId, networkId }, 16),
+    spec: serverSpecFor({
       machineSpec,
       identityRef,
       tags: [...(machineSpec.tags ?? []), ...(spec.tags ?? [])],
       availabilityZone,
       defaultSecurityGroupId: groupId,
       cluster: { spec, status },
-    });
-  const isOutdated = (existing?.metadata.annotations?.[MADE_FROM] ?? madeFrom) !== madeFrom;
-  return {
-    ...step(inputs, roles.bastion, { ...wanted, identityRef }),
-    annotations: { [MADE_FROM]: madeFrom },
-    replaces: isOutdated || (existing !== undefined && isDeleting(existing)),
+    }),
   };
+}
+
+/** The spec of the bastion that is to take the place of the present one, if that is out of date. */
+export function bastionReplacement(inputs: Inputs): OpenStackServerSpec | undefined {
+  const madeFrom = childIn(inputs, roles.bastion)?.metadata.annotations?.[MADE_FROM];
+  const desired = inputs.spec.bastion?.enabled ? desiredBastion(inputs) : undefined;
+  return madeFrom !== undefined && madeFrom !== desired?.madeFrom ? desired?.spec : undefined;
+}
+
+/** A bastion holds nothing, so one that somebody deletes is replaced, like one whose spec has changed. */
+function serverStep(inputs: Inputs): Step {
+  const desired = desiredBastion(inputs);
+  if (!desired) return later(inputs, roles.bastion, "the cluster's network and security groups");
+  const existing = childIn(inputs, roles.bastion);
+  const { identityRef } = inputs.spec;
+  return {
+    ...step(inputs, roles.bastion, { ...(existing?.spec ?? desired.spec), identityRef }),
+    annotations: { [MADE_FROM]: desired.madeFrom },
+    replaces: bastionReplacement(inputs) !== undefined || (existing !== undefined && isDeleting(existing)),
+  };
+}
+
+/** Whether the bastion is known to have another address of its own than the one that the spec names. */
+function isAddressOutdated(inputs: Inputs): boolean {
+  const asked = hasBastionAddress(inputs.spec) && inputs.spec.bastion?.floatingIP;
+  const child = childIn(inputs, roles.bastionAddress);
+  return Boolean(asked && child) && !isUnseen(child) && ownAddress(inputs, roles.bastionAddress) !== asked;
 }
 
 function addressSteps(inputs: Inputs): Step[] {
   const role = roles.bastionAddress;
   const asked = inputs.spec.bastion?.floatingIP;
-  const had = ownAddress(inputs, role);
-  if (asked && childIn(inputs, role) && had !== asked) {
-    // One whose address is not known may be the very one that is asked for, as it is right after a move.
-    const isKnown = !isUnseen(childIn(inputs, role));
-    return [{ ...later(inputs, role, "the bastion's former address to go"), replaces: isKnown }];
-  }
+  // One whose address is not known may be the very one that is asked for, as it is right after a move.
+  if (asked && childIn(inputs, role) && ownAddress(inputs, role) !== asked)
+    return [
+      { ...later(inputs, role, "the bastion's former address to go"), replaces: isAddressOutdated(inputs) },
+    ];
   return allocation(inputs, role, inputs.found.bastionAddress ?? (asked ? { address: asked } : undefined));
 }
 
