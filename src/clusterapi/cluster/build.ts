@@ -8,10 +8,11 @@ import { applyChild, isResource } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { adoptionsPending, isLeftByCapo } from '../family/inheritance.ts';
 import { asV1beta1, passOnIdentity } from '../family/parent.ts';
+import { isAmong } from '../family/removal.ts';
 import { AUTHENTICATED } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { findBastionRefusal } from './bastion-replacement.ts';
-import { childKinds, familyOf, GROUNDWORK, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
+import { childKinds, familyOf, prune, situationOf, type Run } from './children.ts';
 import { judge, OPENSTACK_ERROR, READY, statementOf } from './conditions.ts';
 import { concerning, find, Setback, type Search } from './find.ts';
 import { findOrphanedPorts } from './leaked-ports.ts';
@@ -86,8 +87,9 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
   const adoptions = adoptionsPending(inputs.children.filter(isResource));
   const isAllOurs = heirlooms.length + adoptions.length === 0;
   if (takingOver && isAllOurs) await ctx.editSelf(asTakenOver);
-  const kept = steps.filter(({ replaces }) => !replaces);
-  const leaving = isAllOurs ? await prune(ctx, [...OCCUPANTS, ...GROUNDWORK], kept) : [];
+  const isPlanned = isAmong(steps.filter(({ replaces }) => !replaces));
+  // CAPO's leaked ports stay until the cluster goes.
+  const leaving = isAllOurs ? await prune(ctx, (child) => isPlanned(child) || child.kind === 'Port') : [];
 
   const { statements, reachable, ready, hitches } = judge(inputs, plan, setbacks);
   if (reachable) await publishEndpoint(ctx, inputs);

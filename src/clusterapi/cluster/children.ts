@@ -1,6 +1,7 @@
 // Reading a cluster's children, and removing those that it no longer needs, in an order that OpenStack accepts.
+import { conditionOf } from '../../engine/conditions.ts';
 import type { Context } from '../../engine/controller.ts';
-import type { Kind } from '../../kube/objects.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 import { listener } from '../../resources/loadbalancer/listener.ts';
 import { loadBalancer } from '../../resources/loadbalancer/load-balancer.ts';
 import { pool } from '../../resources/loadbalancer/pool.ts';
@@ -14,26 +15,41 @@ import { securityGroup } from '../../resources/network/security-group.ts';
 import { subnet } from '../../resources/network/subnet.ts';
 import { clusters } from '../api/core.ts';
 import { openStackServers, type OpenStackCluster } from '../api/kinds.ts';
-import { childrenOf, pruneChildren, type Child, type Family } from '../family/children.ts';
-import { asV1beta1, inStages } from '../family/parent.ts';
+import { childrenOf, isReleased, type Family } from '../family/children.ts';
+import { asV1beta1 } from '../family/parent.ts';
+import { kindsOf, removeChildren, type ChildRole } from '../family/removal.ts';
 import { cloudNames } from './names.ts';
-import type { Situation } from './situation.ts';
+import { isServer, roles, type Situation } from './situation.ts';
 import { isNamedAddress } from './wishes.ts';
 
 export type Run = Context<OpenStackCluster>;
-type Stages = readonly (readonly Kind[])[];
 
-/** What is plugged into the network. Addresses go first, so that a failure further on cannot orphan one. */
-export const OCCUPANTS: Stages = [
-  [floatingIpAssociation, floatingIp],
-  [openStackServers, loadBalancer, listener, pool],
+/** A bastion that is being deleted may be held up by a volume long after its ports have gone. */
+export function hasPorts(child: KubeObject): boolean {
+  if (!isServer(child)) return false;
+  const hasReported = conditionOf(child, 'Ready')?.observedGeneration === child.metadata.generation;
+  return !isReleased(child) || !hasReported || child.status?.resources !== undefined;
+}
+
+const bastion = { kind: openStackServers, where: hasPorts };
+const addresses = [{ kind: floatingIpAssociation }, { kind: floatingIp }];
+
+/** Every kind of child, with the order of deletion that the children's own references do not give. */
+const childRoles: ChildRole[] = [
+  ...addresses,
+  { kind: openStackServers, outlives: [roles.bastionAssociation] },
+  { kind: loadBalancer, outlives: [roles.apiAssociation] },
+  { kind: listener, outlives: [roles.apiAssociation] },
+  { kind: pool, outlives: [roles.apiAssociation] },
+  { kind: port },
+  { kind: securityGroup, outlives: [{ kind: port }] },
+  { ...roles.group('bastion'), outlives: [bastion] },
+  { kind: routerInterface, outlives: [...addresses, bastion] },
+  { kind: subnet, outlives: [bastion, { kind: loadBalancer }, { kind: port }] },
+  { kind: router },
+  { kind: network },
 ];
-export const LEAKED_PORTS: Stages = [[port]];
-export const GROUNDWORK: Stages = [
-  [securityGroup, routerInterface],
-  [subnet, router, network],
-];
-export const childKinds = [OCCUPANTS, LEAKED_PORTS, GROUNDWORK].flat(2);
+export const childKinds = kindsOf(childRoles);
 
 /** The name of the Cluster, once Cluster API has said which it is. */
 export function ownerNameOf({ metadata }: OpenStackCluster): string | undefined {
@@ -52,14 +68,10 @@ export function familyOf({ cluster, clusterName }: Situation): Family {
   return { clusterName, eventsTo: asV1beta1(cluster) };
 }
 
-/** The waits of the first stage that still has a child to lose. */
-export async function prune(
-  ctx: Run,
-  stages: Stages,
-  keep: readonly Pick<Child, 'kind' | 'name'>[] = [],
-): Promise<string[]> {
+/** Deletes the children that are not to be kept, and returns the waits for them. */
+export async function prune(ctx: Run, keep?: (child: KubeObject) => boolean): Promise<string[]> {
   await spareNamedAddresses(ctx);
-  return inStages(stages.map((kinds) => () => pruneChildren(ctx, kinds, keep)));
+  return removeChildren(ctx, childRoles, keep);
 }
 
 /** The edit that names an address may be the very one that makes its child needless. */

@@ -6,7 +6,7 @@ import { ports, type Port } from '../../openstack/services/ports.ts';
 import { port as portKind } from '../../resources/network/port.ts';
 import { openStackMachines, openStackServers } from '../api/kinds.ts';
 import { PARENT_FINALIZER } from '../family/labels.ts';
-import type { Run } from './children.ts';
+import { hasPorts, type Run } from './children.ts';
 import type { Search } from './find.ts';
 import { CREATED_BY } from './names.ts';
 import { childIn, nameOf, roles, type Situation } from './situation.ts';
@@ -29,11 +29,12 @@ export async function findOrphanedPorts(ctx: Run, search: Search): Promise<Heirl
   );
 }
 
-/** Whether to look once more, now that the machines and the bastion have gone and the subnet has not. */
+/** Whether to look once more, now that the bastion and the load balancer have gone and the subnet has not. */
 export function mayHaveLeakedPorts(situation: Situation): boolean {
   const isInherited = situation.cluster.metadata.annotations?.[INHERITED] !== undefined;
   const subnet = childIn(situation, roles.subnet);
-  return isInherited && subnet !== undefined && hasFinalizer(subnet, PARENT_FINALIZER);
+  const isOccupied = situation.children.some(hasPorts) || childIn(situation, roles.loadBalancer);
+  return isInherited && !isOccupied && subnet !== undefined && hasFinalizer(subnet, PARENT_FINALIZER);
 }
 
 export async function findLeakedPorts(

@@ -7,7 +7,7 @@ import type * as api from '../api/kinds.ts';
 import { isReleased } from '../family/children.ts';
 import { ownAddress } from './plan/addresses.ts';
 import { allowedCidrs, apiAddressOf, providerOf } from './plan/endpoint.ts';
-import { childIn, roles, type Found, type Situation } from './situation.ts';
+import { childIn, roles, type Found, type Role, type Situation } from './situation.ts';
 import { groupsOf, hasApiAddress, hasBastionAddress, loadBalancerOf } from './wishes.ts';
 
 type Status = api.OpenStackClusterStatus;
@@ -34,6 +34,26 @@ export function observe(situation: Situation, found: Found): Status {
     failureDomains: failureDomains(situation, found),
   };
   return { ...status, apiServerManagedLoadBalancer: loadBalancer(situation, found, status) };
+}
+
+/** The status of a cluster that is being deleted, without what has gone. What it borrowed is still there. */
+export function remaining(situation: Situation): Status {
+  const { spec, cluster } = situation;
+  const before = cluster.status ?? {};
+  const ifLeft = <T>(role: Role, known: T) => (childIn(situation, role) ? known : undefined);
+  const { network } = before;
+  const own =
+    network && ifLeft(roles.network, { ...network, subnets: ifLeft(roles.subnet, network.subnets) });
+  return {
+    ...before,
+    network: spec.managedSubnets?.length ? own : network,
+    router: spec.router ? before.router : ifLeft(roles.router, before.router),
+    controlPlaneSecurityGroup: ifLeft(roles.group('controlplane'), before.controlPlaneSecurityGroup),
+    workerSecurityGroup: ifLeft(roles.group('worker'), before.workerSecurityGroup),
+    bastionSecurityGroup: ifLeft(roles.group('bastion'), before.bastionSecurityGroup),
+    apiServerManagedLoadBalancer: ifLeft(roles.loadBalancer, before.apiServerManagedLoadBalancer),
+    bastion: bastion(situation, {}, network),
+  };
 }
 
 function identify(child: ResourceObject<unknown, unknown, { name?: string; tags?: string[] }> | undefined) {
@@ -83,7 +103,7 @@ function bastion(situation: Situation, found: Found, network: api.NetworkStatus 
   if (!server) return undefined;
   const before = cluster.status?.bastion;
   const { instanceID: id, instanceState: state, addresses = [] } = server.status ?? {};
-  if (!id) return undefined;
+  if (!id || state === 'DELETED') return undefined;
   const onNetwork = addresses
     .filter(
       ({ type, address }) =>

@@ -7,18 +7,20 @@ import { member } from '../../resources/loadbalancer/member.ts';
 import { waitingFor } from '../../resources/messages.ts';
 import { machines } from '../api/core.ts';
 import { openStackMachines } from '../api/kinds.ts';
-import { isResource } from '../family/children.ts';
+import { isReleased, isResource } from '../family/children.ts';
 import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME, isChild } from '../family/labels.ts';
 import { inStages, passOnIdentity } from '../family/parent.ts';
 import { secretReleaseWaits } from '../family/secret-copies.ts';
+import { AUTHENTICATED } from '../family/verdicts.ts';
 import { lookUpRouter } from '../lookups.ts';
 import type { ProviderOptions } from '../options.ts';
 import { applyAll, connect, report, type Subject } from './build.ts';
-import { childKinds, GROUNDWORK, LEAKED_PORTS, OCCUPANTS, prune, situationOf, type Run } from './children.ts';
+import { childKinds, prune, situationOf, type Run } from './children.ts';
 import { OPENSTACK_ERROR, READY } from './conditions.ts';
 import type { Search } from './find.ts';
 import { findLeakedPorts, mayHaveLeakedPorts } from './leaked-ports.ts';
+import { remaining } from './observe.ts';
 import { childIn, roles } from './situation.ts';
 import * as takeOver from './take-over.ts';
 
@@ -31,7 +33,12 @@ export async function tearDown(ctx: Run, options: ProviderOptions, subject: Subj
     return done;
   }
   const reason = outcome.state === 'failed' ? OPENSTACK_ERROR : 'Deleting';
-  await report(ctx, ctx.self.status ?? {}, [
+  const situation = await situationOf(ctx, subject);
+  // Until the first child is let go, and until CAPO's resources have children, the status still holds.
+  const isUnderWay = situation.children.some(isReleased) && !isLeftByCapo(ctx.self, CLUSTER_FINALIZER);
+  const parts = ctx.self.status?.conditions?.filter(({ type }) => isUnderWay && type !== AUTHENTICATED) ?? [];
+  await report(ctx, isUnderWay ? remaining(situation) : (ctx.self.status ?? {}), [
+    ...parts.map(({ type }) => ({ type, status: false, reason: 'Deleting' })),
     { type: READY, status: false, reason, message: describe(outcome) },
   ]);
   return outcome;
@@ -48,13 +55,12 @@ async function firstWaits(ctx: Run, options: ProviderOptions, subject: Subject):
     async () =>
       isLeftByCapo(ctx.self, CLUSTER_FINALIZER) ? takingOver((search) => inherit(ctx, search)) : [],
     () => adoptions(ctx, subject),
-    () => prune(ctx, OCCUPANTS),
-    () => membersLeft(ctx, subject.clusterName),
     async () => {
       if (!mayHaveLeakedPorts(await situationOf(ctx, subject))) return [];
       return takingOver(async (search) => adopt(ctx, search, await findLeakedPorts(search)));
     },
-    () => prune(ctx, [...LEAKED_PORTS, ...GROUNDWORK]),
+    () => prune(ctx),
+    () => membersLeft(ctx, subject.clusterName),
     async () => (identityRef.type === 'Secret' ? secretReleaseWaits(ctx, identityRef.name) : []),
   ]);
 }

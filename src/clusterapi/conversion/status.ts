@@ -13,6 +13,11 @@ function isProvisioned(status: unknown): boolean {
   return valueAt(status, PROVISIONED) === true;
 }
 
+/** v1beta1's `ready`, which a machine loses only with its server. */
+function isReady(status: unknown): boolean {
+  return isProvisioned(status) && valueAt(status, 'instanceState') !== 'DELETED';
+}
+
 const conditions: Converter = (status, to) =>
   updateAt(status, 'conditions', (list) =>
     to === 'v1beta2' ? conditionsToV1beta2(list) : conditionsToV1beta1(list, isProvisioned(status)),
@@ -22,8 +27,7 @@ const conditions: Converter = (status, to) =>
 const readiness: Converter = (status, to) => {
   if (!isRecord(status)) return status;
   if (to === 'v1beta1') {
-    const ready = isProvisioned(status);
-    return { ...status, ready, ...failureIn(status.conditions, ready) };
+    return { ...status, ready: isReady(status), ...failureIn(status.conditions, isProvisioned(status)) };
   }
   const rest = without(status, ['ready', 'failureReason', 'failureMessage']);
   return status.ready === true ? setAt(rest, PROVISIONED, true) : rest;
@@ -75,7 +79,7 @@ export function statusToV1beta1(convert: Converter, status: unknown, stashed: un
   const current = without(status, ['deprecated']);
   const kept = valueAt(status, KEPT);
   if (isRecord(kept) && sameJson(convert(kept, 'v1beta2'), current)) {
-    return isProvisioned(current) ? { ...kept, ready: true } : kept;
+    return isReady(current) ? { ...kept, ready: true } : kept;
   }
   const converted = convert(current, 'v1beta1');
   return isRecord(converted) && isRecord(stashed) ? withCapoStash(converted, stashed) : converted;

@@ -3,6 +3,7 @@ import type { KubeObject } from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
 import { NO_SUCH_ID, VANISHED, WAY_OUT } from '../../resources/messages.ts';
 import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
+import { PARENT_FINALIZER } from './labels.ts';
 
 /** Why some resource objects are not all settled. */
 export interface Cause {
@@ -63,7 +64,12 @@ function obstacleTo(child: KubeObject): string | undefined {
   const cause = causeOf([child]);
   if (cause?.failed) return cause.detail;
   const { conditions = [] } = (child.status ?? {}) as { conditions?: Partial<Condition>[] };
-  return conditions.find(({ message }) => message?.includes(WAY_OUT))?.message;
+  const told = conditions.find(({ message }) => message?.includes(WAY_OUT))?.message;
+  // A resource object with a second finalizer is in use by somebody else's object.
+  const { finalizers = [], deletionTimestamp } = child.metadata;
+  const isHeld = deletionTimestamp && finalizers.length > 1 && !finalizers.includes(PARENT_FINALIZER);
+  if (told || !isHeld || !cause || !progressOf(child)) return told;
+  return `${cause.detail}\n${WAY_OUT}s ${finalizers.join(', ')}.`;
 }
 
 export function withObstacle(wait: string, child: KubeObject): string {

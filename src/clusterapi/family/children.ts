@@ -208,21 +208,3 @@ export function deletionWait(object: KubeObject): string {
 export async function disown(ctx: Context, kind: Kind, child: KubeObject): Promise<void> {
   await ctx.edit(kind, child, (current) => withMetadata(current, { ownerReferences: undefined }));
 }
-
-/**
- * Deletes this parent's children of these kinds, but for those to keep, and returns a wait for each that has yet
- * to go. Among themselves their guards keep the order. Where none does, call it once for each stage.
- */
-export async function pruneChildren(
-  ctx: Context,
-  kinds: readonly Kind[],
-  keep: readonly Pick<Child, 'kind' | 'name'>[] = [],
-): Promise<string[]> {
-  const isKept = ({ kind, metadata }: KubeObject) =>
-    keep.some((kept) => kept.kind.kind === kind && kept.name === metadata.name);
-  const each = kinds.map(async (kind) => {
-    const unwanted = (await childrenOf(ctx, kind)).filter((child) => !isKept(child));
-    return Promise.all(unwanted.map((child) => removeChild(ctx, kind, child)));
-  });
-  return (await Promise.all(each)).flat();
-}

@@ -8,6 +8,8 @@ export type Verdict = Omit<Statement, 'type'>;
 
 export const READY: Verdict = { status: true, reason: 'Ready' };
 
+export const DELETING: Verdict = { status: false, reason: 'Deleting' };
+
 export function notYet(reason: string, message?: string): Verdict {
   return { status: false, reason, message };
 }

@@ -15,15 +15,16 @@ import {
   type OpenStackMachine,
   type OpenStackServer,
 } from '../api/kinds.ts';
-import { applyChild, childWrites, pruneChildren, type Family } from '../family/children.ts';
+import { applyChild, childWrites, type Family } from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { adoptionsPending, asComposed, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
 import { asV1beta1, inStages, passOnIdentity, report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
+import { removeChildren } from '../family/removal.ts';
 import { secretReleaseWaits } from '../family/secret-copies.ts';
-import { notYet, statementsOf, type Verdict } from '../family/verdicts.ts';
+import { notYet, type Verdict } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { SERVER_FINALIZER } from '../server/build.ts';
 import { INVALID_MACHINE_SPEC } from '../server/spec.ts';
@@ -38,7 +39,7 @@ import {
   serverChild,
   type SpecifiedCluster,
 } from './plan.ts';
-import { departureVerdict, machineStatus, obstacleOf, type MachineFindings } from './status.ts';
+import { departingMachineStatus, machineStatus, obstacleOf, type MachineFindings } from './status.ts';
 
 export const MACHINE_FINALIZER = 'openstackmachine.infrastructure.cluster.x-k8s.io';
 
@@ -168,8 +169,9 @@ async function remove(run: Run): Promise<Outcome> {
     await ctx.editSelf((machine) => withoutFinalizers(machine, MACHINE_FINALIZER));
     return done;
   }
-  const verdict = departureVerdict({ server: await ownServer(ctx) }, await ingressChildren(ctx), outcome);
-  await report(ctx, { ...ctx.self.status }, statementsOf({ Ready: verdict, [INSTANCE_READY]: verdict }));
+  const [server, ingress] = [await ownServer(ctx), await ingressChildren(ctx)];
+  const { status, statements } = departingMachineStatus(ctx.self.status, server, ingress, outcome);
+  await report(ctx, status, statements);
   return outcome;
 }
 
@@ -192,7 +194,7 @@ async function tearDown(run: Run): Promise<string[]> {
   return inStages([
     async () => adoptionsPending(await ingressChildren(ctx)),
     () => leaveIngress(ctx),
-    () => pruneChildren(ctx, [openStackServers]),
+    () => removeChildren(ctx, [{ kind: openStackServers }]),
     () => removeInheritedServer(ctx),
     async () => (identity?.type === 'Secret' ? secretReleaseWaits(ctx, identity.name) : []),
   ]);

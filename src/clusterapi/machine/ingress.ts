@@ -11,19 +11,12 @@ import { port as portKind } from '../../resources/network/port.ts';
 import type { OpenStackMachine, OpenStackServer } from '../api/kinds.ts';
 import { balancedPortsOf } from '../cluster/wishes.ts';
 import { causeOf } from '../family/causes.ts';
-import {
-  applyChild,
-  childrenOf,
-  disown,
-  isReleased,
-  pruneChildren,
-  type Child,
-  type Family,
-} from '../family/children.ts';
+import { applyChild, childrenOf, disown, isReleased, type Child, type Family } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { adoptionsPending } from '../family/inheritance.ts';
 import { parentOf } from '../family/labels.ts';
 import { applyAll, resyncPeriodOf } from '../family/parent.ts';
+import { isAmong, removeChildren } from '../family/removal.ts';
 import type { ProviderOptions } from '../options.ts';
 import { portName } from '../server/parts.ts';
 import {
@@ -37,6 +30,7 @@ import {
 import { NO_POOLS, seatsLeftByCapo, seatsOf, type Seat } from './pools.ts';
 
 export const ingressKinds = [member, floatingIpAssociation];
+const ingressRoles = ingressKinds.map((kind) => ({ kind }));
 
 export interface Setting {
   ctx: Context<OpenStackMachine>;
@@ -52,7 +46,8 @@ export async function ingressChildren(ctx: Context) {
 /** Once the server is ready. One that has vanished gives the API address up, so that another machine can have it. */
 export async function applyIngress(setting: Setting, server: OpenStackServer): Promise<void> {
   const { ctx, family } = setting;
-  if (server.status?.instanceState === 'DELETED') await pruneChildren(ctx, [floatingIpAssociation]);
+  if (server.status?.instanceState === 'DELETED')
+    await removeChildren(ctx, [{ kind: floatingIpAssociation }]);
   if (!server.status?.ready) return;
   const wanted = await wantedFor(setting, server);
   await applyAll(ctx, family, wanted).catch((error: unknown) => {
@@ -60,7 +55,7 @@ export async function applyIngress(setting: Setting, server: OpenStackServer): P
     if (!hasStatus(error, 409) || ingressOf(setting.cluster.spec) !== 'floating IP') throw error;
   });
   if (adoptionsPending(await ingressChildren(ctx)).length === 0)
-    await pruneChildren(ctx, ingressKinds, wanted);
+    await removeChildren(ctx, ingressRoles, isAmong(wanted));
 }
 
 /**
@@ -71,7 +66,7 @@ export async function leaveIngress(ctx: Context): Promise<string[]> {
   for (const child of await childrenOf(ctx, member)) {
     if (isReleased(child) && causeOf([child])?.reason === UNRECOVERABLE) await disown(ctx, member, child);
   }
-  return pruneChildren(ctx, ingressKinds);
+  return removeChildren(ctx, ingressRoles);
 }
 
 async function wantedFor(setting: Setting, server: OpenStackServer): Promise<Child[]> {

@@ -4,7 +4,7 @@ import { describe, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
 import type { OpenStackMachineStatus, OpenStackServer } from '../api/kinds.ts';
 import { causeOf } from '../family/causes.ts';
-import { AUTHENTICATED, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
+import { AUTHENTICATED, DELETING, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
 import { INVALID_MACHINE_SPEC } from '../server/spec.ts';
 import {
   deletionVerdict,
@@ -78,16 +78,28 @@ export function obstacleOf(outcome: Outcome): Verdict {
   );
 }
 
-/** Once it is the server's turn, the server knows best what is in the way. */
-export function departureVerdict(
-  { server }: MachineFindings,
-  children: readonly KubeObject[],
+/** The status of a machine that is being deleted. Once it is the server's turn, the server knows best what is in the way. */
+export function departingMachineStatus(
+  before: OpenStackMachineStatus | undefined,
+  server: OpenStackServer | undefined,
+  ingress: readonly KubeObject[],
   outcome: Outcome,
-): Verdict {
-  const isServersTurn = outcome.state === 'waiting' && children.length === 0 && server && isDeleting(server);
+): { status: OpenStackMachineStatus; statements: Statement[] } {
+  const isServersTurn = outcome.state === 'waiting' && ingress.length === 0 && server && isDeleting(server);
   const isCurrent = conditionOf(server, INSTANCE_READY)?.observedGeneration === server?.metadata.generation;
   const said = isServersTurn && isCurrent ? verdictOf(server, INSTANCE_READY) : undefined;
-  return said?.status === false ? said : deletionVerdict(children, outcome);
+  const verdict = said?.status === false ? said : deletionVerdict(ingress, outcome);
+  const gone = { instanceState: before?.instanceID && 'DELETED', addresses: undefined, resources: undefined };
+  const { instanceState, addresses, resources } = server ? (server.status ?? before ?? {}) : gone;
+  return {
+    status: { ...before, instanceState, addresses, resources },
+    statements: statementsOf({
+      Ready: verdict,
+      [INSTANCE_READY]: verdict,
+      [POOL_ADDRESS_READY]: verdictOf(server, POOL_ADDRESS_READY),
+      [INGRESS_READY]: conditionOf({ status: before }, INGRESS_READY) && DELETING,
+    }),
+  };
 }
 
 function verdictOf(server: OpenStackServer | undefined, type: string): Verdict | undefined {

@@ -7,11 +7,12 @@ import { lacksTags } from '../../openstack/services/neutron.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import type { OpenStackServer, ResolvedInstance } from '../api/kinds.ts';
 import { authenticate } from '../family/authenticate.ts';
-import { pruneChildren, type Family } from '../family/children.ts';
+import type { Family } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { asComposed, isLeftByCapo } from '../family/inheritance.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
 import { applyAll, asV1beta1, resyncPeriodOf } from '../family/parent.ts';
+import { isAmong, removeChildren } from '../family/removal.ts';
 import type { ProviderOptions } from '../options.ts';
 import { anticipateInterfaces, nodeAddresses, readInterfaces } from './addresses.ts';
 import { everyPart, partKinds, partsOf, type Parts } from './parts.ts';
@@ -69,7 +70,7 @@ export async function build(ctx: Run, options: ProviderOptions, findings: Findin
       resyncPeriod: resyncPeriodOf(options),
     });
     await applyAll(ctx, familyOf(object), [association]);
-    await pruneChildren(ctx, [partKinds.associations], [association]);
+    await removeChildren(ctx, [{ kind: partKinds.associations }], isAmong([association]));
   } catch (error) {
     // The boot is under way, and this must not read as its failure.
     findings.pool = cloudOutcomeOf(error);

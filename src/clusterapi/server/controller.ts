@@ -6,20 +6,20 @@ import { resourceKinds } from '../../resources/index.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
 import { ipAddressClaims, ipAddresses } from '../api/core.ts';
 import { openStackServers, type OpenStackServer } from '../api/kinds.ts';
-import { childWrites, pruneChildren } from '../family/children.ts';
+import { childWrites } from '../family/children.ts';
 import { familyKinds, isKeptByParent } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME, PARENT_FINALIZER } from '../family/labels.ts';
 import { inStages, passOnIdentity, report } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
+import { removeChildren } from '../family/removal.ts';
 import { secretReleaseWaits } from '../family/secret-copies.ts';
-import { statementsOf } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { adoptForDeletion, build, SERVER_FINALIZER } from './build.ts';
-import { everyPart, partKinds, partsOf } from './parts.ts';
+import { everyPart, partKinds, partRoles, partsOf } from './parts.ts';
 import { releaseClaim } from './pool-address.ts';
-import { deletionVerdict, INSTANCE_READY, serverStatus, type Findings } from './status.ts';
+import { departingStatus, serverStatus, type Findings } from './status.ts';
 
 type Run = Context<OpenStackServer>;
 
@@ -66,28 +66,23 @@ async function remove(ctx: Run, options: ProviderOptions): Promise<Outcome> {
     await ctx.editSelf((server) => withoutFinalizers(server, SERVER_FINALIZER));
     return done;
   }
-  const verdict = deletionVerdict(everyPart(await partsOf(ctx)), outcome);
-  await report(
-    ctx,
-    { ...ctx.self.status, ready: false },
-    statementsOf({ Ready: verdict, [INSTANCE_READY]: verdict }),
-  );
+  const isTakenOver = !isLeftByCapo(ctx.self, SERVER_FINALIZER);
+  const { status, statements } = departingStatus(ctx.self.status, await partsOf(ctx), outcome, isTakenOver);
+  await report(ctx, status, statements);
   return outcome;
 }
 
-/** The floating IP is settled first, so that nothing that fails later can orphan it. */
 async function tearDown(ctx: Run, options: ProviderOptions): Promise<string[]> {
-  const { associations, servers, trunks, ports, volumes } = partKinds;
   const identity = ctx.self.spec?.identityRef;
   await passOnIdentity(ctx, Object.values(partKinds), identity);
   if (isLeftByCapo(ctx.self, SERVER_FINALIZER))
     await withWayOut(SERVER_FINALIZER, adoptForDeletion(ctx, options));
   return inStages([
     async () => adoptionsPending(everyPart(await partsOf(ctx))),
-    () => pruneChildren(ctx, [associations]),
-    () => releaseClaim(ctx).then(() => pruneChildren(ctx, [servers])),
-    () => pruneChildren(ctx, [trunks]),
-    () => pruneChildren(ctx, [ports, volumes]),
+    async () => {
+      if (!(await partsOf(ctx)).association) await releaseClaim(ctx);
+      return removeChildren(ctx, partRoles);
+    },
     async () => (identity?.type === 'Secret' ? secretReleaseWaits(ctx, identity.name) : []),
   ]);
 }

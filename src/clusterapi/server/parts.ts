@@ -9,6 +9,7 @@ import { trunk } from '../../resources/network/trunk.ts';
 import { volume } from '../../resources/volume/volume.ts';
 import type { OpenStackServer } from '../api/kinds.ts';
 import { childName, childrenOf } from '../family/children.ts';
+import type { ChildRole } from '../family/removal.ts';
 
 export const partKinds = {
   associations: floatingIpAssociation,
@@ -17,6 +18,13 @@ export const partKinds = {
   ports: port,
   volumes: volume,
 };
+
+/** The floating IP is settled first, so that nothing that fails later can orphan it. */
+export const partRoles: ChildRole[] = [
+  { kind: floatingIpAssociation },
+  { kind: server, outlives: [{ kind: floatingIpAssociation }] },
+  ...[trunk, port, volume].map((kind) => ({ kind, outlives: [{ kind: server }] })),
+];
 
 export type PortObject = ObjectOf<typeof port>;
 export type ServerObject = ObjectOf<typeof server>;

@@ -1,12 +1,12 @@
 // An OpenStackServer's status, from its children. It reads nothing and changes nothing.
-import type { Statement } from '../../engine/conditions.ts';
+import { conditionOf, type Statement } from '../../engine/conditions.ts';
 import { describe, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
 import type { NodeAddress, OpenStackServerStatus, ResolvedInstance } from '../api/kinds.ts';
-import { causeOf, isLost, isSettled } from '../family/causes.ts';
-import { AUTHENTICATED, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
+import { causeOf, idOf, isLost, isSettled } from '../family/causes.ts';
+import { AUTHENTICATED, DELETING, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
 import { DEPENDENCY_FAILED } from './lookups.ts';
-import type { Parts, ServerObject } from './parts.ts';
+import { everyPart, type Parts, type ServerObject } from './parts.ts';
 import { INVALID_MACHINE_SPEC } from './spec.ts';
 
 export const INSTANCE_READY = 'InstanceReady';
@@ -149,6 +149,35 @@ function poolVerdict({ association }: Parts, { pool, addresses }: Findings): Ver
 
 function causeAmong(children: readonly (KubeObject | undefined)[]) {
   return causeOf(children.filter((child) => child !== undefined));
+}
+
+/** The status of a server that is being deleted. What CAPO made, and has no child yet, has not gone. */
+export function departingStatus(
+  before: OpenStackServerStatus | undefined,
+  parts: Parts,
+  outcome: Outcome,
+  isTakenOver: boolean,
+): { status: OpenStackServerStatus; statements: Statement[] } {
+  const verdict = deletionVerdict(everyPart(parts), outcome);
+  const isGone = isTakenOver && before?.instanceID !== undefined && !parts.server;
+  const state = isGone ? 'DELETED' : (stateOf(parts.server) ?? before?.instanceState);
+  const ports = parts.ports.flatMap((port) => (port && idOf(port)) ?? []).map((id) => ({ id }));
+  const hasLostAddress =
+    isTakenOver && !parts.association && conditionOf({ status: before }, POOL_ADDRESS_READY);
+  return {
+    status: {
+      ...before,
+      ready: false,
+      instanceState: state,
+      addresses: state === 'DELETED' ? undefined : before?.addresses,
+      resources: !isTakenOver ? before?.resources : ports.length > 0 ? { ports } : undefined,
+    },
+    statements: statementsOf({
+      Ready: verdict,
+      [INSTANCE_READY]: verdict,
+      [POOL_ADDRESS_READY]: hasLostAddress ? DELETING : undefined,
+    }),
+  };
 }
 
 /** Why a server or a machine that is being deleted is still there. */

@@ -81,7 +81,12 @@ const progress = {
 
 const resolved = resolvedWith(withDisablePortSecurity(resolvedPort));
 
-export const machineStatus = z.object({ ready: flag(READY), ...progress, ...instanceStatus, resolved });
+export const machineStatus = z.object({
+  ready: flag('Whether it has been ready at least once, and its server has not gone.'),
+  ...progress,
+  ...instanceStatus,
+  resolved,
+});
 
 export const machineTemplateStatus = machine.machineTemplateStatus
   .omit({ deprecated: true })
