@@ -19,3 +19,13 @@ export function canonicalCidr(text: string): string {
 export function isWithin(address: string, cidr: string): boolean {
   return canonicalCidr(`${address}/${cidr.split('/')[1]}`) === canonicalCidr(cidr);
 }
+
+/** An address, a slash, and a prefix length that suits the address. */
+export function isCidr(text: string): boolean {
+  return isIP(text.split('/')[0] ?? '') !== 0 && ipaddr.isValidCIDR(text);
+}
+
+export function isBefore(address: string, other: string): boolean {
+  const bytes = (text: string) => Buffer.from(ipaddr.parse(text).toByteArray());
+  return bytes(address).compare(bytes(other)) < 0;
+}

@@ -2,6 +2,7 @@
 import { expect } from 'vitest';
 import { openStackClusters, openStackFloatingIPPools } from '../../src/clusterapi/api/kinds.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
+import { events } from '../../src/kube/events.ts';
 import { images } from '../../src/openstack/services/images.ts';
 import { applyCluster } from '../support/capi.ts';
 import { habit } from './rig/habit.ts';
@@ -67,4 +68,14 @@ habit('a bastion that has gone is not shown while its successor fails to boot', 
     /^POST .*\/servers$/.test(label) && label.includes('compute') ? (call) => call.answer(400) : undefined;
   const failed = await cluster(world, { ...managed, bastion: { spec: { ...instance, configDrive: true } } });
   expect([failed.status.bastion, conditionOf(failed, 'BastionReady').status]).toEqual([undefined, 'False']);
+});
+
+habit('a stored range that locks everybody out is told in a condition and an Event', {}, async (world) => {
+  const apiServer = { managedLoadBalancer: { allowedCIDRs: ['10.1.0.0/33'] } };
+  const said = expect.stringContaining('10.1.0.0/33');
+  const locked = await cluster(world, { ...managed, apiServer });
+  expect(conditionOf(locked, 'APIEndpointReady')).toMatchObject({ status: 'False', message: said });
+  expect(await world.list(events)).toContainEqual(
+    expect.objectContaining({ type: 'Warning', reason: 'InvalidSpec', message: said }),
+  );
 });

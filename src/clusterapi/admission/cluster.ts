@@ -1,8 +1,11 @@
+import { isBefore, isCidr, isWithin } from '../../common/ip.ts';
 import { sameJson } from '../../common/json.ts';
-import type { OpenStackClusterSpec, OpenStackClusterStatus } from '../api/kinds.ts';
+import type { ManagedSubnet, OpenStackClusterSpec, OpenStackClusterStatus } from '../api/kinds.ts';
 import { changedFields } from './changes.ts';
+import { ruleFaults } from './group-rules.ts';
 import { instanceFaults } from './instance.ts';
 import { each, refuseEmpty, refuseIf } from './refusals.ts';
+import * as check from './values.ts';
 
 const RULE_LISTS = [
   'clusterNodesSecurityGroupRules',
@@ -10,30 +13,67 @@ const RULE_LISTS = [
   'workerNodesSecurityGroupRules',
 ] as const;
 
-export function clusterFaults(spec: OpenStackClusterSpec): string[] {
-  const port = spec.controlPlaneEndpoint?.port ?? 0;
+export function clusterFaults(spec: OpenStackClusterSpec, at = 'spec'): string[] {
+  const { managedSecurityGroups: groups, apiServer = {}, bastion } = spec;
+  const balancer = apiServer.managedLoadBalancer?.enabled ? apiServer.managedLoadBalancer : undefined;
+  const inBalancer = `${at}.apiServer.managedLoadBalancer`;
   return [
-    ...RULE_LISTS.flatMap((list) =>
-      each(spec.managedSecurityGroups?.[list], `spec.managedSecurityGroups.${list}`, (rule, at) =>
-        refuseIf(
-          [rule.remoteManagedGroups?.length, rule.remoteGroupID, rule.remoteIPPrefix].filter(Boolean).length >
-            1,
-          at,
-          'only one of remoteManagedGroups, remoteGroupID, or remoteIPPrefix can be set',
-        ),
-      ),
+    ...RULE_LISTS.flatMap((list) => each(groups?.[list], `${at}.managedSecurityGroups.${list}`, ruleFaults)),
+    ...each(spec.managedSubnets, `${at}.managedSubnets`, subnetFaults),
+    ...check.between(68, 9216)(spec.managedNetwork?.mtu || undefined, `${at}.managedNetwork.mtu`),
+    ...each(
+      spec.managedRouter?.externalIPs,
+      `${at}.managedRouter.externalIPs`,
+      ({ subnet, fixedIP }, item) => [
+        ...check.subnetParam(subnet, `${item}.subnet`),
+        ...check.address(fixedIP, `${item}.fixedIP`),
+      ],
     ),
-    ...each(spec.managedSubnets, 'spec.managedSubnets', ({ cidr, allocationPools }, subnet) => [
-      ...refuseEmpty(cidr, `${subnet}.cidr`),
-      ...each(allocationPools, `${subnet}.allocationPools`, ({ start, end }, pool) => [
-        ...refuseEmpty(start, `${pool}.start`),
-        ...refuseEmpty(end, `${pool}.end`),
-      ]),
+    ...each(spec.subnets, `${at}.subnets`, check.subnetParam),
+    ...check.subnetParam(spec.primarySubnet, `${at}.primarySubnet`),
+    ...check.address(apiServer.floatingIP, `${at}.apiServer.floatingIP`),
+    // Without a load balancer it is only the endpoint's host, which may be a name.
+    ...check.address(balancer && apiServer.fixedIP, `${at}.apiServer.fixedIP`),
+    ...each(balancer?.allowedCIDRs, `${inBalancer}.allowedCIDRs`, (range, item) => [
+      ...refuseEmpty(range, item),
+      ...check.addressOrCidr(range, item),
     ]),
-    ...refuseIf(port < 0 || port > 65535, 'spec.controlPlaneEndpoint.port', 'must be from 1 to 65535'),
-    ...(spec.bastion?.enabled && spec.bastion.spec
-      ? instanceFaults(spec.bastion.spec, 'spec.bastion.spec')
-      : []),
+    ...each(balancer?.additionalPorts, `${inBalancer}.additionalPorts`, port),
+    ...each(balancer?.subnets, `${inBalancer}.subnets`, check.subnetParam),
+    ...port(spec.controlPlaneEndpoint?.port || undefined, `${at}.controlPlaneEndpoint.port`),
+    // A cluster's tags go on its servers too.
+    ...check.tags(spec.tags, `${at}.tags`, 'Nova'),
+    ...(bastion?.enabled && bastion.spec ? instanceFaults(bastion.spec, `${at}.bastion.spec`) : []),
+  ];
+}
+
+const port = check.between(1, 65535);
+
+function subnetFaults({ cidr, dnsNameservers = [], allocationPools }: ManagedSubnet, at: string): string[] {
+  const member = (address: string, field: string) => {
+    const faults = [...refuseEmpty(address, field), ...check.address(address, field)];
+    const isOutside = faults.length === 0 && cidr && isCidr(cidr) && !isWithin(address, cidr);
+    return [...faults, ...refuseIf(isOutside, field, `${address} is not in ${cidr}`)];
+  };
+  return [
+    ...refuseEmpty(cidr, `${at}.cidr`),
+    ...check.cidr(cidr, `${at}.cidr`),
+    ...check.atMost(16, 'items')(dnsNameservers, `${at}.dnsNameservers`),
+    ...each(dnsNameservers, `${at}.dnsNameservers`, (server, item) => [
+      ...refuseEmpty(server, item),
+      ...check.address(server, item),
+    ]),
+    ...refuseIf(
+      new Set(dnsNameservers).size < dnsNameservers.length,
+      `${at}.dnsNameservers`,
+      'names a server twice',
+    ),
+    ...each(allocationPools, `${at}.allocationPools`, ({ start, end }, pool) => {
+      const faults = [...member(start, `${pool}.start`), ...member(end, `${pool}.end`)];
+      return faults.length > 0
+        ? faults
+        : refuseIf(isBefore(end, start), `${pool}.end`, `${end} comes before ${start}`);
+    }),
   ];
 }
 

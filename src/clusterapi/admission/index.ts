@@ -3,6 +3,7 @@ import * as kinds from '../api/kinds.ts';
 import { changedFields } from './changes.ts';
 import { clusterChanges, clusterFaults } from './cluster.ts';
 import { instanceFaults } from './instance.ts';
+import { poolFaults } from './pool.ts';
 import { refuseIf } from './refusals.ts';
 
 /** The objects are in the stored version, and have passed their schema. */
@@ -16,6 +17,8 @@ export interface AdmissionRequest<T extends KubeObject = KubeObject> {
 interface Rules<T extends KubeObject & { spec?: unknown }> {
   /** What is wrong with a spec in itself. */
   faults?(spec: NonNullable<T['spec']>): string[];
+  /** What is wrong with the objects that would be made from a template, unless a ClusterClass patches it first. */
+  doubts?(spec: NonNullable<T['spec']>): string[];
   /** What may not change between two specs. */
   changes(before: NonNullable<T['spec']>, after: NonNullable<T['spec']>, status: T['status']): string[];
   /** Whether a ClusterClass may try a change out, to learn whether it needs a new object. */
@@ -24,6 +27,7 @@ interface Rules<T extends KubeObject & { spec?: unknown }> {
 
 const TOPOLOGY_DRY_RUN = 'topology.cluster.x-k8s.io/dry-run';
 const ADDRESS_PAIRS = 'ports.*.allowedAddressPairs';
+const TEMPLATED = 'spec.template.spec';
 const NEW_TEMPLATE = 'cannot be modified: create a new template instead';
 
 function immutableExcept(mutable: string[], why = 'cannot be modified') {
@@ -42,20 +46,29 @@ function rulesFor<T extends KubeObject & { spec?: unknown }>(kind: Kind<T>, rule
     if (!old?.spec) return faults;
 
     // A fault that is stored already must not stand in the way of anything, least of all of removing a finalizer.
-    const known = rules.faults?.(old.spec) ?? [];
+    const known = (rules.faults?.(old.spec) ?? []).map(withoutIndexes);
     const trial = rules.triedOut && dryRun && object.metadata.annotations?.[TOPOLOGY_DRY_RUN] !== undefined;
     return [
-      ...faults.filter((fault) => !known.includes(fault)),
+      ...faults.filter((fault) => !known.includes(withoutIndexes(fault))),
       ...(trial ? [] : rules.changes(old.spec, object.spec, old.status)),
     ];
   }
-  return { kind, check };
+  function flaws(object: KubeObject): string[] {
+    if (!isOurs(object) || !object.spec) return [];
+    return [...(rules.faults?.(object.spec) ?? []), ...(rules.doubts?.(object.spec) ?? [])];
+  }
+  return { kind, check, flaws };
 }
 
-// A template's spec is not searched for faults: a ClusterClass patches it before anything is made from it.
+/** An item that only moves within its list is no new fault. */
+function withoutIndexes(fault: string): string {
+  return fault.replace(/\[\d+\]/g, '[]');
+}
+
 const admitted = [
   rulesFor(kinds.openStackClusters, { faults: clusterFaults, changes: clusterChanges }),
   rulesFor(kinds.openStackClusterTemplates, {
+    doubts: ({ template }) => clusterFaults(template.spec, TEMPLATED),
     changes: immutableExcept(['template.metadata'], NEW_TEMPLATE),
     triedOut: true,
   }),
@@ -66,6 +79,7 @@ const admitted = [
   rulesFor(kinds.openStackMachineTemplates, {
     faults: ({ template }) =>
       refuseIf(template.spec.providerID, 'spec.template.spec.providerID', 'cannot be set in templates'),
+    doubts: ({ template }) => instanceFaults(template.spec, TEMPLATED),
     changes: immutableExcept([`template.spec.${ADDRESS_PAIRS}`], NEW_TEMPLATE),
     triedOut: true,
   }),
@@ -75,6 +89,7 @@ const admitted = [
     changes: immutableExcept(['identityRef', ADDRESS_PAIRS]),
     triedOut: true,
   }),
+  rulesFor(kinds.openStackFloatingIPPools, { faults: poolFaults, changes: () => [] }),
 ];
 
 /** The kinds whose creates and updates must come to `admit`. Their status updates need not. */
@@ -83,4 +98,9 @@ export const admittedKinds: Kind[] = admitted.map(({ kind }) => kind);
 /** The reasons to refuse a write, each beginning with its field. None means that it is allowed. */
 export function admit(request: AdmissionRequest): string[] {
   return admitted.flatMap(({ check }) => check(request));
+}
+
+/** What is wrong with an object that was admitted all the same: a template, or one that was stored earlier. */
+export function warningsAbout(object: KubeObject): string[] {
+  return admitted.flatMap(({ flaws }) => flaws(object));
 }

@@ -1,5 +1,6 @@
 import type { OpenStackMachineSpec, OpenStackServerSpec } from '../api/kinds.ts';
 import { each, refuseEmpty, refuseIf } from './refusals.ts';
+import * as check from './values.ts';
 
 /**
  * What makes the spec of a machine, a bastion or a server impossible to build. A required field can be missing from
@@ -9,9 +10,12 @@ export function instanceFaults(spec: OpenStackMachineSpec | OpenStackServerSpec,
   return [
     ...flavorFaults(spec, at),
     ...(spec.image?.imageRef ? refuseEmpty(spec.image.imageRef.name, `${at}.image.imageRef.name`) : []),
+    ...check.tags(spec.tags, `${at}.tags`, 'Nova'),
+    ...check.atMost(128, 'items')(spec.serverMetadata, `${at}.serverMetadata`),
     ...each(spec.serverMetadata, `${at}.serverMetadata`, ({ key }, item) => refuseEmpty(key, `${item}.key`)),
     ...each(spec.additionalBlockDevices, `${at}.additionalBlockDevices`, ({ name, storage }, device) => [
       ...refuseEmpty(name, `${device}.name`),
+      ...check.nameOfResource(name, `${device}.name`),
       ...refuseIf(
         spec.rootVolume && name === 'root',
         `${device}.name`,
@@ -29,9 +33,23 @@ export function instanceFaults(spec: OpenStackMachineSpec | OpenStackServerSpec,
         `${port}.securityGroups`,
         'cannot be set when port security is off',
       ),
-      ...each(options.allowedAddressPairs, `${port}.allowedAddressPairs`, ({ ipAddress }, pair) =>
-        refuseEmpty(ipAddress, `${pair}.ipAddress`),
+      ...each(
+        options.allowedAddressPairs,
+        `${port}.allowedAddressPairs`,
+        ({ ipAddress, macAddress }, pair) => [
+          ...refuseEmpty(ipAddress, `${pair}.ipAddress`),
+          ...check.addressOrCidr(ipAddress, `${pair}.ipAddress`),
+          ...check.macAddress(macAddress, `${pair}.macAddress`),
+        ],
       ),
+      ...each(options.fixedIPs, `${port}.fixedIPs`, ({ subnet, ipAddress }, fixed) => [
+        ...check.subnetParam(subnet, `${fixed}.subnet`),
+        ...check.address(ipAddress, `${fixed}.ipAddress`),
+      ]),
+      ...check.macAddress(options.macAddress, `${port}.macAddress`),
+      ...check.nameOfResource(options.nameSuffix, `${port}.nameSuffix`),
+      ...check.shortText(options.description, `${port}.description`),
+      ...check.tags(options.tags, `${port}.tags`, 'Neutron'),
       ...each(options.valueSpecs, `${port}.valueSpecs`, ({ key }, item) => refuseEmpty(key, `${item}.key`)),
     ]),
   ];

@@ -10,6 +10,7 @@ import { childWrites } from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
+import { asV1beta1, warnOfFaults } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
 import type { ProviderOptions } from '../options.ts';
 import { build } from './build.ts';
@@ -37,6 +38,7 @@ export function clusterController(options: ProviderOptions): Controller {
       if (await isClusterPaused(ctx, clusterName)) return done;
       if (isDeleting(ctx.self)) return tearDown(ctx, options, { spec, clusterName });
       if (!isOwned) return waiting([waitingFor(clusters.kind, clusterName, 'created')]);
+      warnOfFaults(ctx, asV1beta1(ctx.self));
       return build(ctx, options, { spec, clusterName });
     },
   });

@@ -2,6 +2,7 @@
 import { withConditions, type Condition, type Statement } from '../../engine/conditions.ts';
 import type { Context } from '../../engine/controller.ts';
 import type { Kind, KubeObject } from '../../kube/objects.ts';
+import { warningsAbout } from '../admission/index.ts';
 import { INFRASTRUCTURE_GROUP, openStackServers, type IdentityRef } from '../api/kinds.ts';
 import type { ProviderOptions } from '../options.ts';
 import { applyChild, childrenOf, type Child, type Family } from './children.ts';
@@ -55,4 +56,10 @@ export async function passOnIdentity(
       await ctx.edit(kind, child, (now) => ({ ...now, spec: { ...now.spec, ...fields } }));
   });
   await Promise.all(each);
+}
+
+/** Admission lets an object keep a fault that it was stored with, so its owner is told in another way. */
+export function warnOfFaults(ctx: Context, about: KubeObject = ctx.self): void {
+  const message = warningsAbout(ctx.self).join('; ');
+  if (message) ctx.event({ type: 'Warning', reason: 'InvalidSpec', message }, about);
 }

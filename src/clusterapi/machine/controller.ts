@@ -20,7 +20,7 @@ import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { adoptionsPending, asComposed, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
-import { asV1beta1, inStages, passOnIdentity, report } from '../family/parent.ts';
+import { asV1beta1, inStages, passOnIdentity, report, warnOfFaults } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
 import { removeChildren } from '../family/removal.ts';
 import { secretReleaseWaits } from '../family/secret-copies.ts';
@@ -72,6 +72,7 @@ export function machineController(options: ProviderOptions): Controller {
       const family = { clusterName, eventsTo: asV1beta1(ctx.self) };
       const run = { ctx, options, family, owner, cluster: await infrastructureOf(ctx, clusterName) };
       if (isDeleting(ctx.self)) return remove(run);
+      warnOfFaults(ctx, family.eventsTo);
       return owner ? serve(run, owner) : waiting(['Waiting for a Machine to own it']);
     },
   });

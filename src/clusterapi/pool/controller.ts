@@ -19,7 +19,7 @@ import { childWrites, deletionWait, removeChild, updateChild, type Family } from
 import { familyKinds } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { withWayOut } from '../family/inheritance.ts';
-import { applyAll, report } from '../family/parent.ts';
+import { applyAll, report, warnOfFaults } from '../family/parent.ts';
 import { isPaused } from '../family/pause.ts';
 import { secretReleaseWaits } from '../family/secret-copies.ts';
 import { AUTHENTICATED, notYet, statementsOf, type Verdict } from '../family/verdicts.ts';
@@ -57,6 +57,7 @@ export function poolController(options: ProviderOptions): Controller {
 
     async reconcile(ctx) {
       if (await isPaused(ctx)) return done;
+      warnOfFaults(ctx);
       const status = { claimedIPs: [], availableIPs: [], ...ctx.self.status };
       const family = { clusterName: undefined, eventsTo: ctx.self };
       const run: Run = { ctx, options, family, lending, status, verdicts: {} };

@@ -11,7 +11,7 @@ import { familyKinds, isKeptByParent } from '../family/composition.ts';
 import { identityKinds } from '../family/identity.ts';
 import { adoptionsPending, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME, PARENT_FINALIZER } from '../family/labels.ts';
-import { inStages, passOnIdentity, report } from '../family/parent.ts';
+import { inStages, passOnIdentity, report, warnOfFaults } from '../family/parent.ts';
 import { isClusterPaused, isPaused } from '../family/pause.ts';
 import { removeChildren } from '../family/removal.ts';
 import { secretReleaseWaits } from '../family/secret-copies.ts';
@@ -49,6 +49,7 @@ export function serverController(options: ProviderOptions): Controller {
 }
 
 async function serve(ctx: Run, options: ProviderOptions): Promise<Outcome> {
+  warnOfFaults(ctx);
   const findings: Findings = {};
   findings.interruption = await build(ctx, options, findings).then(() => undefined, cloudOutcomeOf);
   const { status, statements } = serverStatus(ctx.self.status, await partsOf(ctx), findings);

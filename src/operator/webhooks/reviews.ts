@@ -1,5 +1,5 @@
 // The answers to the API server's reviews.
-import { admit } from '../../clusterapi/admission/index.ts';
+import { admit, warningsAbout } from '../../clusterapi/admission/index.ts';
 import { openStackClusterIdentities as identities } from '../../clusterapi/api/kinds.ts';
 import { convert } from '../../clusterapi/conversion/index.ts';
 import { unique } from '../../common/collections.ts';
@@ -34,7 +34,9 @@ export function reviewConversion({ objects, desiredAPIVersion }: Conversion) {
 }
 
 export function reviewSpec(request: Admission) {
-  return verdict(admit({ ...request, oldObject: request.oldObject ?? undefined }), 422);
+  const refusals = admit({ ...request, oldObject: request.oldObject ?? undefined });
+  const warnings = warningsAbout(request.object).filter((warning) => !refusals.includes(warning));
+  return { ...verdict(refusals, 422), ...(warnings.length > 0 && { warnings }) };
 }
 
 /** Owner references and labels can be forged, so they cannot be what entitles an object to an identity. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { admit, admittedKinds } from '../../../src/clusterapi/admission/index.ts';
+import { admit, admittedKinds, warningsAbout } from '../../../src/clusterapi/admission/index.ts';
 import { objectsOf } from './generated-objects.ts';
 
 const identityRef = { type: 'Secret', name: 'cloud', cloudName: 'openstack' };
@@ -185,6 +185,84 @@ describe('OpenStackCluster', () => {
     expect(create('OpenStackCluster', { ...twoRemotes, ...subnet({ cidr: '' }) })).toEqual([
       'spec.managedSecurityGroups.workerNodesSecurityGroupRules[0]',
       'spec.managedSubnets[0].cidr',
+    ]);
+  });
+});
+
+describe('a value that a child would refuse', () => {
+  const balanced = (more) => ({ apiServer: { managedLoadBalancer: { enabled: true, ...more } } });
+  const subnet = (more) => ({ managedSubnets: [{ cidr: '10.0.0.0/24', ...more }] });
+  const pool = (start, end) => subnet({ allocationPools: [{ start, end }] });
+  const rule = (protocol, portRangeMin, portRangeMax, more) => ({
+    managedSecurityGroups: {
+      workerNodesSecurityGroupRules: [{ name: 'r', protocol, portRangeMin, portRangeMax, ...more }],
+    },
+  });
+  const port = (options) => ({ bastion: { enabled: true, spec: { ...machine, ports: [options] } } });
+
+  test.each([
+    ['allowedCIDRs[0]', balanced({ allowedCIDRs: ['10.1.0.0/33'] })],
+    ['allowedCIDRs[0]', balanced({ allowedCIDRs: ['10.1.0/24'] })],
+    ['allowedCIDRs[0]', balanced({ allowedCIDRs: ['10.1.0.0/24, 10.2.0.0/24'] })],
+    ['additionalPorts[0]', balanced({ additionalPorts: [0] })],
+    ['fixedIP', { apiServer: { ...balanced().apiServer, fixedIP: '10.0.0.256' } }],
+    ['floatingIP', { apiServer: { floatingIP: '203.0.113.5/32' } }],
+    ['cidr', subnet({ cidr: '10.0.0.0' })],
+    ['dnsNameservers[0]', subnet({ dnsNameservers: ['8.8.8.8,1.1.1.1'] })],
+    ['dnsNameservers', subnet({ dnsNameservers: ['192.0.2.1', '192.0.2.1'] })],
+    ['start', pool('10.0.1.5', '10.0.0.9')],
+    ['end', pool('10.0.0.10', '10.0.0.9')],
+    ['mtu', { managedNetwork: { mtu: 15_000 } }],
+    ['filter.cidr', { subnets: [{ filter: { cidr: '10.0.0.0/' } }] }],
+    ['tags[0]', { tags: ['example.com/team'] }],
+    ['portRangeMax', rule('tcp', 443, 80)],
+    ['portRangeMax', rule('6', 80, 70_000)],
+    ['portRangeMin', rule('icmp', 256)],
+    ['protocol', rule('tpc')],
+    ['protocol', rule('constructor')],
+    ['protocol', rule(undefined, 80, 80)],
+    ['remoteIPPrefix', rule('tcp', 80, 80, { remoteIPPrefix: '0.0.0.0/O' })],
+    ['etherType', rule('tcp', 80, 80, { remoteIPPrefix: '::/0', etherType: 'IPv4' })],
+    ['macAddress', port({ macAddress: 'fa:16:3e:00:00' })],
+    ['fixedIPs[0].ipAddress', port({ fixedIPs: [{ ipAddress: '10.0.0.0/24' }] })],
+    ['allowedAddressPairs[0].ipAddress', port({ allowedAddressPairs: [{ ipAddress: '10.0.0.0/40' }] })],
+    ['nameSuffix', port({ nameSuffix: 'a,b' })],
+  ])('%s is refused in %j', (field, spec) => {
+    expect(create('OpenStackCluster', spec).map((path) => path.slice(-field.length))).toEqual([field]);
+  });
+
+  test.each([
+    balanced({ allowedCIDRs: ['192.0.2.1', '10.1.2.3/8', '2001:db8::/32'] }),
+    { apiServer: { fixedIP: 'api.example', floatingIP: '' }, managedNetwork: { mtu: 0 } },
+    pool('10.0.0.9', '10.0.0.10'),
+    rule('TCP', 0, 1023),
+    rule('tcp', 80, 0),
+    rule('ICMP', 8, 0),
+    rule('4', 0, 0),
+    port({ macAddress: 'FA-16-3E-00-00-01', tags: ['a/b'], allowedAddressPairs: [{ ipAddress: '::/0' }] }),
+  ])('%j is not one', (spec) => expect(create('OpenStackCluster', spec)).toEqual([]));
+
+  test("is refused among a pool's addresses", () => {
+    expect(create('OpenStackFloatingIPPool', { preAllocatedFloatingIPs: ['203.0.113'], maxIPs: -1 })).toEqual(
+      ['spec.preAllocatedFloatingIPs[0]'],
+    );
+  });
+
+  test('may stay where it is stored, with a warning, but may not become another', () => {
+    const allowing = (...allowedCIDRs) => balanced({ allowedCIDRs });
+    const edited = allowing('192.0.2.0/24', '10.1.0.0/33');
+    expect(update('OpenStackCluster', allowing('10.1.0.0/33'), edited)).toEqual([]);
+    expect(warningsAbout({ kind: 'OpenStackCluster', spec: edited })).toEqual([
+      expect.stringContaining('"10.1.0.0/33" is not'),
+    ]);
+    expect(update('OpenStackCluster', allowing('10.1.0.0/33'), allowing('10.1.0.0/34'))).toHaveLength(1);
+  });
+
+  test('gets a template a warning, since a ClusterClass may patch it', () => {
+    const spec = { template: { spec: subnet({ cidr: 'patched' }) } };
+    expect(create('OpenStackClusterTemplate', spec)).toEqual([]);
+    expect(fields(warningsAbout({ kind: 'OpenStackClusterTemplate', spec }))).toEqual([
+      'spec.template.spec.managedSubnets[0].cidr',
     ]);
   });
 });

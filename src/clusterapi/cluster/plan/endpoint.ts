@@ -180,3 +180,9 @@ export function unheededCidrs(situation: Situation): string | undefined {
     ? `allowedCIDRs takes only IPv4, so these have no effect: ${others.join(', ')}`
     : undefined;
 }
+
+/** Whether the load balancer limits who connects, and not one of `allowedCIDRs` has any effect. */
+export function admitsNobody(situation: Situation): boolean {
+  const asked = loadBalancerOf(situation.spec)?.allowedCIDRs ?? [];
+  return asked.length > 0 && providerOf(situation) !== 'ovn' && !asked.some(isIPv4Range);
+}
