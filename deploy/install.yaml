@@ -17656,6 +17656,11 @@ spec:
                 failureMessage:
                   description: That error in full.
                   type: string
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 network:
                   description: The network of machines that name no other.
                   type: object
@@ -17874,7 +17879,7 @@ spec:
                       description: Its floating IP.
                       type: string
                     resolved:
-                      description: The spec with its filters turned into IDs. Each is looked up once.
+                      description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                       type: object
                       properties:
                         flavorID:
@@ -19660,6 +19665,11 @@ spec:
                     provisioned:
                       description: Whether it has been ready at least once. Never goes back to false.
                       type: boolean
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 network:
                   description: The network of machines that name no other.
                   type: object
@@ -19887,7 +19897,7 @@ spec:
                       description: Its floating IP.
                       type: string
                     resolved:
-                      description: The spec with its filters turned into IDs. Each is looked up once.
+                      description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                       type: object
                       properties:
                         flavorID:
@@ -23912,7 +23922,7 @@ spec:
               type: object
               properties:
                 ready:
-                  description: Whether it has been ready at least once. Never goes back to false.
+                  description: Whether it has been ready at least once, and its server has not gone.
                   type: boolean
                 conditions:
                   description: How far each part has come, and what holds it up.
@@ -23987,8 +23997,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:
@@ -24877,8 +24892,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:
@@ -27274,8 +27294,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:
@@ -28345,6 +28370,7 @@ webhooks:
           - UPDATE
         resources:
           - openstackservers
+          - openstackfloatingippools
         scope: Namespaced
     matchConditions:
       - name: changes-spec

@@ -17688,6 +17688,11 @@ spec:
                 failureMessage:
                   description: That error in full.
                   type: string
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 network:
                   description: The network of machines that name no other.
                   type: object
@@ -17906,7 +17911,7 @@ spec:
                       description: Its floating IP.
                       type: string
                     resolved:
-                      description: The spec with its filters turned into IDs. Each is looked up once.
+                      description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                       type: object
                       properties:
                         flavorID:
@@ -19692,6 +19697,11 @@ spec:
                     provisioned:
                       description: Whether it has been ready at least once. Never goes back to false.
                       type: boolean
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 network:
                   description: The network of machines that name no other.
                   type: object
@@ -19919,7 +19929,7 @@ spec:
                       description: Its floating IP.
                       type: string
                     resolved:
-                      description: The spec with its filters turned into IDs. Each is looked up once.
+                      description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                       type: object
                       properties:
                         flavorID:
@@ -23944,7 +23954,7 @@ spec:
               type: object
               properties:
                 ready:
-                  description: Whether it has been ready at least once. Never goes back to false.
+                  description: Whether it has been ready at least once, and its server has not gone.
                   type: boolean
                 conditions:
                   description: How far each part has come, and what holds it up.
@@ -24019,8 +24029,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:
@@ -24909,8 +24924,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:
@@ -27306,8 +27326,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:
@@ -28392,6 +28417,7 @@ webhooks:
           - UPDATE
         resources:
           - openstackservers
+          - openstackfloatingippools
         scope: Namespaced
     matchConditions:
       - name: changes-spec

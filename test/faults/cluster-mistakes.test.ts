@@ -1,12 +1,22 @@
 // Mistakes in a cluster's manifests, and their correction.
-import { expect } from 'vitest';
-import { openStackClusters, openStackFloatingIPPools } from '../../src/clusterapi/api/kinds.ts';
+import { expect, test } from 'vitest';
+import { admit } from '../../src/clusterapi/admission/index.ts';
+import {
+  openStackClusters,
+  openStackFloatingIPPools,
+  openStackMachines,
+} from '../../src/clusterapi/api/kinds.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { events } from '../../src/kube/events.ts';
+import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
 import { images } from '../../src/openstack/services/images.ts';
-import { applyCluster } from '../support/capi.ts';
+import { networks } from '../../src/openstack/services/networks.ts';
+import { serverGroups } from '../../src/openstack/services/server-groups.ts';
+import { subnets } from '../../src/openstack/services/subnets.ts';
+import { applyCluster, applyMachine, identityOf } from '../support/capi.ts';
 import { habit } from './rig/habit.ts';
 import { leftovers } from './rig/states.ts';
+import { trial } from './rig/trial.ts';
 import { MINUTE } from './rig/world.ts';
 
 const named = (name) => ({ filter: { name } });
@@ -79,3 +89,136 @@ habit('a stored range that locks everybody out is told in a condition and an Eve
     expect.objectContaining({ type: 'Warning', reason: 'InvalidSpec', message: said }),
   );
 });
+
+/** What admission says to these fields in place of the stored ones. */
+async function refusalsOf(world, kind, name, fields) {
+  const oldObject = await world.get(kind, name);
+  const object = { ...oldObject, spec: { ...oldObject.spec, ...fields } };
+  return admit({ operation: 'UPDATE', object, oldObject, dryRun: false });
+}
+
+const isReady = async (world, kind, name) =>
+  conditionOf(await world.get(kind, name), 'Ready').status === 'True';
+
+const port = (more) => ({ ports: [{}, more] });
+const device = (type) => ({
+  additionalBlockDevices: [{ name: 'etcd', sizeGiB: 1, storage: { type: 'Volume', volume: { type } } }],
+});
+const MACHINE_MISTAKES = [
+  [{ flavor: named('m1.smal') }, { flavor: named('m1.small') }],
+  [{ flavor: { id: 'nope' } }, { flavor: named('m1.small') }],
+  [{ image: named('ciros'), rootVolume: { sizeGiB: 1 } }, { rootVolume: { sizeGiB: 1 } }],
+  [{ sshKeyName: 'mykye' }, {}],
+  [{ serverGroup: named('none') }, {}],
+  [port({ network: named('none') }), port({})],
+  [port({ network: { id: NOBODY } }), port({})],
+  [{ securityGroups: [{ id: NOBODY }] }, {}],
+  [{ rootVolume: { sizeGiB: 1, type: 'fsat' } }, {}],
+  [device('fsat'), device(undefined)],
+  [{ floatingIPPoolRef: poolRef('pol') }, { floatingIPPoolRef: poolRef('pool') }],
+];
+
+habit('a machine can be corrected until it is made, and no longer', {}, async (world) => {
+  await cluster(world, managed);
+  await world.apply(openStackFloatingIPPools, 'pool', {
+    spec: { identityRef: identityOf(world), reclaimPolicy: 'Delete' },
+  });
+  for (const [n, [wrong]] of MACHINE_MISTAKES.entries()) await applyMachine(world, 'c', `m${n}`, wrong);
+  await world.wait(MINUTE);
+  for (const [n, [wrong, right]] of MACHINE_MISTAKES.entries()) {
+    const unset = Object.fromEntries(Object.keys(wrong).map((field) => [field, undefined]));
+    const refusals = await refusalsOf(world, openStackMachines, `m${n}`, { ...unset, ...instance, ...right });
+    expect([await isReady(world, openStackMachines, `m${n}`), refusals], `m${n}`).toEqual([false, []]);
+  }
+  // Its first port exists.
+  expect(await refusalsOf(world, openStackMachines, 'm6', { ports: [{ nameSuffix: 'a' }, {}] })).toEqual([
+    'spec.ports[0].nameSuffix: cannot be modified',
+  ]);
+
+  for (const [n, [, right]] of MACHINE_MISTAKES.entries()) await applyMachine(world, 'c', `m${n}`, right);
+  await world.settle();
+  for (const n of MACHINE_MISTAKES.keys()) {
+    expect(await isReady(world, openStackMachines, `m${n}`), `m${n}`).toBe(true);
+    expect(await refusalsOf(world, openStackMachines, `m${n}`, { sshKeyName: 'other' })).toHaveLength(1);
+  }
+  expect(
+    leftovers(world)
+      .filter((each) => each.startsWith('volumes'))
+      .sort(),
+  ).toEqual(['volumes m2-root', 'volumes m9-etcd']);
+});
+
+const balancer = (more) => ({ apiServer: { managedLoadBalancer: { enabled: true }, ...more } });
+
+for (const [wrong, right] of [
+  [{ network: named('nodse') }, managed],
+  [
+    { ...managed, externalNetwork: named('pubilc') },
+    { ...managed, externalNetwork: named('public') },
+  ],
+  [{ managedSubnets: [{ cidr: '10.6.0.0/32' }] }, managed],
+  [
+    { ...managed, ...balancer({ fixedIP: '10.7.0.9' }) },
+    { ...managed, ...balancer({ fixedIP: '10.6.0.9' }) },
+  ],
+  [{ ...managed, apiServer: { floatingIP: '198.51.100.99' } }, managed],
+]) {
+  habit(`a cluster with ${JSON.stringify(wrong)} can be corrected`, {}, async (world) => {
+    await cluster(world, wrong);
+    const unset = Object.fromEntries(Object.keys(wrong).map((field) => [field, undefined]));
+    expect(await isReady(world, openStackClusters, 'c')).toBe(false);
+    expect(await refusalsOf(world, openStackClusters, 'c', { ...unset, ...right })).toEqual([]);
+    await cluster(world, right);
+    expect(await isReady(world, openStackClusters, 'c')).toBe(true);
+    expect(await refusalsOf(world, openStackClusters, 'c', wrong)).not.toEqual([]);
+  });
+}
+
+const OBSERVED = { operator: { observePeriodMs: MINUTE } };
+
+habit('what a machine found by name, and lost before its boot, is looked up again', {}, async (world) => {
+  await cluster(world, managed);
+  const create = () => serverGroups.create(world.api, { name: 'spread', policy: 'soft-anti-affinity' });
+  const former = await create();
+  await applyMachine(world, 'c', 'm', {
+    serverGroup: named('spread'),
+    floatingIPPoolRef: { ...poolRef('theirs'), kind: 'OtherPool' },
+  });
+  await world.wait(MINUTE);
+  expect((await world.get(openStackMachines, 'm')).status.resolved.serverGroupID).toBe(former.id);
+  await serverGroups.remove(world.api, former);
+  const latest = await create();
+
+  // The other provider answers the claim, and the boot begins.
+  const [{ metadata }] = await world.list('IPAddressClaim');
+  const [{ id: floating_network_id }] = await networks.list(world.api, { 'router:external': true });
+  const ip = await floatingIps.create(world.api, { floating_network_id });
+  const spec = { address: ip.floating_ip_address, claimRef: { name: metadata.name }, poolRef: {} };
+  await world.apply('IPAddress', 'given', { spec });
+  await world.patch('IPAddressClaim', metadata.name, { status: { addressRef: { name: 'given' } } }, 'status');
+  await world.wait(MINUTE);
+  expect((await world.get(openStackMachines, 'm')).status).toMatchObject({
+    instanceState: 'ACTIVE',
+    resolved: { serverGroupID: latest.id },
+  });
+  await serverGroups.remove(world.api, latest);
+  await floatingIps.remove(world.api, ip);
+});
+
+test('a borrowed network that is made again before any machine uses it is found again', () =>
+  trial('borrowed network', OBSERVED, async (world) => {
+    async function create() {
+      const network = await networks.create(world.api, { name: 'nodes' });
+      await subnets.create(world.api, { network_id: network.id, ip_version: 4, cidr: '10.6.0.0/24' });
+      return network;
+    }
+    const former = await create();
+    await cluster(world, {
+      network: named('nodes'),
+      apiServer: { enableFloatingIP: false, fixedIP: '10.6.0.9' },
+    });
+    await networks.remove(world.api, former);
+    const latest = await create();
+    await world.wait(MINUTE);
+    expect((await cluster(world)).status.network.id).toBe(latest.id);
+  }));

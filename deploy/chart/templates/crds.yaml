@@ -17682,6 +17682,11 @@ spec:
                 failureMessage:
                   description: That error in full.
                   type: string
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 network:
                   description: The network of machines that name no other.
                   type: object
@@ -17900,7 +17905,7 @@ spec:
                       description: Its floating IP.
                       type: string
                     resolved:
-                      description: The spec with its filters turned into IDs. Each is looked up once.
+                      description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                       type: object
                       properties:
                         flavorID:
@@ -19686,6 +19691,11 @@ spec:
                     provisioned:
                       description: Whether it has been ready at least once. Never goes back to false.
                       type: boolean
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 network:
                   description: The network of machines that name no other.
                   type: object
@@ -19913,7 +19923,7 @@ spec:
                       description: Its floating IP.
                       type: string
                     resolved:
-                      description: The spec with its filters turned into IDs. Each is looked up once.
+                      description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                       type: object
                       properties:
                         flavorID:
@@ -23940,7 +23950,7 @@ spec:
               type: object
               properties:
                 ready:
-                  description: Whether it has been ready at least once. Never goes back to false.
+                  description: Whether it has been ready at least once, and its server has not gone.
                   type: boolean
                 conditions:
                   description: How far each part has come, and what holds it up.
@@ -24015,8 +24025,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:
@@ -24905,8 +24920,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:
@@ -27304,8 +27324,13 @@ spec:
                     required:
                       - type
                       - address
+                correctableFields:
+                  description: The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.
+                  type: array
+                  items:
+                    type: string
                 resolved:
-                  description: The spec with its filters turned into IDs. Each is looked up once.
+                  description: The spec with its filters turned into IDs. Each is kept once something has been made from it.
                   type: object
                   properties:
                     flavorID:

@@ -142,6 +142,7 @@ webhooks:
           - UPDATE
         resources:
           - openstackservers
+          - openstackfloatingippools
         scope: Namespaced
     matchConditions:
       - name: changes-spec

@@ -94,7 +94,12 @@ export function clusterChanges(
   after: OpenStackClusterSpec,
   status: OpenStackClusterStatus = {},
 ): string[] {
-  const mutable = [...ALWAYS_MUTABLE, ...filledIn(before), ...pinned(before, after, status)];
+  const mutable = [
+    ...ALWAYS_MUTABLE,
+    ...filledIn(before),
+    ...pinned(before, after, status),
+    ...(status.correctableFields ?? []),
+  ];
   return [
     ...refuseIf(
       before.bastion?.enabled && !after.bastion,
@@ -115,6 +120,7 @@ function filledIn({ controlPlaneEndpoint, apiServer }: OpenStackClusterSpec): st
   const fixed = apiServer?.enableFloatingIP === false;
   return where({
     controlPlaneEndpoint: !controlPlaneEndpoint?.host,
+    'controlPlaneEndpoint.port': !controlPlaneEndpoint?.port,
     'apiServer.fixedIP': fixed && !apiServer.fixedIP,
     'apiServer.port': fixed && apiServer.port === undefined,
   });

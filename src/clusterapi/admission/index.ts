@@ -30,9 +30,13 @@ const ADDRESS_PAIRS = 'ports.*.allowedAddressPairs';
 const TEMPLATED = 'spec.template.spec';
 const NEW_TEMPLATE = 'cannot be modified: create a new template instead';
 
+function correctableIn({ correctableFields = [] }: { correctableFields?: string[] } = {}): string[] {
+  return correctableFields;
+}
+
 function immutableExcept(mutable: string[], why = 'cannot be modified') {
-  return (before: unknown, after: unknown) =>
-    changedFields(before, after, mutable).map((field) => `${field}: ${why}`);
+  return (before: unknown, after: unknown, status?: object) =>
+    changedFields(before, after, [...mutable, ...correctableIn(status)]).map((field) => `${field}: ${why}`);
 }
 
 function rulesFor<T extends KubeObject & { spec?: unknown }>(kind: Kind<T>, rules: Rules<T>) {

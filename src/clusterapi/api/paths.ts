@@ -1,10 +1,12 @@
-// Fields by path, such as `bastion.spec.ports.*.tags`, where `*` is each item of a list. Nothing is changed in place.
+// Fields by path, such as `bastion.spec.ports.*.tags`, where `*` is each item of a list and a number is one. Nothing is changed in place.
 import { defined, isList, isRecord } from '../../common/json.ts';
 
 export type Fields = Record<string, unknown>;
 
 export function valueAt(root: unknown, path: string): unknown {
-  return path.split('.').reduce((node, key) => (isRecord(node) ? node[key] : undefined), root);
+  return path
+    .split('.')
+    .reduce((node, key) => (isList(node) ? node[Number(key)] : isRecord(node) ? node[key] : undefined), root);
 }
 
 /** Replaces each value at the path. Where the way there is missing, nothing happens. Undefined removes a field. */
@@ -12,7 +14,8 @@ export function updateAt(root: unknown, path: string, change: (value: unknown) =
   const [key = '', ...rest] = path.split('.');
   const next = (child: unknown) =>
     rest.length > 0 ? updateAt(child, rest.join('.'), change) : change(child);
-  if (key === '*') return isList(root) ? root.map(next) : root;
+  if (isList(root)) return root.map((item, n) => (key === '*' || key === String(n) ? next(item) : item));
+  if (key === '*') return root;
   return isRecord(root) ? defined({ ...root, [key]: next(root[key]) }) : root;
 }
 

@@ -14,6 +14,7 @@ import type { ProviderOptions } from '../options.ts';
 import { findBastionRefusal } from './bastion-replacement.ts';
 import { childKinds, familyOf, prune, situationOf, type Run } from './children.ts';
 import { judge, OPENSTACK_ERROR, READY, statementOf } from './conditions.ts';
+import { reopened, unusedFields } from './correctable.ts';
 import { concerning, find, Setback, type Search } from './find.ts';
 import { findOrphanedPorts } from './leaked-ports.ts';
 import { ownAddress } from './plan/addresses.ts';
@@ -43,7 +44,8 @@ export async function build(ctx: Run, options: ProviderOptions, subject: Subject
     const hitch = { message: describe(outcome), failed: true };
     const isBorrowed =
       type === 'RouterReady' || (type === 'NetworkReady' && !subject.spec.managedSubnets?.length);
-    await report(ctx, ctx.self.status ?? {}, [
+    const correctableFields = unusedFields(await situationOf(ctx, subject));
+    await report(ctx, { ...ctx.self.status, correctableFields }, [
       statementOf({ type: AUTHENTICATED }),
       ...(type === 'BastionReady' ? [] : [statementOf({ type: READY, hitch })]),
       statementOf({ type, hitch: isBorrowed ? { ...hitch, reason: OPENSTACK_ERROR } : hitch }),
@@ -65,7 +67,7 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
   await ctx.editSelf(withOurFinalizer);
   const takingOver = isLeftByCapo(ctx.self, CLUSTER_FINALIZER);
   if (takingOver) await concerning('BastionReady', claimBastion(ctx, connected));
-  const search = takingOver ? { ...connected, ...(await situationOf(ctx, subject)) } : connected;
+  const search = takingOver ? { ...connected, ...(await situationOf(ctx, subject)) } : reopened(connected);
   const heirlooms = takingOver
     ? [...(await findHeirlooms(search)), ...(await findOrphanedPorts(ctx, search))]
     : [];
@@ -83,7 +85,11 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
     .filter((husk) => !steps.some(({ role }) => role === husk.role));
   const setbacks = await applyAll(ctx, search, [...steps, ...needless], heirlooms);
 
-  const inputs = inputsOf(await situationOf(ctx, subject), found, options.syncPeriodMs);
+  const inputs = inputsOf(
+    { ...(await situationOf(ctx, subject)), cluster: search.cluster },
+    found,
+    options.syncPeriodMs,
+  );
   const adoptions = adoptionsPending(inputs.children.filter(isResource));
   const isAllOurs = heirlooms.length + adoptions.length === 0;
   if (takingOver && isAllOurs) await ctx.editSelf(asTakenOver);
@@ -94,7 +100,8 @@ async function converge(ctx: Run, options: ProviderOptions, subject: Subject): P
   const { statements, reachable, ready, hitches } = judge(inputs, plan, setbacks);
   if (reachable) await publishEndpoint(ctx, inputs);
   const initialization = ready ? { provisioned: true } : inputs.status.initialization;
-  await report(ctx, { ...inputs.status, initialization }, statements);
+  const correctableFields = !ready && hitches.some(({ failed }) => failed) ? unusedFields(inputs) : undefined;
+  await report(ctx, { ...inputs.status, initialization, correctableFields }, statements);
   const retried = [...setbacks.values(), found.bastionRefusal?.outcome].find(
     (outcome) => outcome?.state === 'failed' && outcome.retry,
   );

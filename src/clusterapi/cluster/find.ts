@@ -12,8 +12,9 @@ import {
   listLoadBalancerFlavors,
   listLoadBalancerProviders,
 } from '../../openstack/services/load-balancers.ts';
-import { externalNetworks, type Network } from '../../openstack/services/networks.ts';
+import { externalNetworks, networks, type Network } from '../../openstack/services/networks.ts';
 import { lacksTags } from '../../openstack/services/neutron.ts';
+import { routers } from '../../openstack/services/routers.ts';
 import { subnets, type Subnet } from '../../openstack/services/subnets.ts';
 import { computeZones } from '../../openstack/services/zones.ts';
 import { INVALID } from '../../resources/messages.ts';
@@ -48,7 +49,7 @@ export function concerning<T>(type: ConditionType, work: Promise<T>): Promise<T>
 
 export async function find(search: Search): Promise<Found> {
   const { cloud, reader, spec, cluster } = search;
-  const [externalNetwork, networks, routing, endpoint, bastionAddress, zones, tagless] = await Promise.all([
+  const [externalNetwork, placement, routing, endpoint, bastionAddress, zones, tagless] = await Promise.all([
     concerning('NetworkReady', findExternalNetwork(search)),
     concerning('NetworkReady', findNetworks(search)),
     concerning('RouterReady', findRouting(search)),
@@ -57,7 +58,7 @@ export async function find(search: Search): Promise<Found> {
     cluster.status?.failureDomains?.length ? undefined : cloud.mirror(computeZones).read('', reader),
     Boolean(spec.tags?.length) && lacksTags(cloud.api),
   ]);
-  return { externalNetwork, ...networks, ...routing, ...endpoint, bastionAddress, zones, tagless };
+  return { externalNetwork, ...placement, ...routing, ...endpoint, bastionAddress, zones, tagless };
 }
 
 function identify({ id, name, tags }: Resource) {
@@ -110,13 +111,21 @@ async function findNetwork({ cloud, reader }: Search, asked: ReturnType<typeof p
 
 async function findBorrowedNetwork(search: Search): Promise<NetworkStatus> {
   const { cloud, reader, spec, cluster } = search;
-  const known = cluster.status?.network;
-  const { network, subnets: named } = await findNetwork(search, pinned(spec, known));
+  // Nothing can be left on a network or a subnet that has vanished, so the spec may lead to another.
+  const former = cluster.status?.network;
+  const known = former && (await cloud.mirror(networks).read(former.id, reader)) && former;
+  const read = (ids: string[]) => Promise.all(ids.map((id) => cloud.mirror(subnets).read(id, reader)));
+  const knownIds = known?.subnets?.map(({ id }) => id) ?? [];
+  const isWhole = (await read(knownIds)).every(Boolean);
+  const { network, subnets: named } = await findNetwork(
+    search,
+    pinned(spec, known && (isWhole ? known : { ...known, subnets: undefined })),
+  );
   if (named.length > 0) return networkStatus(network, named);
   // The first subnet has a meaning, so one that is added later goes last.
-  const ids = unique([...(known?.subnets ?? []).map(({ id }) => id), ...network.subnets]);
-  const read = await Promise.all(ids.map((id) => cloud.mirror(subnets).read(id, reader)));
-  const all = read.flatMap((subnet) => (subnet ? [withoutMark(subnet)] : []));
+  const all = (await read(unique([...knownIds, ...network.subnets]))).flatMap((subnet) =>
+    subnet ? [withoutMark(subnet)] : [],
+  );
   if (all.length === 0) waitFor(`Waiting for the network ${network.id} to have a subnet`);
   return networkStatus(network, all);
 }
@@ -140,7 +149,8 @@ async function findRouting(search: Search): Promise<Found> {
   const { cloud, reader, spec, cluster } = search;
   if (spec.router) {
     const id = cluster.status?.router?.id;
-    const router = await lookUpRouter(cloud, reader, id ? { id } : spec.router);
+    const isThere = id && (await cloud.mirror(routers).read(id, reader));
+    const router = await lookUpRouter(cloud, reader, isThere ? { id } : spec.router);
     const ips = router.external_gateway_info?.external_fixed_ips?.map(({ ip_address }) => ip_address);
     return { router: { ...identify(router), ips: ips?.length ? ips : undefined } };
   }

@@ -82,6 +82,20 @@ export function idOf(child: ResourceObject): string | undefined {
   return ownershipOf(child)?.id ?? child.metadata.annotations?.[ADOPT];
 }
 
+/** Whether a child has a resource, or has sent a create that may have made one. */
+export function mayExist(child: ResourceObject | undefined): boolean {
+  return child !== undefined && (idOf(child) ?? ownershipOf(child)?.attempt) !== undefined;
+}
+
+/** Whether a child has made nothing, and will make nothing as things are. */
+export function isStalled(child: ResourceObject): boolean {
+  const cause = mayExist(child) ? undefined : causeOf([child]);
+  return (
+    cause !== undefined &&
+    (cause.failed || /^Waiting for \w+\/(id|name):.+ to be created$/m.test(cause.detail))
+  );
+}
+
 /** Whether the cloud says that a child's resource does not exist. */
 export function isLost(child: KubeObject): boolean {
   const detail = causeOf([child])?.detail ?? '';

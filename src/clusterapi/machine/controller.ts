@@ -31,6 +31,7 @@ import { INVALID_MACHINE_SPEC } from '../server/spec.ts';
 import { INSTANCE_READY } from '../server/status.ts';
 import { adoptMembers, applyIngress, ingressChildren, ingressKinds, leaveIngress } from './ingress.ts';
 import {
+  corrected,
   firstServerSpec,
   ingressOf,
   isControlPlane,
@@ -91,6 +92,8 @@ async function serve(run: Run, owner: Machine): Promise<Outcome> {
   const failure = await applyServer(run, owner, findings).then(() => undefined, cloudOutcomeOf);
   const { server } = findings;
   if (failure && !server) findings.obstacle = obstacleOf(failure);
+  const mayHaveBooted = ctx.self.spec?.providerID ?? ctx.self.status?.instanceID;
+  findings.isUnused = !server && !mayHaveBooted && !isLeftByCapo(ctx.self, MACHINE_FINALIZER);
   if (failure?.state === 'failed')
     ctx.event({ type: 'Warning', reason: failure.reason, message: failure.message }, run.family.eventsTo);
 
@@ -134,9 +137,12 @@ async function applyServer(
   };
   const current = findings.server?.spec;
   findings.obstacle = current ? undefined : precondition(owner, cluster);
+  const open = findings.server?.status?.correctableFields;
+  const isNeeded = (!current || open) && !precondition(owner, cluster);
+  const fresh = cluster && isNeeded ? firstServerSpec(machine, owner, cluster) : undefined;
   const spec = current
-    ? laterServerSpec(machine, current, cluster)
-    : cluster && !findings.obstacle && firstServerSpec(machine, owner, cluster);
+    ? laterServerSpec(machine, open && fresh ? corrected(current, open, fresh) : current, cluster)
+    : fresh;
   if (!spec) return;
   // The control plane may have members to take over first.
   if (!isControlPlane(owner) || !isLeftByCapo(machine, MACHINE_FINALIZER)) await markComposed(ctx);

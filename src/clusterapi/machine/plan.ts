@@ -15,6 +15,7 @@ import {
   type OpenStackServer,
   type OpenStackServerSpec,
 } from '../api/kinds.ts';
+import { updateAt, valueAt } from '../api/paths.ts';
 import { hasApiAddress, loadBalancerOf } from '../cluster/wishes.ts';
 import { isUnseen } from '../family/causes.ts';
 import { childName, type Child } from '../family/children.ts';
@@ -58,6 +59,16 @@ export function laterServerSpec(
       allowedAddressPairs: spec.ports?.[n]?.allowedAddressPairs,
     })),
   };
+}
+
+/** A server's spec, with the fields that it says can be corrected as a new server would have them. */
+export function corrected(
+  current: OpenStackServerSpec,
+  fields: readonly string[],
+  fresh: OpenStackServerSpec,
+) {
+  const correct = (spec: unknown, path: string) => updateAt(spec, path, () => valueAt(fresh, path));
+  return fields.reduce(correct, current) as OpenStackServerSpec;
 }
 
 /** It has the machine's exact name, as the Nova server does. */

@@ -5,6 +5,7 @@ import { isDeleting, type KubeObject } from '../../kube/objects.ts';
 import type { OpenStackMachineStatus, OpenStackServer } from '../api/kinds.ts';
 import { causeOf } from '../family/causes.ts';
 import { AUTHENTICATED, DELETING, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
+import { ALL_FIELDS } from '../server/correctable.ts';
 import { INVALID_MACHINE_SPEC } from '../server/spec.ts';
 import {
   deletionVerdict,
@@ -30,13 +31,15 @@ export interface MachineFindings {
   server: OpenStackServer | undefined;
   /** Why there is no server yet. */
   obstacle?: Verdict;
+  /** Whether nothing at all has been made for the machine. */
+  isUnused?: boolean;
   /** Only for the control plane. */
   ingress?: Ingress;
 }
 
 export function machineStatus(
   before: OpenStackMachineStatus | undefined,
-  { server, obstacle, ingress }: MachineFindings,
+  { server, obstacle, ingress, isUnused }: MachineFindings,
 ): { status: OpenStackMachineStatus; statements: Statement[] } {
   const seen = server?.status;
   const wasProvisioned = before?.initialization?.provisioned === true;
@@ -58,6 +61,7 @@ export function machineStatus(
       addresses: seen?.addresses ?? before?.addresses,
       resolved: seen?.resolved ?? before?.resolved,
       resources: seen?.resources ?? before?.resources,
+      correctableFields: isUnused ? ALL_FIELDS : seen?.correctableFields,
     },
     statements: statementsOf({
       Ready: overall,

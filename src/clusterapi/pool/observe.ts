@@ -16,7 +16,7 @@ import {
   type ExternalNetworkStatus,
   type OpenStackFloatingIPPool,
 } from '../api/kinds.ts';
-import { idOf } from '../family/causes.ts';
+import { idOf, isStalled } from '../family/causes.ts';
 import { childrenOf } from '../family/children.ts';
 import { PAUSED } from '../family/labels.ts';
 import { isClusterPaused } from '../family/pause.ts';
@@ -109,10 +109,14 @@ export async function networkOf(
   { pool, children }: Books,
 ): Promise<ExternalNetworkStatus> {
   const param = pool.spec.floatingIPNetwork;
-  const known = pool.status?.floatingIPNetwork;
+  // A child that can allocate nothing may have been given a network that has since vanished.
+  const isDoubted = children.some(isStalled);
+  const known = isDoubted ? undefined : pool.status?.floatingIPNetwork;
   const agrees = (asked: string | undefined, actual: string) => !asked || asked === actual;
   if (known && agrees(param?.id, known.id) && agrees(param?.filter?.name, known.name)) return known;
-  const used = parseLookup(children[0]?.spec.resource?.floatingNetworkRef ?? '')?.text;
+  const used = parseLookup(
+    children.find((child) => !isStalled(child))?.spec.resource?.floatingNetworkRef ?? '',
+  )?.text;
   const {
     id,
     name,

@@ -7,7 +7,8 @@ import { lacksTags } from '../../openstack/services/neutron.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import type { OpenStackServer, ResolvedInstance } from '../api/kinds.ts';
 import { authenticate } from '../family/authenticate.ts';
-import type { Family } from '../family/children.ts';
+import { isStalled, mayExist } from '../family/causes.ts';
+import { isResource, type Family } from '../family/children.ts';
 import { openCloud } from '../family/identity.ts';
 import { asComposed, isLeftByCapo } from '../family/inheritance.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
@@ -15,7 +16,8 @@ import { applyAll, asV1beta1, resyncPeriodOf } from '../family/parent.ts';
 import { isAmong, removeChildren } from '../family/removal.ts';
 import type { ProviderOptions } from '../options.ts';
 import { anticipateInterfaces, nodeAddresses, readInterfaces } from './addresses.ts';
-import { everyPart, partKinds, partsOf, type Parts } from './parts.ts';
+import { unusedFields } from './correctable.ts';
+import { everyPart, partKinds, partRoles, partsOf, type Parts } from './parts.ts';
 import {
   childrenIn,
   dueChildren,
@@ -24,7 +26,7 @@ import {
   type ServerPlan,
   type SpecifiedServer,
 } from './plan.ts';
-import { associationFor, chooseTarget, claimAddress } from './pool-address.ts';
+import { associationFor, chooseTarget, claimAddress, isMissingPool } from './pool-address.ts';
 import { resolveServer } from './resolve.ts';
 import { INVALID_MACHINE_SPEC } from './spec.ts';
 import { portIdsIn, stateOf, type Findings } from './status.ts';
@@ -48,16 +50,37 @@ export async function build(ctx: Run, options: ProviderOptions, findings: Findin
   const parts = await partsOf(ctx);
   findings.addresses = await addressesOf(ctx, cloud, parts);
 
-  const [{ resolved, problems }, pool] = await Promise.all([
-    resolveServer(cloud, ctx, object, parts),
-    floatingIPPoolRef && claimAddress(ctx, floatingIPPoolRef).catch(cloudOutcomeOf),
-  ]);
-  Object.assign(findings, { resolved, problems, pool });
-  const plan = planServer(object, resolved, await traitsOf(cloud, resolved, parts));
   const instanceId = parts.server ? undefined : await knownInstanceId(ctx);
   const mayHaveLeftovers = inherited || instanceId !== undefined;
+  const unused = mayHaveLeftovers ? [] : unusedFields(object, parts);
+  const isAnyStalled = everyPart(parts).some(isStalled);
+  const open = isAnyStalled || object.status?.correctableFields ? unused : [];
+
+  const [{ resolved, problems }, pool] = await Promise.all([
+    resolveServer(cloud, ctx, object, parts, open),
+    floatingIPPoolRef && claimAddress(ctx, floatingIPPoolRef).catch(cloudOutcomeOf),
+  ]);
+  const lacksPool = typeof pool === 'object' && (await isMissingPool(ctx, floatingIPPoolRef));
+  const correctable = isAnyStalled || lacksPool || problems.length > 0 ? unused : [];
+  Object.assign(findings, { resolved, problems, pool, correctable });
+  const plan = planServer(object, resolved, await traitsOf(cloud, resolved, parts));
   const leftovers = mayHaveLeftovers ? await leftoversOf(ctx, cloud, plan, resolved) : undefined;
-  await applyAll(ctx, familyOf(object), dueChildren(plan, parts, leftovers, typeof pool === 'object'));
+  if (open.length > 0) {
+    // A child that the corrected spec has no place for must not go on to make what the former one asked for.
+    const isPlanned = isAmong(childrenIn(plan));
+    await removeChildren(
+      ctx,
+      partRoles,
+      (child) => isPlanned(child) || !isResource(child) || mayExist(child),
+    );
+  }
+  await applyAll(ctx, familyOf(object), dueChildren(plan, parts, leftovers, typeof pool === 'object')).catch(
+    (error: unknown) => {
+      // A child that the API server refuses is a mistake in the spec too.
+      findings.correctable = unused;
+      throw error;
+    },
+  );
   if (problems.length === 0) await ctx.editSelf((server) => asComposed(server, SERVER_FINALIZER));
 
   if (typeof pool !== 'string') return;

@@ -176,7 +176,7 @@ function labelsOf({ name, description, tags = [] }: ResolvedPort, { tagless }: C
   };
 }
 
-function volumeName(object: OpenStackServer, role: string): string {
+export function volumeName(object: OpenStackServer, role: string): string {
   return childName(object, `volume-${role}`);
 }
 

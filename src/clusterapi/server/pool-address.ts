@@ -3,7 +3,7 @@ import { isIPv4 } from 'node:net';
 import { unique } from '../../common/collections.ts';
 import { nameOf } from '../../engine/cache.ts';
 import { conditionOf } from '../../engine/conditions.ts';
-import type { Context } from '../../engine/controller.ts';
+import type { Context, Reads } from '../../engine/controller.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import {
   apiVersionOf,
@@ -20,7 +20,13 @@ import { INTERFACE_OWNERS, routers } from '../../openstack/services/routers.ts';
 import { WATCH_FILTER } from '../../resources/labels.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { ipAddressClaims, ipAddresses, type IPAddressClaim } from '../api/core.ts';
-import { INFRASTRUCTURE_GROUP, type IdentityRef, type OpenStackServer, type PoolRef } from '../api/kinds.ts';
+import {
+  INFRASTRUCTURE_GROUP,
+  openStackFloatingIPPools,
+  type IdentityRef,
+  type OpenStackServer,
+  type PoolRef,
+} from '../api/kinds.ts';
 import { childName, type Child } from '../family/children.ts';
 import { credentialsRefOf } from '../family/identity.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
@@ -68,6 +74,11 @@ export async function claimAddress(ctx: Context<OpenStackServer>, pool: PoolRef)
   const label = `${ipAddressClaims.kind}/${claim.metadata.name}`;
   if (!isClaimOf(ctx.self, claim)) refuse(INVALID, `${label} already exists and is not this server's`);
   const bound = claim.status?.addressRef?.name;
+  const asked = claim.spec.poolRef;
+  if (asked.kind !== pool.kind || asked.name !== pool.name) {
+    await releaseClaim(ctx);
+    waitFor(waitingFor(claim.kind, claim.metadata.name, 'deleted'));
+  }
   if (!bound) {
     const why = conditionOf(claim, 'Ready')?.message;
     waitFor(
@@ -77,6 +88,13 @@ export async function claimAddress(ctx: Context<OpenStackServer>, pool: PoolRef)
   const address =
     (await ctx.get(ipAddresses, bound)) ?? waitFor(waitingFor(ipAddresses.kind, bound, 'created'));
   return address.spec.address;
+}
+
+/** Another provider's pools cannot be read. */
+export async function isMissingPool(reads: Reads, pool: PoolRef | undefined): Promise<boolean> {
+  return (
+    pool?.kind === openStackFloatingIPPools.kind && !(await reads.get(openStackFloatingIPPools, pool.name))
+  );
 }
 
 async function createClaim(ctx: Context<OpenStackServer>, pool: PoolRef): Promise<IPAddressClaim> {

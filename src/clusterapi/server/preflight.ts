@@ -7,10 +7,10 @@ import { resourceKinds } from '../../resources/index.ts';
 import { referencesOf } from '../../resources/kind.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { parseLookup } from '../../resources/refs.ts';
-import { openStackFloatingIPPools as pools } from '../api/kinds.ts';
 import { lookUpOne } from '../lookups.ts';
 import { lookUpFlavor, lookUpImage } from './lookups.ts';
 import { childrenIn, planServer, type Part, type SpecifiedServer } from './plan.ts';
+import { isMissingPool } from './pool-address.ts';
 import { resolveServer } from './resolve.ts';
 
 /** Ends the run unless all that the spec names exists, and the image fits the flavor. Quota is not checked. */
@@ -20,8 +20,7 @@ export async function requireBuildable(cloud: Cloud, reads: Reads, server: Speci
   if (problems[0]) throw new Interruption(problems[0]);
   for (const part of childrenIn(planServer(server, resolved, { hasTrustedVif: false, tagless: true })))
     await requireTargets(cloud, reads, server, part);
-  if (pool?.kind === pools.kind && !(await reads.get(pools, pool.name)))
-    waitFor(waitingFor(pool.kind, pool.name, 'created'));
+  if (pool && (await isMissingPool(reads, pool))) waitFor(waitingFor(pool.kind, pool.name, 'created'));
 
   // An admin may name a host after the zone.
   const [zone] = availabilityZone?.split(':') ?? [];

@@ -1,4 +1,4 @@
-// Turns a server's filters into IDs, once. Status remembers them, and where a move has lost that the children do.
+// Turns a server's filters into IDs. Status remembers them, and where a move has lost that the children do.
 import { unique } from '../../common/collections.ts';
 import type { Reader } from '../../common/topics.ts';
 import type { Reads } from '../../engine/controller.ts';
@@ -22,44 +22,61 @@ export interface Resolution {
 
 type PortIds = Pick<ResolvedPort, 'networkID' | 'fixedIPs' | 'securityGroups'>;
 
-/** Each field is resolved apart from the others, so that a missing image does not hold up the ports. */
+/**
+ * Each field is resolved apart from the others, so that a missing image does not hold up the ports. Those that are
+ * `open` are looked up again, and keep their former IDs only if the cloud does not answer.
+ */
 export async function resolveServer(
   cloud: Cloud,
   reads: Reads,
   object: SpecifiedServer,
   parts?: Parts,
+  open: readonly string[] = [],
 ): Promise<Resolution> {
   const { spec, status } = object;
   const { reader } = reads;
   const problems: Outcome[] = [];
-  const attempt = <T>(lookup: Promise<T>) =>
-    lookup.catch((error: unknown) => void problems.push(cloudOutcomeOf(error)));
-  const idOf = async (given: string | undefined, lookUp: () => Promise<{ id: string }>) =>
-    given || (await attempt(lookUp()))?.id;
+  async function resolve<T>(fields: string[], former: T | undefined, lookUp: () => Promise<T>) {
+    if (former && !fields.some((field) => open.includes(field))) return former;
+    return lookUp().catch((error: unknown) => {
+      const problem = cloudOutcomeOf(error);
+      problems.push(problem);
+      return problem.state === 'failed' && problem.retry ? former : undefined;
+    });
+  }
   const known = status?.resolved;
   const booted = parts?.server?.spec.resource;
   const imageRef =
     booted?.imageRef ?? parts?.volumes.map((each) => each.spec.resource?.imageRef).find(Boolean);
   const { image, flavor, serverGroup } = spec;
-  const ports = spec.ports.map(async (options, n) => {
+  const ports = spec.ports.map((options, n) => {
     // Address pairs alone can change.
     const { allowedAddressPairs } = options;
-    const stored = known?.ports?.[n];
-    if (stored) return { ...stored, allowedAddressPairs };
-    const ids = idsIn(parts?.ports[n]) ?? (await lookUpPort(cloud, reader, options, spec.securityGroups, n));
-    return resolvedPort(object, options, n, ids);
+    const [stored, ids] = [known?.ports?.[n], idsIn(parts?.ports[n])];
+    const former = stored ? { ...stored, allowedAddressPairs } : ids && resolvedPort(object, options, n, ids);
+    return resolve(['ports', `ports.${n}`], former, async () =>
+      resolvedPort(object, options, n, await lookUpPort(cloud, reader, options, spec.securityGroups, n)),
+    );
   });
 
   const [imageID, flavorID, serverGroupID, resolvedPorts] = await Promise.all([
-    idOf(idIn(imageRef) || known?.imageID || image.id, () => lookUpImage(cloud, reads, image)),
-    idOf(idIn(booted?.flavorRef) || known?.flavorID || spec.flavorID, () =>
-      lookUpFlavor(cloud, reader, { filter: { name: flavor } }),
+    resolve(
+      ['image'],
+      idIn(imageRef) || known?.imageID,
+      async () => image.id || (await lookUpImage(cloud, reads, image)).id,
+    ),
+    resolve(
+      ['flavor'],
+      idIn(booted?.flavorRef) || known?.flavorID,
+      async () => spec.flavorID || (await lookUpFlavor(cloud, reader, { filter: { name: flavor } })).id,
     ),
     serverGroup &&
-      idOf(idIn(booted?.schedulerHints?.serverGroupRef) || known?.serverGroupID || serverGroup.id, () =>
-        lookUpServerGroup(cloud, reader, serverGroup),
+      resolve(
+        ['serverGroup'],
+        idIn(booted?.schedulerHints?.serverGroupRef) || known?.serverGroupID,
+        async () => serverGroup.id || (await lookUpServerGroup(cloud, reader, serverGroup)).id,
       ),
-    Promise.all(ports.map(attempt)),
+    Promise.all(ports),
   ]);
   const allPorts = resolvedPorts.every((port) => port !== undefined) ? resolvedPorts : undefined;
   return { resolved: { imageID, flavorID, serverGroupID, ports: allPorts }, problems };

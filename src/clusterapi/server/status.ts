@@ -3,7 +3,7 @@ import { conditionOf, type Statement } from '../../engine/conditions.ts';
 import { describe, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
 import type { NodeAddress, OpenStackServerStatus, ResolvedInstance } from '../api/kinds.ts';
-import { causeOf, idOf, isLost, isSettled } from '../family/causes.ts';
+import { causeOf, idOf, isLost, isSettled, mayExist } from '../family/causes.ts';
 import { AUTHENTICATED, DELETING, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
 import { DEPENDENCY_FAILED } from './lookups.ts';
 import { everyPart, type Parts, type ServerObject } from './parts.ts';
@@ -22,6 +22,8 @@ export interface Findings {
   resolved?: ResolvedInstance;
   /** Why some of the spec is not resolved. */
   problems?: Outcome[];
+  /** The fields that can be corrected. */
+  correctable?: string[];
   /** The pool's address, or why there is none to lend. */
   pool?: string | Outcome;
   addresses?: NodeAddress[];
@@ -45,6 +47,7 @@ export function serverStatus(
   findings: Findings,
 ): { status: OpenStackServerStatus; statements: Statement[] } {
   const { authentication, resolved, addresses } = findings;
+  const { correctable = mayExist(parts.server) ? [] : (before?.correctableFields ?? []) } = findings;
   const state = stateOf(parts.server);
   const pool = poolVerdict(parts, findings);
   const instance = state
@@ -61,6 +64,7 @@ export function serverStatus(
       instanceState: state ?? before?.instanceState,
       addresses: addresses ?? before?.addresses,
       resolved: resolved ?? before?.resolved,
+      correctableFields: correctable.length > 0 ? correctable : undefined,
       resources: hasNews ? { ports: portIds.map((id) => ({ id })) } : before?.resources,
     },
     statements: statementsOf({

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { listBy } from '../../../engine/schema.ts';
 import {
   conditions,
+  correctableFields,
   deprecated,
   flag,
   initialization,
@@ -61,6 +62,7 @@ export const failureDomain = z.object({
 export const clusterStatus = z.object({
   conditions,
   initialization,
+  correctableFields,
   ...clusterResources(stringSet),
   bastion: optional(bastionStatus, 'The bastion.'),
   failureDomains: optional(listBy(['name'], failureDomain), 'The zones that machines can be spread over.'),

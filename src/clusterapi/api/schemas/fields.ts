@@ -47,6 +47,11 @@ export const initialization = optional(
   'What Cluster API waits for before it goes on.',
 );
 
+export const correctableFields = optional(
+  stringList,
+  'The frozen fields of the spec that can be changed for now, because nothing has been made from them. They have their v1beta2 names.',
+);
+
 /** Written and read by conversion alone, and so left out of the status types. */
 export const deprecated = optional(
   z.object({

@@ -1,7 +1,7 @@
 // What a machine, a bastion and an OpenStackServer have in common: each describes one Nova server.
 import { z } from 'zod';
 import { listBy, rule, text } from '../../../engine/schema.ts';
-import { atomic, flag, integer, optional, required, string, stringSet } from './fields.ts';
+import { atomic, correctableFields, flag, integer, optional, required, string, stringSet } from './fields.ts';
 import { imageParam, securityGroupParam, serverGroupParam } from './params.ts';
 import { resolvedPort } from './ports.ts';
 
@@ -110,7 +110,7 @@ export function resolvedWith<Port extends z.ZodType>(port: Port) {
       serverGroupID: string('The ID of the server group.'),
       ports: optional(z.array(port), 'The ports to create, in order.'),
     }),
-    'The spec with its filters turned into IDs. Each is looked up once.',
+    'The spec with its filters turned into IDs. Each is kept once something has been made from it.',
   );
 }
 
@@ -133,5 +133,6 @@ export const instanceStatus = {
   instanceID: string('The ID of the server.'),
   instanceState: string('The status that Nova gives the server.'),
   addresses: optional(z.array(nodeAddress), 'Every address of the server, on every network.'),
+  correctableFields,
   ...instanceParts,
 };

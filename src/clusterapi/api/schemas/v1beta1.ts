@@ -4,7 +4,16 @@ import { conditionList } from '../../../engine/conditions.ts';
 import { rule, text } from '../../../engine/schema.ts';
 import * as status from './cluster-status.ts';
 import * as cluster from './cluster.ts';
-import { flag, initialization, optional, plainConditions, required, string, stringList } from './fields.ts';
+import {
+  correctableFields,
+  flag,
+  initialization,
+  optional,
+  plainConditions,
+  required,
+  string,
+  stringList,
+} from './fields.ts';
 import { instanceStatus, resolvedWith, withPlainFlavor } from './instance.ts';
 import * as machine from './machine.ts';
 import { portOptions, resolvedPort } from './ports.ts';
@@ -97,6 +106,7 @@ const { apiServerManagedLoadBalancer, ...resources } = status.clusterResources(s
 export const clusterStatus = z.object({
   ready: z.boolean().default(false).describe(READY),
   ...progress,
+  correctableFields,
   ...resources,
   apiServerLoadBalancer: apiServerManagedLoadBalancer,
   bastion: optional(status.bastionStatus.extend({ resolved }), 'The bastion.'),
