@@ -10,9 +10,11 @@ const kind = v1beta1(openStackClusters);
 
 /** The calls that do more than put a mark in tags or metadata. */
 function upheavals({ changes }) {
+  // The OVN provider must be told again that a pool is up.
+  const withoutRestated = (key, value) => (key === 'admin_state_up' && value ? undefined : value);
   const onlyMarks = ({ method, path, body }) =>
     ['tags', 'metadata'].includes(path.at(-1)) ||
-    (method === 'PUT' && /^\{"\w+":\{"tags":\[[^\]]*\]\}\}$/.test(JSON.stringify(body)));
+    (method === 'PUT' && /^\{"\w+":\{"tags":\[[^\]]*\]\}\}$/.test(JSON.stringify(body, withoutRestated)));
   return changes.filter((call) => !onlyMarks(call));
 }
 

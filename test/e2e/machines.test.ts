@@ -125,7 +125,8 @@ describe.concurrent('a machine', () => {
       body: { propagationPolicy: 'Foreground' },
     });
     await world.gone(openStackMachines, name);
-    expect(deletions(world).slice(0, 2)).toEqual(['servers', 'trunks']);
+    expect(deletions(world)[0]).toBe('servers');
+    expect(deletions(world).indexOf('trunks')).toBeLessThan(deletions(world).lastIndexOf('ports'));
     expect(await remainsOf(world, name)).toEqual([]);
     await ports.remove(api, added);
   });

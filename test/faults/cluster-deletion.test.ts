@@ -92,9 +92,7 @@ habit("a machine's trunk that cannot be deleted holds up its own port alone", {}
   await applyMachine(world, 'c', 'm', { ...withVolume, ports: [{ trunk: true }, {}] });
   await world.settle();
   await deleteWithout(world, 'trunks', openStackMachines, 'm');
-  expect(
-    leftovers(world)
-      .filter((each) => / m(-|$)/.test(each))
-      .sort(),
-  ).toEqual(['ports m-0', 'trunks m-0']);
+  expect(new Set(leftovers(world).filter((each) => / m(-|$)/.test(each)))).toEqual(
+    new Set(['ports m-0', 'trunks m-0']),
+  );
 });

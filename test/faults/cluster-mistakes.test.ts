@@ -57,7 +57,7 @@ habit('a bastion is given up only for one that can be built', {}, async (world) 
     [{ spec: { floatingIPPoolRef: poolRef('pol') } }, 'pol'],
     [{ availabilityZone: 'nvoa' }, 'nvoa'],
     [{ floatingIP: '198.51.100.99' }, '198.51.100.99'],
-  ]) {
+  ] as const) {
     const kept = await withBastion(mistake);
     expect([kept.status.bastion, leftovers(world)], said).toEqual([bastion, had]);
     expect(conditionOf(kept, 'Ready').status).toBe('True');
@@ -141,11 +141,9 @@ habit('a machine can be corrected until it is made, and no longer', {}, async (w
     expect(await isReady(world, openStackMachines, `m${n}`), `m${n}`).toBe(true);
     expect(await refusalsOf(world, openStackMachines, `m${n}`, { sshKeyName: 'other' })).toHaveLength(1);
   }
-  expect(
-    leftovers(world)
-      .filter((each) => each.startsWith('volumes'))
-      .sort(),
-  ).toEqual(['volumes m2-root', 'volumes m9-etcd']);
+  expect(new Set(leftovers(world).filter((each) => each.startsWith('volumes')))).toEqual(
+    new Set(['volumes m2-root', 'volumes m9-etcd']),
+  );
 });
 
 const balancer = (more) => ({ apiServer: { managedLoadBalancer: { enabled: true }, ...more } });

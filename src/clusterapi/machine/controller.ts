@@ -28,7 +28,6 @@ import { notYet, type Verdict } from '../family/verdicts.ts';
 import type { ProviderOptions } from '../options.ts';
 import { SERVER_FINALIZER } from '../server/build.ts';
 import { INVALID_MACHINE_SPEC } from '../server/spec.ts';
-import { INSTANCE_READY } from '../server/status.ts';
 import { adoptMembers, applyIngress, ingressChildren, ingressKinds, leaveIngress } from './ingress.ts';
 import {
   corrected,
