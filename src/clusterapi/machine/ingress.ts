@@ -2,12 +2,14 @@
 import type { Context } from '../../engine/controller.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { hasStatus } from '../../kube/client.ts';
+import { isDeleting } from '../../kube/objects.ts';
 import { findExactly } from '../../openstack/searches.ts';
 import { members } from '../../openstack/services/members.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
 import { UNRECOVERABLE } from '../../resources/messages.ts';
 import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { port as portKind } from '../../resources/network/port.ts';
+import type { Machine } from '../api/core.ts';
 import type { OpenStackMachine, OpenStackServer } from '../api/kinds.ts';
 import { balancedPortsOf } from '../cluster/wishes.ts';
 import { causeOf } from '../family/causes.ts';
@@ -36,6 +38,7 @@ export interface Setting {
   ctx: Context<OpenStackMachine>;
   options: ProviderOptions;
   family: Family;
+  owner: Machine | undefined;
   cluster: SpecifiedCluster;
 }
 
@@ -70,7 +73,7 @@ export async function leaveIngress(ctx: Context): Promise<string[]> {
 }
 
 async function wantedFor(setting: Setting, server: OpenStackServer): Promise<Child[]> {
-  const { ctx, cluster, options } = setting;
+  const { ctx, cluster, options, owner } = setting;
   const ingress = ingressOf(cluster.spec);
   if (!ingress || !server.spec) return [];
   const existing = await childrenOf(ctx, member);
@@ -83,13 +86,16 @@ async function wantedFor(setting: Setting, server: OpenStackServer): Promise<Chi
   }
   const seats = await seatsOf(setting);
   if (seats.length < balancedPortsOf(cluster.spec).length) waitFor(NO_POOLS);
+  // Cluster API removes a Machine's etcd member before it deletes the OpenStackMachine, and the API server then hangs.
+  // As a backup the machine gets new connections only while no other is up, which its own drain may still need.
+  const backup = (owner && isDeleting(owner)) || undefined;
   return seats.map((pool) => {
     // An adopted member keeps the subnet that CAPO gave it.
     const same = existing.find(
       ({ spec: { resource } }) => resource?.address === to.ip && resource.port === pool.port,
     );
     const subnetId = same ? same.spec.resource?.subnetRef?.slice('id:'.length) : memberSubnet(cluster, to);
-    return memberChild(ctx.self, cluster, { ...pool, address: to.ip, subnetId }, resyncPeriod);
+    return memberChild(ctx.self, cluster, { ...pool, address: to.ip, subnetId, backup }, resyncPeriod);
   });
 }
 

@@ -119,16 +119,17 @@ export interface Backend {
   name: string;
   address: string;
   subnetId: string | undefined;
+  backup?: true;
 }
 
-/** Nothing in a member can change, so one for another address is another child. */
+/** The address of a member cannot change, so one for another is another child. */
 export function memberChild(
   machine: KubeObject,
   { spec }: SpecifiedCluster,
   backend: Backend,
   resyncPeriod: string,
 ): Child {
-  const { poolId, port, name, address, subnetId } = backend;
+  const { poolId, port, name, address, subnetId, backup } = backend;
   return {
     kind: member,
     name: childName(machine, `member-${port}-${address}-${poolId}`),
@@ -143,6 +144,7 @@ export function memberChild(
         address,
         port,
         subnetRef: subnetId && `id:${subnetId}`,
+        backup,
       },
     },
   };
