@@ -1,11 +1,12 @@
 // Bundles the command line into dist/. Each `import()` becomes a chunk, which is loaded only if it is needed.
-import { rm } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 
-const outdir = process.argv[2] ?? 'dist';
+// A release asks for esbuild's record of what went into the bundle.
+const [outdir = 'dist', recordPath] = process.argv.slice(2);
 
 await rm(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { moorage: 'src/cli/main.ts' },
   outdir,
   chunkNames: 'chunks/[name]-[hash]',
@@ -22,5 +23,7 @@ await build({
   banner: {
     js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
   },
+  metafile: recordPath !== undefined,
   logLevel: 'warning',
 });
+if (recordPath) await writeFile(recordPath, JSON.stringify(metafile));

@@ -8,7 +8,7 @@ ownerId: ""
 # More flags for `moorage run`.
 args: []
 
-# No image is published: build one, and name it here. The rest go into the Deployment as they are.
+# These go into the Deployment as they are. An image at localhost is a placeholder for one that you build.
 image: localhost/moorage:0.1.0
 imagePullPolicy: IfNotPresent
 imagePullSecrets: []

@@ -37,7 +37,7 @@ ownerId: ""
 # More flags for \`moorage run\`.
 args: []
 
-# No image is published: build one, and name it here. The rest go into the Deployment as they are.
+# These go into the Deployment as they are. An image at localhost is a placeholder for one that you build.
 ${writeYaml([TUNABLE])}`;
 
 export function chartFiles(): Record<string, string> {

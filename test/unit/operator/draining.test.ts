@@ -21,7 +21,7 @@ async function serve(answer = async () => ({ body: 'ok' })) {
     drained,
     stop: () => void drain().then(drained),
     /** Returns what the reply says of its connection. */
-    async call() {
+    call: async () => {
       const [response] = await once(request({ host: '127.0.0.1', port, agent }).end(), 'response');
       await once(response.resume(), 'end');
       return response.headers.connection;
