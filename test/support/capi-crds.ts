@@ -4,7 +4,7 @@ import { customResourceDefinitions } from '../../src/engine/crd.ts';
 import { applyObject, listObjects } from '../../src/kube/verbs.ts';
 import { eventually } from './eventually.ts';
 
-function anythingGoes({ group, version, kind, plural }) {
+export function anythingGoes({ group, version, kind, plural }) {
   const openAPIV3Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
   const served = { name: version, served: true, storage: true, subresources: { status: {} } };
   return {
