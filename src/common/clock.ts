@@ -15,7 +15,8 @@ export const systemClock: Clock = {
   now: () => Date.now(),
   elapsed: () => performance.now(),
   after(ms, callback) {
-    const timer = setTimeout(callback, Math.min(ms, LONGEST_TIMEOUT));
+    // Node 24 prints a warning of a negative delay, which would be a line in the log that is not JSON.
+    const timer = setTimeout(callback, Math.min(Math.max(ms, 0), LONGEST_TIMEOUT));
     return () => clearTimeout(timer);
   },
 };
