@@ -5,7 +5,7 @@ import type { Happening } from '../../kube/events.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
 import type { Composition } from '../../resources/lifecycle/run.ts';
-import { INVALID } from '../../resources/messages.ts';
+import { INVALID, VANISHED } from '../../resources/messages.ts';
 import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { clusters } from '../api/core.ts';
 import { identityKinds, identitySecret } from './identity.ts';
@@ -37,7 +37,8 @@ function repeatEvent(ctx: Context, { type, reason, message }: Happening): void {
     kind === floatingIpAssociation.kind
       ? ['associatefloatingip', 'disassociatefloatingip']
       : [`create${kind.toLowerCase()}`, `delete${kind.toLowerCase()}`];
-  const isFailure = type === 'Warning' && /Error$|^Invalid/.test(reason);
+  // A resource that somebody else deleted was created well enough, and leaves nothing to delete.
+  const isFailure = type === 'Warning' && /Error$|^Invalid/.test(reason) && message !== VANISHED;
   const repeated = isFailure
     ? `Failed${isDeleting(ctx.self) ? remove : create}`
     : { Created: `Successful${create}`, Deleted: `Successful${remove}` }[reason];
