@@ -161,8 +161,7 @@ test('4b. it is moved back', async () => {
 test("draining a node with one of Moorage's pods fails no request", async () => {
   const hosts = async () =>
     (await workload.list('pods', '--namespace=capo-system')).map(({ spec }) => spec.nodeName);
-  const [, ...workers] = await machines(3);
-  const node = (await hosts()).find((name) => workers.some((worker) => nameOf(worker.node) === name));
+  const [node] = await hosts();
   await expectWebhooksThroughout(workload, 'drain', async () => {
     await workload.kubectl('drain', node, '--ignore-daemonsets', '--timeout=10m');
     await workload.untilDeployed();
