@@ -8,6 +8,7 @@ import { completionCommand, wordsToComplete } from './completion/commands.ts';
 import { crdsCommand } from './crds.ts';
 import { treeCommand, whyCommand } from './inspect/commands.ts';
 import { downCommand, simulateCommand, upCommand } from './local/commands.ts';
+import { migrateCommand } from './migrate/commands.ts';
 import { runCommand } from './run.ts';
 import { withoutEqualsSigns } from './shared/flags.ts';
 
@@ -24,6 +25,7 @@ program.addCommand(planCommand());
 program.addCommand(importCommand());
 program.addCommand(orphansCommand());
 program.addCommand(doctorCommand());
+program.addCommand(migrateCommand());
 program.addCommand(simulateCommand());
 program.addCommand(runCommand());
 program.addCommand(crdsCommand());

@@ -14,6 +14,7 @@ export interface ServedResource {
   namespaced: boolean;
   shortNames?: string[];
   categories?: string[];
+  storageVersionHash?: string;
 }
 
 /** Every API server has this list, so a 404 for it is somebody else's. */

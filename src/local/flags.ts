@@ -34,6 +34,8 @@ export function apiServerFlags(port: number): string[] {
     // There are no pods to find the server, and the machine may have no network at all.
     '--advertise-address=127.0.0.1',
     '--endpoint-reconciler-type=none',
+    // A webhook's Service is then reached by its endpoints. Its cluster IP would be some host on the user's network.
+    '--enable-aggregator-routing=true',
     // No controller gives namespaces the default service account that this plugin demands.
     '--disable-admission-plugins=ServiceAccount',
   ];

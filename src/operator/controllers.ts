@@ -56,7 +56,7 @@ export function allControllers(
   ].map((controller) => filtered(controller, valuesFor(controller, options)));
 }
 
-const FILTERED_BY_CAPO = [openStackClusters, openStackMachines, openStackMachineTemplates].map(
+export const FILTERED_BY_CAPO = [openStackClusters, openStackMachines, openStackMachineTemplates].map(
   ({ kind }) => kind,
 );
 

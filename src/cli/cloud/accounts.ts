@@ -3,7 +3,7 @@ import { openStackClusterIdentities, type IdentityRef } from '../../clusterapi/a
 import { credentialsRefOf } from '../../clusterapi/family/identity.ts';
 import { sortBy } from '../../common/collections.ts';
 import { hasStatus, unlessGone } from '../../kube/client.ts';
-import { secrets, type Kind, type KubeObject } from '../../kube/objects.ts';
+import { secrets, type Kind, type KubeObject, type Secret } from '../../kube/objects.ts';
 import { getObject, listObjects } from '../../kube/verbs.ts';
 import type { Credentials } from '../../openstack/connection/credentials.ts';
 import { servedKinds } from '../../operator/kinds.ts';
@@ -18,6 +18,10 @@ export interface Account {
   cloudName: string;
   region?: string;
   credentials(): Promise<Credentials>;
+}
+
+export interface StoredAccount extends Account {
+  secret(): Promise<Secret>;
 }
 
 export function credentialsRefIn({ spec }: KubeObject & { spec?: unknown }): CredentialsRef | undefined {
@@ -42,7 +46,14 @@ export async function accountsIn(cluster: Cluster): Promise<Account[]> {
       throw error;
     }
   };
-  const accounts = (await Promise.all(servedKinds.map(readable))).flat().flatMap((object) => {
+  return accountsOf(cluster, (await Promise.all(servedKinds.map(readable))).flat());
+}
+
+export function accountsOf(
+  cluster: Pick<Cluster, 'client'>,
+  objects: readonly KubeObject[],
+): StoredAccount[] {
+  const accounts = objects.flatMap((object) => {
     const ref = credentialsRefIn(object);
     return ref ? [accountOf(cluster, object.metadata.namespace, ref)] : [];
   });
@@ -53,22 +64,24 @@ export function accountOf(
   { client }: Pick<Cluster, 'client'>,
   namespace: string | undefined,
   ref: CredentialsRef,
-): Account {
+): StoredAccount {
   const { cloudName, region, secretName, clusterIdentityName: name = '' } = ref;
   const source = secretName
     ? `Secret/${namespace}/${secretName}`
     : `${openStackClusterIdentities.kind}/${name}`;
+  async function secret() {
+    const address = secretName
+      ? { namespace, name: secretName }
+      : (await getObject(client, openStackClusterIdentities, { name }))?.spec?.secretRef;
+    const found = address && (await getObject(client, secrets, address));
+    if (!found) throw new Error('its Secret does not exist');
+    return found;
+  }
   return {
     label: `${cloudName}${region ? ` (${region})` : ''} in ${source}`,
     cloudName,
     region,
-    async credentials() {
-      const address = secretName
-        ? { namespace, name: secretName }
-        : (await getObject(client, openStackClusterIdentities, { name }))?.spec?.secretRef;
-      const secret = address && (await getObject(client, secrets, address));
-      if (!secret) throw new Error('its Secret does not exist');
-      return credentialsIn(secret, ref);
-    },
+    secret,
+    credentials: async () => credentialsIn(await secret(), ref),
   };
 }

@@ -38,13 +38,13 @@ export class KeptState {
 
   constructor(cloud: string, env: NodeJS.ProcessEnv) {
     this.cloud = cloud;
-    this.directory = join(rootOf(env), PREFIX + encodeURIComponent(cloud));
+    this.directory = join(stateRoot(env), PREFIX + encodeURIComponent(cloud));
     this.#file = join(this.directory, 'state.json');
     this.#stopRequest = join(this.directory, 'stop');
   }
 
   static all(env: NodeJS.ProcessEnv): KeptState[] {
-    const names = existsSync(rootOf(env)) ? readdirSync(rootOf(env)) : [];
+    const names = existsSync(stateRoot(env)) ? readdirSync(stateRoot(env)) : [];
     return names
       .filter((name) => name.startsWith(PREFIX))
       .map((name) => new KeptState(decodeURIComponent(name.slice(PREFIX.length)), env));
@@ -111,6 +111,6 @@ export class KeptState {
   }
 }
 
-function rootOf({ XDG_STATE_HOME: xdg, HOME }: NodeJS.ProcessEnv): string {
+export function stateRoot({ XDG_STATE_HOME: xdg, HOME }: NodeJS.ProcessEnv): string {
   return join(xdg && isAbsolute(xdg) ? xdg : join(HOME || homedir(), '.local', 'state'), 'moorage');
 }

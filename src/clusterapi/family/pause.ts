@@ -16,7 +16,7 @@ export const parentKinds: readonly Kind[] = [
   openStackFloatingIPPools,
 ];
 
-function saysPaused(object: KubeObject & { spec?: { paused?: boolean } }): boolean {
+export function saysPaused(object: KubeObject & { spec?: { paused?: boolean } }): boolean {
   const isPausedItself = object.metadata.annotations?.[PAUSED] !== undefined || object.spec?.paused === true;
   return isPausedItself || isManagedElsewhere(object);
 }

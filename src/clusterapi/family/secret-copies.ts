@@ -26,6 +26,8 @@ const COPY_FINALIZER = 'moorage.dev/credentials';
 const copyName = (name: string) => `${name.slice(0, 200).replace(/\W+$/, '')}-deleted-${digest(name, 5)}`;
 const originalOf = ({ metadata }: KubeObject) => metadata.annotations?.[COPY_OF];
 
+export const isSecretCopy = (secret: KubeObject): boolean => originalOf(secret) !== undefined;
+
 /** What a deleted Secret held, while children still name it. */
 export async function copyOfSecret(ctx: Reads, name: string): Promise<Secret | undefined> {
   const copy = await ctx.secret(copyName(name));

@@ -1,3 +1,5 @@
+import type { Style, Terminal } from '../../shared/terminal.ts';
+
 export interface Finding {
   state: 'ok' | 'note' | 'warning' | 'error';
   topic: string;
@@ -17,4 +19,21 @@ export function checked(
   ifItFails: Finding['state'] = 'error',
 ): Promise<Finding[]> {
   return check.catch((error: Error) => [finding(ifItFails, topic, error.message)]);
+}
+
+const LOOKS: Record<Finding['state'], [sign: string, style: Style]> = {
+  ok: ['✓', 'green'],
+  note: ['·', 'dim'],
+  warning: ['!', 'yellow'],
+  error: ['✗', 'red'],
+};
+
+export function findingLines(findings: readonly Finding[], terminal: Terminal): string[] {
+  const widest = Math.max(...findings.map(({ topic }) => topic.length));
+  return findings.flatMap(({ state, topic, message }) => {
+    const sign = terminal.paint(...LOOKS[state]);
+    return terminal.width < 60
+      ? terminal.wrap(terminal.paint(`${topic}: ${message}`), `${sign} `)
+      : terminal.wrap(terminal.paint(message), `${sign} ${topic.padEnd(widest)}  `);
+  });
 }

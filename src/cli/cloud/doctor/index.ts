@@ -1,25 +1,18 @@
 // `moorage doctor`: the installation, and each cloud that it is asked to use.
 import { messageOf } from '../../../common/log.ts';
 import type { Cluster } from '../../shared/cluster.ts';
-import { harmlessJson, type Style, type Terminal } from '../../shared/terminal.ts';
+import { harmlessJson, type Terminal } from '../../shared/terminal.ts';
 import { processConsole, readOnlyConnector, withReadOnlyCluster } from '../access.ts';
 import { accountsIn, userAccount, type Account } from '../accounts.ts';
 import type { CloudFlags } from '../commands.ts';
 import { checkCloud } from './cloud.ts';
-import { checked, finding, type Finding } from './finding.ts';
+import { checked, finding, findingLines, type Finding } from './finding.ts';
 import { checkInstallation } from './installation.ts';
 
 interface Section {
   title: string;
   findings: Finding[];
 }
-
-const LOOKS: Record<Finding['state'], [sign: string, style: Style]> = {
-  ok: ['✓', 'green'],
-  note: ['·', 'dim'],
-  warning: ['!', 'yellow'],
-  error: ['✗', 'red'],
-};
 
 export async function doctor(flags: CloudFlags, io = processConsole()): Promise<number> {
   async function cloudSection(account: Account, cluster?: Cluster): Promise<Section> {
@@ -55,14 +48,5 @@ export async function doctor(flags: CloudFlags, io = processConsole()): Promise<
 }
 
 function linesOf({ title, findings }: Section, terminal: Terminal): string[] {
-  const widest = Math.max(...findings.map(({ topic }) => topic.length));
-  return [
-    ...terminal.wrap(terminal.paint(title, 'bold')),
-    ...findings.flatMap(({ state, topic, message }) => {
-      const sign = terminal.paint(...LOOKS[state]);
-      return terminal.width < 60
-        ? terminal.wrap(terminal.paint(`${topic}: ${message}`), `${sign} `)
-        : terminal.wrap(terminal.paint(message), `${sign} ${topic.padEnd(widest)}  `);
-    }),
-  ];
+  return [...terminal.wrap(terminal.paint(title, 'bold')), ...findingLines(findings, terminal)];
 }

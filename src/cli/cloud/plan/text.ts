@@ -34,7 +34,7 @@ export function planLines(steps: readonly Step[], demands: readonly Demand[], te
     .flatMap((block, n) => (n === 0 ? block : ['', ...block]));
 }
 
-function stepLines(step: Step, withNamespace: boolean, terminal: Terminal): string[] {
+export function stepLines(step: Step, withNamespace: boolean, terminal: Terminal): string[] {
   const { kind, namespace, name, action, id, cloudName, partOf } = step;
   const [sign, style] = LOOKS[action];
   const about = [
