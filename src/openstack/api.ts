@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
+import type { Service } from './descriptors/index.ts';
 
-export type Service = 'identity' | 'network' | 'compute' | 'volume' | 'image' | 'loadbalancer' | 'share';
+export type { Service };
 
 /** A list repeats its key; undefined is left out. */
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;

@@ -1,10 +1,10 @@
 // The peers read only `endpoint_type` of the settings that choose a cloud's endpoints. Moorage reads them all.
 import { groupBy } from '../../common/collections.ts';
-import { secretText, type KubeObject } from '../../kube/objects.ts';
 import type { KubeClient } from '../../kube/client.ts';
+import { secretText, type KubeObject } from '../../kube/objects.ts';
 import { readClouds, settingsOf } from '../../openstack/connection/clouds-file.ts';
-import { ALL_SERVICES, SERVICES } from '../../openstack/connection/services.ts';
 import { textOf } from '../../openstack/connection/untrusted.ts';
+import { ALL_SERVICES, SERVICES } from '../../openstack/descriptors/index.ts';
 import { accountsOf, type StoredAccount } from '../cloud/accounts.ts';
 import { finding, type Finding } from '../cloud/doctor/finding.ts';
 

@@ -1,7 +1,8 @@
 import type { Service } from '../api.ts';
+import { ALL_SERVICES, SERVICES } from '../descriptors/index.ts';
 import { CloudError } from '../errors.ts';
 import type { Credentials } from './credentials.ts';
-import { ALL_SERVICES, SERVICES, endpointAt, type Endpoint } from './services.ts';
+import { endpointAt, type Endpoint } from './endpoints.ts';
 import { printable, recordsOf, textOf } from './untrusted.ts';
 
 /** Where one set of credentials finds each service. */

@@ -1,8 +1,9 @@
 import { X509Certificate, createHmac, randomBytes } from 'node:crypto';
 import type { Service } from '../api.ts';
+import { ALL_SERVICES, SERVICES } from '../descriptors/index.ts';
 import { CloudError } from '../errors.ts';
 import { noSuchCloud, overlay, quoted, readClouds, settingsOf } from './clouds-file.ts';
-import { ALL_SERVICES, SERVICES, endpointAt } from './services.ts';
+import { endpointAt } from './endpoints.ts';
 import { fieldsOf, httpUrl, textOf, type Fields } from './untrusted.ts';
 
 type IdOrName = { id: string } | { name: string };

@@ -3,11 +3,11 @@ import type { Dispatcher } from 'undici';
 import type { Clock } from '../../common/clock.ts';
 import { messageOf, type Log } from '../../common/log.ts';
 import type { Service } from '../api.ts';
+import { SERVICES } from '../descriptors/index.ts';
 import { CloudError } from '../errors.ts';
 import { Deadline, unlessAborted } from './deadline.ts';
 import { transportError, type Reply } from './faults.ts';
 import type { Gate } from './gate.ts';
-import { SERVICES } from './services.ts';
 import type { Carrier } from './transport.ts';
 import { parseJson } from './untrusted.ts';
 

@@ -1,14 +1,11 @@
 import type { Query, Request } from '../api.ts';
+import { SERVICES } from '../descriptors/index.ts';
 import { CloudError, isFault } from '../errors.ts';
 import { unexpectedReply } from './faults.ts';
-import { SERVICES } from './services.ts';
 import { fieldsOf, recordsOf, textOf, type Fields } from './untrusted.ts';
 
 const MOST_PAGES = 10_000;
 const MOST_ITEMS = 200_000;
-
-/** These give no link, and do not say how long a page may be. Any that is as long as the first may be full. */
-const PAGED_BY_OFFSET = ['os-server-groups', 'share-networks'];
 
 /** Every item, or an error: a caller takes what is absent from a list for not being there. */
 export async function allPages<Item>(
@@ -17,12 +14,12 @@ export async function allPages<Item>(
   fetchPage: (query: Query) => Promise<unknown>,
 ): Promise<Item[]> {
   const { service } = request;
-  // To most releases of Keystone, `limit` is where the list ends and not the size of a page.
-  const query: Query = { ...request.query, ...(service === 'identity' && { limit: undefined }) };
-  const { name } = SERVICES[service];
+  const { name, paging = {} } = SERVICES[service];
+  const query: Query = { ...request.query, ...(paging.limitEndsList && { limit: undefined }) };
   const items: Item[] = [];
   const visited = new Set<string>();
-  const byOffset = PAGED_BY_OFFSET.includes(request.path[0] ?? '');
+  // Without a link, any page that is as long as the first may be full.
+  const byOffset = paging.byOffset?.includes(request.path[0] ?? '') ?? false;
   const ids = new Set<unknown>();
   // No cloud allows a single item to a page, so the commonest lists take one request.
   let pageSize = 2;

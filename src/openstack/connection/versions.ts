@@ -1,7 +1,8 @@
 import type { Microversion, Service } from '../api.ts';
+import { SERVICES } from '../descriptors/index.ts';
 import { CloudError } from '../errors.ts';
+import { type Endpoint } from './endpoints.ts';
 import { unexpectedReply } from './faults.ts';
-import { SERVICES, type Endpoint } from './services.ts';
 import { fieldsOf, recordsOf, textOf } from './untrusted.ts';
 
 export interface VersionRange {

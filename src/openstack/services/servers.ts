@@ -1,6 +1,7 @@
 import { isList } from '../../common/json.ts';
 import type { Api, Query } from '../api.ts';
 import { byId, hasAny, rest, type Resource, type RestCollection } from '../collection.ts';
+import { shortageIn } from '../descriptors/nova.ts';
 import { unlessMissing } from '../errors.ts';
 import { afterDescription, inMetadata } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
@@ -87,11 +88,7 @@ export function isBusy(server: Server): boolean {
   return server.status === 'BUILD' || isDeleting(server) || Boolean(server['OS-EXT-STS:task_state']);
 }
 
-/** What the fault of a server in ERROR comes down to, where that has a remedy of its own. */
-export function shortageOf({ fault }: Server): 'host' | 'quota' | undefined {
-  if (fault?.message.includes('No valid host')) return 'host';
-  return /quota|maximum number of (?!retries)/i.test(fault?.message ?? '') ? 'quota' : undefined;
-}
+export const shortageOf = ({ fault }: Server) => shortageIn(fault?.message ?? '');
 
 const list = async (api: Api, query?: Query) => (await base.list(api, query)).map(cut);
 

@@ -4,7 +4,7 @@ import { groupBy, unique } from '../../../common/collections.ts';
 import type { Api, Service } from '../../../openstack/api.ts';
 import type { Credentials } from '../../../openstack/connection/credentials.ts';
 import type { Connection, Connector, RequestRecord } from '../../../openstack/connection/index.ts';
-import { ALL_SERVICES, SERVICES } from '../../../openstack/connection/services.ts';
+import { ALL_SERVICES, SERVICES } from '../../../openstack/descriptors/index.ts';
 import { isFault } from '../../../openstack/errors.ts';
 import { readQuotas, SERVICES_WITH_QUOTAS } from '../../../openstack/quotas.ts';
 import { resourceKinds } from '../../../resources/index.ts';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../common/collections.ts';
-import { SERVICES } from '../../../openstack/connection/services.ts';
+import { SERVICES } from '../../../openstack/descriptors/index.ts';
 import { readQuotas, SERVICES_WITH_QUOTAS, type Quota } from '../../../openstack/quotas.ts';
 import type { Forecast } from '../../../resources/lifecycle/foresee.ts';
 import { orElse } from '../access.ts';

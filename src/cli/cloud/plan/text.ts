@@ -1,5 +1,5 @@
 import { groupBy, unique } from '../../../common/collections.ts';
-import { SERVICES } from '../../../openstack/connection/services.ts';
+import { SERVICES } from '../../../openstack/descriptors/index.ts';
 import type { Style, Terminal } from '../../shared/terminal.ts';
 import type { Demand } from './quota.ts';
 import type { Action, FieldChange, Step } from './steps.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readCatalog } from '../../../../src/openstack/connection/catalog.ts';
 import { parseCredentials } from '../../../../src/openstack/connection/credentials.ts';
-import { endpointAt } from '../../../../src/openstack/connection/services.ts';
+import { endpointAt } from '../../../../src/openstack/connection/endpoints.ts';
 
 const OTHER = '0123456789abcdef0123456789abcdef';
 

@@ -1,0 +1,20 @@
+import { amountsIn } from './amounts.ts';
+import type { Descriptor } from './descriptor.ts';
+
+export const neutron: Descriptor = {
+  name: 'Neutron',
+  types: ['network'],
+  version: 'v2.0',
+  errors: {
+    missingIn: ['neutron'],
+    exceptions: [
+      {
+        status: 400,
+        says: /unable to find any ip address|does not contain any ipv4 subnet/i,
+        means: 'conflict',
+      },
+      { status: 409, type: /^OverQuota$|QuotaExceeded$/, means: 'quota' },
+    ],
+  },
+  quotas: async (ask, project) => amountsIn(await ask.fields(['quotas', project, 'details'])),
+};
