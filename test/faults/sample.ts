@@ -1,19 +1,19 @@
 // How much is run. `npm test` takes a sample, `npm run test:faults` (or FAULTS=all) the whole,
-// and FAULTS_ONLY the titles that it matches.
+// and FAULTS_ONLY the titles that it matches. FAULTS_SEED chooses another sample.
 import { expect, TestRunner } from 'vitest';
 import { digest } from '../../src/common/json.ts';
 import { failuresOf } from './rig/explorer.ts';
 
-const { FAULTS, FAULTS_ONLY } = process.env;
+const { FAULTS, FAULTS_ONLY, FAULTS_SEED = '' } = process.env;
 
 export const WHOLE = FAULTS === 'all' || FAULTS_ONLY !== undefined;
 
-/** This many, spread evenly from an offset that differs from one list to the next. */
+/** This many, one from each equal stretch of the list. Which one differs from list to list, and with the seed. */
 export function spread(items, size) {
   if (items.length <= size) return items;
-  const stride = Math.floor(items.length / size);
-  const offset = parseInt(digest(items[0].title ?? items.length, 6), 16);
-  return Array.from({ length: size }, (_, n) => items[n * stride + ((offset + n) % stride)]);
+  const offset = parseInt(digest([FAULTS_SEED, items[0].title ?? items.length], 6), 16);
+  const start = (n) => Math.floor((n * items.length) / size);
+  return Array.from({ length: size }, (_, n) => items[start(n) + ((offset + n) % (start(n + 1) - start(n)))]);
 }
 
 export const sample = (items, size) => (WHOLE ? items : spread(items, size));
