@@ -203,6 +203,7 @@ test('revert goes back, however often it is interrupted', async () => {
     path: pathOf(v1beta1(openStackClusters), { namespace: world.namespace, name: 'old' }),
   });
   expect(JSON.stringify(stored.metadata.managedFields)).not.toContain('v1beta2');
+  expect(stored.metadata.managedFields).toContainEqual(expect.objectContaining({ operation: 'Apply' }));
   expect(inCloud()).toEqual(cloudBefore);
 });
 

@@ -38,13 +38,7 @@ import { progressOn, type Progress } from './progress.ts';
 import { conclude, countsOf, refuseUnlessForced } from './report.ts';
 import { isWatched } from './settings.ts';
 import { complaintOf, isWell, labelOf, tally } from './standing.ts';
-import {
-  editAll,
-  forgetUnservedWriters,
-  losingVersions,
-  neighbouringKinds,
-  withServedOwners,
-} from './versions.ts';
+import { leaveVersions } from './versions.ts';
 
 const INJECT_CA = 'cert-manager.io/inject-ca-from';
 
@@ -116,6 +110,7 @@ async function switchOver(
 
   await journal.step('store', async () => {
     for (const crd of await changingHands()) await storeAs(client, crd, storageOf(crd), progress);
+    await leaveVersions(client, await changingHands(), ours);
     await install(client, installation ?? ours, 'All');
     progress.done("The API server will take Moorage's CRDs.");
   });
@@ -123,7 +118,8 @@ async function switchOver(
     await stop(client, ['ORC', 'CAPO'], progress);
     for (const webhook of await capoWebhooks(client))
       await deleteObject(client, kindOfWebhook(webhook), webhook);
-    await release(client, await changingHands(), ours);
+    for (const crd of await changingHands())
+      await editObject(client, customResourceDefinitions, crd, withoutCaInjection);
     progress.done("Stopped ORC and CAPO, and removed CAPO's webhooks.");
   });
   await journal.step('install', async () => {
@@ -144,22 +140,10 @@ async function switchOver(
   return conclude(tally(before, after), progress);
 }
 
-/** Takes off the CRDs and their objects what would outlive the peers, and be wrong then. */
-async function release(client: KubeClient, crds: readonly Crd[], ours: readonly Crd[]): Promise<void> {
-  for (const crd of crds) {
-    // cert-manager would overwrite the authority that Moorage gives its conversion webhook.
-    await editObject(client, customResourceDefinitions, crd, (current) => {
-      const { [INJECT_CA]: _, ...annotations } = current.metadata.annotations ?? {};
-      return INJECT_CA in (current.metadata.annotations ?? {})
-        ? withMetadata(current, { annotations })
-        : current;
-    });
-  }
-  const losing = losingVersions(crds, ours);
-  if (losing.length === 0) return;
-  const kinds = [...crds.map((crd) => kindOf(crd)), ...(await neighbouringKinds(client))];
-  await editAll(client, kinds, (object) => withServedOwners(object, crds, ours));
-  for (const crd of losing) await forgetUnservedWriters(client, kindOf(crd), ours);
+/** cert-manager would overwrite the authority that Moorage gives its conversion webhook. */
+function withoutCaInjection(crd: Crd): Crd {
+  const { [INJECT_CA]: source, ...annotations } = crd.metadata.annotations ?? {};
+  return source === undefined ? crd : withMetadata(crd, { annotations });
 }
 
 function isTakenOver(object: KubeObject): boolean {

@@ -1,9 +1,17 @@
 // `moorage migrate revert`: the way back, by the copy that `apply` saved.
+import { convertedKinds } from '../../clusterapi/conversion/index.ts';
 import { isChild } from '../../clusterapi/family/labels.ts';
 import { isSecretCopy } from '../../clusterapi/family/secret-copies.ts';
 import { customResourceDefinitions } from '../../engine/crd.ts';
 import { hasStatus, type KubeClient } from '../../kube/client.ts';
-import { keyOf, secrets, withAnnotations, withMetadata, type KubeObject } from '../../kube/objects.ts';
+import {
+  keyOf,
+  secrets,
+  withAnnotations,
+  withMetadata,
+  type Kind,
+  type KubeObject,
+} from '../../kube/objects.ts';
 import { createObject, deleteObject, editObject, getObject, pathOf } from '../../kube/verbs.ts';
 import { tryWebhooks } from '../../operator/apis.ts';
 import { WEBHOOK_CONFIGURATION, webhookConfigurations } from '../../operator/webhooks/registration.ts';
@@ -24,13 +32,7 @@ import { deploymentsOf, kindOfWebhook, leaders, operatorOf, scale, stop } from '
 import { progressOn, type Progress } from './progress.ts';
 import { conclude, isInTheWay, refuseUnlessForced } from './report.ts';
 import { isWell, labelOf, tally } from './standing.ts';
-import {
-  editAll,
-  forgetUnservedWriters,
-  losingVersions,
-  neighbouringKinds,
-  withServedOwners,
-} from './versions.ts';
+import { editAll, leaveVersions, losingVersions, neighbouringKinds } from './versions.ts';
 
 export function revert({ client }: Cluster, flags: RevertFlags, io = processConsole()): Promise<number> {
   const progress = progressOn(io.out, flags.timeout);
@@ -118,6 +120,8 @@ async function switchBack(client: KubeClient, journal: Journal, progress: Progre
   const peers = journal.read('peers');
   const before = journal.read('before-revert').items.filter((object) => !isPart(object));
   const theirKinds = peers.crds.map((crd) => kindOf(crd));
+  const isConverted = ({ kind }: Kind) => convertedKinds.some((each) => each.kind === kind);
+  const clean = (object: KubeObject) => withoutTraces(object, peers);
 
   await journal.step('store', async () => {
     // Webhooks that nobody serves would refuse the writes.
@@ -142,18 +146,19 @@ async function switchBack(client: KubeClient, journal: Journal, progress: Progre
   });
   await journal.step('restore', async () => {
     const installed = await readCrds(client);
-    const kinds = [...kindsOf(installed, peers), ...(await neighbouringKinds(client))];
-    await editAll(client, kinds, (object) =>
-      withServedOwners(withoutTraces(object, peers), installed, peers.crds),
+    await leaveVersions(client, installed, peers.crds);
+    await editAll(
+      client,
+      [...theirKinds.filter((kind) => !isConverted(kind)), ...(await neighbouringKinds(client))],
+      clean,
     );
-    for (const crd of losingVersions(installed, peers.crds))
-      await forgetUnservedWriters(client, kindOf(crd), peers.crds);
     for (const crd of peers.crds) await restoreCrd(client, crd);
-    progress.done(
-      "Restored the peers' CRDs, and took Moorage's annotations, labels and finalizers off the objects.",
-    );
+    progress.done("Restored the peers' CRDs.");
   });
   await journal.step('start', () => startPeers(client, peers, progress));
+  // A write while nobody converts would make the API server forget who applied which field.
+  await progress.until(() => editAll(client, theirKinds.filter(isConverted), clean).then(() => []));
+  progress.done("Took Moorage's annotations, labels and finalizers off the objects.");
 
   const after = await objectsOf(client, theirKinds);
   journal.complete();
@@ -197,10 +202,6 @@ function withoutTraces(object: KubeObject, peers: Peers): KubeObject {
     finalizer.startsWith('openstack.k-orc.cloud/') &&
     finalizer !== resourceKindOf(object)?.finalizer &&
     !peers.finalizers[uid]?.includes(finalizer);
-  // What no peer serves keeps its record and its finalizer, and waits for Moorage's return.
-  const isLeftBehind =
-    resourceKindOf(object) && !peers.crds.some(({ spec }) => spec.names.kind === object.kind);
-  if (isLeftBehind) return object;
   return withMetadata(object, {
     labels: foreign(labels),
     annotations: foreign(annotations),

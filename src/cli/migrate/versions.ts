@@ -26,7 +26,7 @@ export async function editAll(
 }
 
 /** The garbage collector could take an owner in a version that has just gone for deleted, and delete its dependents. */
-export function withServedOwners(object: KubeObject, now: readonly Crd[], next: readonly Crd[]): KubeObject {
+function withServedOwners(object: KubeObject, now: readonly Crd[], next: readonly Crd[]): KubeObject {
   const ownerReferences = object.metadata.ownerReferences?.map((owner) => {
     const crd = crdFor(now, owner);
     const isGoing = crd && crdFor(next, owner) && !schemaFor(next, owner);
@@ -38,11 +38,7 @@ export function withServedOwners(object: KubeObject, now: readonly Crd[], next: 
 type Tracked = KubeObject & { metadata: { managedFields?: { apiVersion: string }[] } };
 
 /** A server-side apply fails on an object that records a writer in a version which is no longer served. */
-export async function forgetUnservedWriters(
-  client: KubeClient,
-  kind: Kind,
-  next: readonly Crd[],
-): Promise<void> {
+async function forgetUnservedWriters(client: KubeClient, kind: Kind, next: readonly Crd[]): Promise<void> {
   async function forget({ metadata }: KubeObject) {
     const path = pathOf(kind, metadata);
     const { managedFields = [] } = (await client.request<Tracked>({ method: 'GET', path })).metadata;
@@ -64,4 +60,17 @@ export function losingVersions(now: readonly Crd[], next: readonly Crd[]): Crd[]
     }));
     return versions.some((version) => crdFor(next, version) && !schemaFor(next, version));
   });
+}
+
+/** Call it before the CRDs `now` are replaced by `next`. */
+export async function leaveVersions(
+  client: KubeClient,
+  now: readonly Crd[],
+  next: readonly Crd[],
+): Promise<void> {
+  const losing = losingVersions(now, next);
+  if (losing.length === 0) return;
+  for (const crd of losing) await forgetUnservedWriters(client, kindOf(crd), next);
+  const kinds = [...now.map((crd) => kindOf(crd)), ...(await neighbouringKinds(client))];
+  await editAll(client, kinds, (object) => withServedOwners(object, now, next));
 }
