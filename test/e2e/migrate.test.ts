@@ -30,6 +30,8 @@ import { buildProgram } from '../support/replica.ts';
 import { World } from '../support/world.ts';
 
 const IMAGE = 'moorage.invalid/moorage:1';
+/** Nothing here restarts an operator that loses its Lease on a busy machine. */
+const PATIENT_LEASE = ['--leader-elect-lease-duration=5m', '--leader-elect-renew-deadline=4m'];
 let site, client, program, world, stopKubelet, crdsBefore, cloudBefore, directory;
 
 beforeAll(async () => {
@@ -45,7 +47,11 @@ beforeAll(async () => {
   const kube = await loadKubeConfig({ KUBECONFIG: site.kubeconfig });
   async function moorage({ args }) {
     const flags = args.slice(1).filter((flag) => !/bind-address|webhook/.test(flag));
-    const replica = await program.run(kube, [...flags, '--webhook-url=https://127.0.0.1:0']);
+    const replica = await program.run(kube, [
+      ...flags,
+      ...PATIENT_LEASE,
+      '--webhook-url=https://127.0.0.1:0',
+    ]);
     return () => replica.kill('SIGTERM');
   }
   stopKubelet = startKubelet(client, { ...peers, [IMAGE]: moorage });

@@ -198,7 +198,7 @@ async function untilTakenOver(
     return expected
       .filter((object) => !rests(object))
       .flatMap((object) => {
-        if (!isTakenOver(object)) return [`Moorage to take over ${labelOf(object)}`];
+        if (!isTakenOver(object)) return [`${labelOf(object)} to be taken over`];
         return !wasWell(object) || isWell(object)
           ? []
           : [`${labelOf(object)} to be well again (${complaintOf(object)})`];

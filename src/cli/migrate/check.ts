@@ -188,7 +188,7 @@ function stepFindings(steps: readonly Step[], objects: readonly KubeObject[]): F
       'note',
       'drift',
       steps.filter(({ drift }) => drift.length > 0),
-      ' will report drift, and stay as they are',
+      ': it will be reported, and not repaired',
     ),
     ...counted(
       'warning',

@@ -20,7 +20,7 @@ export function progressOn(out: Terminal, timeoutMs: number): Progress {
   const line = (lead: string, text: string) => out.print(out.wrap(out.paint(text), lead));
   const ofError = (error: unknown) => {
     if (error instanceof Hopeless) throw error;
-    return [`an end to this error: ${messageOf(error)}`];
+    return [`Kubernetes, which says: ${messageOf(error)}`];
   };
   return {
     say: (text) => line('', text),
