@@ -17,6 +17,7 @@ import { pathOf } from '../../src/kube/verbs.ts';
 import { readClouds } from '../../src/openstack/connection/clouds-file.ts';
 import { images } from '../../src/openstack/services/images.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
+import { securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { installApis } from '../../src/operator/apis.ts';
 import { v1beta1 } from '../support/capi.ts';
 import { installClusterApi } from '../support/capi-crds.ts';
@@ -195,6 +196,8 @@ test('revert goes back, however often it is interrupted', async () => {
   expect(out).toMatch(/Every object kept its ID: .*1 OpenStackCluster, 1 OpenStackServer.*1 Server/);
   expect([await replicas(), await peerCrds()]).toEqual([{ ORC: 1, CAPO: 1, Moorage: 0 }, crdsBefore]);
   expect(await capoWebhooks(client)).toHaveLength(1);
+  const managed = (await securityGroups.list(world.api)).filter(({ name }) => name.includes('secgroup'));
+  expect(managed.map(({ tags }) => tags)).toEqual([[], [], []]);
 
   const objects = await objectsOf(client, [secrets, ...(await readCrds(client)).map((crd) => kindOf(crd))]);
   expect(

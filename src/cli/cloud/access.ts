@@ -50,13 +50,13 @@ export function isOnThisMachine(url: string): boolean {
 }
 
 /** A Secret may be a tenant's, so it leads to this machine only if the cluster is here too. */
-export function readOnlyConnector(
+export function connector(
   { osCloud, allowNetworks = [] }: Pick<CloudFlags, 'osCloud' | 'allowNetworks'>,
   { env }: Console,
   { cluster, onRequest }: { cluster?: Cluster; onRequest?: (record: RequestRecord) => void } = {},
 ): Connector {
   const trusted = osCloud !== undefined || (cluster && isOnThisMachine(cluster.server));
-  const connect = createConnector({
+  return createConnector({
     policy: addressPolicy({
       allow: [...allowNetworks, ...(trusted ? ['127.0.0.0/8', '::1'] : [])],
       deny: [],
@@ -67,6 +67,10 @@ export function readOnlyConnector(
     proxy: proxyFromEnv(env),
     onRequest,
   });
+}
+
+export function readOnlyConnector(...settings: Parameters<typeof connector>): Connector {
+  const connect = connector(...settings);
   return (credentials) => readOnly(connect(credentials));
 }
 

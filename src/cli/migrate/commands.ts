@@ -6,7 +6,7 @@ import { outputOption } from '../shared/flags.ts';
 
 export type CheckFlags = Omit<CloudFlags, 'namespace' | 'allNamespaces'>;
 
-export interface RevertFlags extends Pick<CloudFlags, 'kubeconfig' | 'context'> {
+export interface RevertFlags extends Pick<CloudFlags, 'kubeconfig' | 'context' | 'allowNetworks'> {
   directory?: string;
   force?: boolean;
   /** In milliseconds. */
@@ -22,13 +22,15 @@ function subcommand(name: string, description: string): Command {
   return new Command(name)
     .description(description)
     .option('--kubeconfig <path>', 'the kubeconfig, in place of KUBECONFIG or ~/.kube/config')
-    .option('--context <name>', 'its context, in place of the current one');
+    .option('--context <name>', 'its context, in place of the current one')
+    .option('--allow-networks <cidrs>', 'dial these for a Secret, even if loopback or link-local', list);
 }
 
-function askingTheCloud(command: Command): Command {
-  return command
-    .option('--owner-id <id>', "Moorage's --owner-id; by default the UID of the namespace kube-system")
-    .option('--allow-networks <cidrs>', 'dial these for a Secret, even if loopback or link-local', list);
+function withOwnerId(command: Command): Command {
+  return command.option(
+    '--owner-id <id>',
+    "Moorage's --owner-id; by default the UID of the namespace kube-system",
+  );
 }
 
 function changing(command: Command): Command {
@@ -48,13 +50,13 @@ async function run<Flags extends CheckFlags>(
 }
 
 export function migrateCommand(): Command {
-  const check = askingTheCloud(
+  const check = withOwnerId(
     subcommand('check', 'Say what the switch would do, and what stands in its way. It changes nothing.'),
   )
     .addOption(outputOption('text', 'json'))
     .action(async (flags: CheckFlags) => run(flags, (await import('./check.ts')).check));
   const apply = changing(
-    askingTheCloud(subcommand('apply', 'Save a copy, stop ORC and CAPO, and let Moorage take over.')),
+    withOwnerId(subcommand('apply', 'Save a copy, stop ORC and CAPO, and let Moorage take over.')),
   )
     .option('--image <image>', "install Moorage with this image, and the peers' flags")
     .addOption(

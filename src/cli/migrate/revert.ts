@@ -13,6 +13,7 @@ import {
   type KubeObject,
 } from '../../kube/objects.ts';
 import { createObject, deleteObject, editObject, getObject, pathOf } from '../../kube/verbs.ts';
+import type { Connector } from '../../openstack/connection/index.ts';
 import { tryWebhooks } from '../../operator/apis.ts';
 import { WEBHOOK_CONFIGURATION, webhookConfigurations } from '../../operator/webhooks/registration.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
@@ -20,21 +21,24 @@ import { resourceKinds } from '../../resources/index.ts';
 import { referencesOf } from '../../resources/kind.ts';
 import { DELETE_FOR_MOVE } from '../../resources/labels.ts';
 import { parseLookup } from '../../resources/refs.ts';
-import { processConsole, type Console } from '../cloud/access.ts';
-import { finding, findingLines, type Finding } from '../cloud/doctor/finding.ts';
+import { connector, processConsole, type Console } from '../cloud/access.ts';
+import { checked, finding, findingLines, type Finding } from '../cloud/doctor/finding.ts';
 import { firstFew } from '../graph/looks.ts';
 import type { Cluster } from '../shared/cluster.ts';
 import { fieldFindings } from './check.ts';
 import type { RevertFlags } from './commands.ts';
 import { isOurs, kindOf, namesake, objectsOf, readCrds, storageOf, storeAs, type Crd } from './crds.ts';
 import { Journal, listOf, type Peers } from './journal.ts';
+import { unmarkGroups } from './marks.ts';
 import { deploymentsOf, kindOfWebhook, leaders, operatorOf, scale, stop } from './peers.ts';
 import { progressOn, type Progress } from './progress.ts';
 import { conclude, isInTheWay, refuseUnlessForced } from './report.ts';
 import { isWell, labelOf, tally } from './standing.ts';
 import { editAll, leaveVersions, losingVersions, neighbouringKinds } from './versions.ts';
 
-export function revert({ client }: Cluster, flags: RevertFlags, io = processConsole()): Promise<number> {
+export function revert(cluster: Cluster, flags: RevertFlags, io = processConsole()): Promise<number> {
+  const { client } = cluster;
+  const connect = connector(flags, io, { cluster });
   const progress = progressOn(io.out, flags.timeout);
   return Journal.with(client, { directory: flags.directory, env: io.env }, async (journal) => {
     if (!journal.direction) {
@@ -43,8 +47,8 @@ export function revert({ client }: Cluster, flags: RevertFlags, io = processCons
       );
     }
     if (journal.direction === 'revert') progress.say(`Carrying on from ${journal.directory}.`);
-    else await prepare(client, journal, flags, io, progress);
-    return switchBack(client, journal, progress);
+    else await prepare(client, connect, journal, flags, io, progress);
+    return switchBack(client, connect, journal, progress);
   });
 }
 
@@ -60,6 +64,7 @@ function kindsOf(installed: readonly Crd[], peers: Peers) {
 
 async function prepare(
   client: KubeClient,
+  connect: Connector,
   journal: Journal,
   flags: RevertFlags,
   io: Console,
@@ -74,7 +79,13 @@ async function prepare(
       { cause },
     );
   });
-  const findings = obstacles(objects, await objectsOf(client, [secrets]), installed, peers);
+  const findings = [
+    ...obstacles(objects, await objectsOf(client, [secrets]), installed, peers),
+    ...(await checked(
+      'cloud',
+      unmarkGroups(client, connect, objects, { dryRun: true }).then(() => []),
+    )),
+  ];
   io.out.print(findingLines(findings, io.out));
   refuseUnlessForced(findings, flags.force);
 
@@ -116,9 +127,15 @@ function obstacles(
   ];
 }
 
-async function switchBack(client: KubeClient, journal: Journal, progress: Progress): Promise<number> {
+async function switchBack(
+  client: KubeClient,
+  connect: Connector,
+  journal: Journal,
+  progress: Progress,
+): Promise<number> {
   const peers = journal.read('peers');
-  const before = journal.read('before-revert').items.filter((object) => !isPart(object));
+  const { items } = journal.read('before-revert');
+  const before = items.filter((object) => !isPart(object));
   const theirKinds = peers.crds.map((crd) => kindOf(crd));
   const isConverted = ({ kind }: Kind) => convertedKinds.some((each) => each.kind === kind);
   const clean = (object: KubeObject) => withoutTraces(object, peers);
@@ -155,10 +172,15 @@ async function switchBack(client: KubeClient, journal: Journal, progress: Progre
     for (const crd of peers.crds) await restoreCrd(client, crd);
     progress.done("Restored the peers' CRDs.");
   });
+  // A cloud that is away must not keep the peers from starting, so a failure here counts only the second time.
+  const unmark = () => journal.step('marks', () => unmarkGroups(client, connect, items));
+  await unmark().catch(() => {});
   await journal.step('start', () => startPeers(client, peers, progress));
   // A write while nobody converts would make the API server forget who applied which field.
   await progress.until(() => editAll(client, theirKinds.filter(isConverted), clean).then(() => []));
   progress.done("Took Moorage's annotations, labels and finalizers off the objects.");
+
+  await unmark();
 
   const after = await objectsOf(client, theirKinds);
   journal.complete();
