@@ -1,8 +1,9 @@
 import type { Kind, KubeObject } from '../../kube/objects.ts';
 import * as kinds from '../api/kinds.ts';
+import { inNewSpelling } from '../api/port-security.ts';
 import { changedFields } from './changes.ts';
 import { clusterChanges, clusterFaults } from './cluster.ts';
-import { instanceFaults } from './instance.ts';
+import { instanceFaults, serverFaults } from './instance.ts';
 import { poolFaults } from './pool.ts';
 import { refuseIf } from './refusals.ts';
 
@@ -88,9 +89,10 @@ const admitted = [
     triedOut: true,
   }),
   rulesFor(kinds.openStackServers, {
-    faults: (spec) => instanceFaults(spec, 'spec'),
+    faults: serverFaults,
     // A server follows its machine, so what can change there can change here.
-    changes: immutableExcept(['identityRef', ADDRESS_PAIRS]),
+    changes: (before, after, status) =>
+      immutableExcept(['identityRef', ADDRESS_PAIRS])(inNewSpelling(before), inNewSpelling(after), status),
     triedOut: true,
   }),
   rulesFor(kinds.openStackFloatingIPPools, { faults: poolFaults, changes: () => [] }),

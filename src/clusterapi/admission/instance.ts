@@ -1,4 +1,5 @@
 import type { OpenStackMachineSpec, OpenStackServerSpec } from '../api/kinds.ts';
+import { inNewSpelling } from '../api/port-security.ts';
 import { each, refuseEmpty, refuseIf } from './refusals.ts';
 import * as check from './values.ts';
 
@@ -52,6 +53,19 @@ export function instanceFaults(spec: OpenStackMachineSpec | OpenStackServerSpec,
       ...check.tags(options.tags, `${port}.tags`, 'Neutron'),
       ...each(options.valueSpecs, `${port}.valueSpecs`, ({ key }, item) => refuseEmpty(key, `${item}.key`)),
     ]),
+  ];
+}
+
+export function serverFaults(spec: OpenStackServerSpec): string[] {
+  return [
+    ...instanceFaults(inNewSpelling(spec), 'spec'),
+    ...each(spec.ports, 'spec.ports', ({ enablePortSecurity, disablePortSecurity }, port) =>
+      refuseIf(
+        enablePortSecurity !== undefined && enablePortSecurity === disablePortSecurity,
+        `${port}.disablePortSecurity`,
+        'contradicts enablePortSecurity: give one of the two',
+      ),
+    ),
   ];
 }
 

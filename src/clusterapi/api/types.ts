@@ -1,5 +1,6 @@
 // The stored version of every kind, as the API server returns it: with its defaults filled in.
 import type { z } from 'zod';
+import type { Condition } from '../../engine/conditions.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import type { clusterStatus } from './schemas/cluster-status.ts';
 import type { clusterSpec, clusterTemplateSpec } from './schemas/cluster.ts';
@@ -12,7 +13,8 @@ import type { serverSpec, serverStatus } from './schemas/server.ts';
 
 type Field<T, Name extends keyof T> = NonNullable<T[Name]>;
 type Item<T, Name extends keyof T> = Field<T, Name> extends (infer Element)[] ? Element : never;
-type Status<Schema> = Omit<z.infer<Schema>, 'deprecated'>;
+/** Conditions of the older form are completed as they are read. */
+type Status<Schema> = Omit<z.infer<Schema>, 'deprecated' | 'conditions'> & { conditions?: Condition[] };
 
 /** The API lets an object be created without a spec. */
 interface Resource<Spec, State = never> extends KubeObject {
@@ -54,7 +56,7 @@ export type OpenStackMachineTemplateStatus = Status<typeof machine.machineTempla
 export type OpenStackMachineTemplate = Resource<OpenStackMachineTemplateSpec, OpenStackMachineTemplateStatus>;
 
 export type OpenStackServerSpec = z.infer<typeof serverSpec>;
-export type OpenStackServerStatus = z.infer<typeof serverStatus>;
+export type OpenStackServerStatus = Status<typeof serverStatus>;
 export type OpenStackServer = Resource<OpenStackServerSpec, OpenStackServerStatus>;
 
 export type OpenStackClusterSpec = z.infer<typeof clusterSpec>;
@@ -80,7 +82,7 @@ export type OpenStackClusterTemplateSpec = z.infer<typeof clusterTemplateSpec>;
 export type OpenStackClusterTemplate = Resource<OpenStackClusterTemplateSpec>;
 
 export type OpenStackFloatingIPPoolSpec = z.infer<typeof poolSpec>;
-export type OpenStackFloatingIPPoolStatus = z.infer<typeof poolStatus>;
+export type OpenStackFloatingIPPoolStatus = Status<typeof poolStatus>;
 export type OpenStackFloatingIPPool = Resource<OpenStackFloatingIPPoolSpec, OpenStackFloatingIPPoolStatus>;
 
 export type OpenStackClusterIdentitySpec = z.infer<typeof identitySpec>;

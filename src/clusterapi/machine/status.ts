@@ -3,6 +3,7 @@ import { conditionOf, type Statement } from '../../engine/conditions.ts';
 import { describe, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
 import type { OpenStackMachineStatus, OpenStackServer } from '../api/kinds.ts';
+import { inNewSpelling } from '../api/port-security.ts';
 import { causeOf } from '../family/causes.ts';
 import { AUTHENTICATED, DELETING, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
 import { ALL_FIELDS } from '../server/correctable.ts';
@@ -59,7 +60,7 @@ export function machineStatus(
       instanceID: seen?.instanceID ?? before?.instanceID,
       instanceState: seen?.instanceState ?? before?.instanceState,
       addresses: seen?.addresses ?? before?.addresses,
-      resolved: seen?.resolved ?? before?.resolved,
+      resolved: seen?.resolved ? inNewSpelling(seen.resolved) : before?.resolved,
       resources: seen?.resources ?? before?.resources,
       correctableFields: isUnused ? ALL_FIELDS : seen?.correctableFields,
     },

@@ -6,6 +6,7 @@ import type { Cloud } from '../../openstack/clouds.ts';
 import { lacksTags } from '../../openstack/services/neutron.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import type { OpenStackServer, ResolvedInstance } from '../api/kinds.ts';
+import { inNewSpelling } from '../api/port-security.ts';
 import { authenticate } from '../family/authenticate.ts';
 import { isStalled, mayExist } from '../family/causes.ts';
 import { isResource, type Family } from '../family/children.ts';
@@ -126,7 +127,8 @@ export async function adoptForDeletion(ctx: Run, options: ProviderOptions): Prom
 }
 
 function specified(object: OpenStackServer): SpecifiedServer {
-  return { ...object, spec: object.spec ?? refuse(INVALID_MACHINE_SPEC, 'the OpenStackServer has no spec') };
+  const spec = inNewSpelling(object.spec ?? refuse(INVALID_MACHINE_SPEC, 'the OpenStackServer has no spec'));
+  return { ...object, spec };
 }
 
 /** Undefined unless the server has come up. */

@@ -7,6 +7,7 @@ import type { Cloud } from '../../openstack/clouds.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import { parseLookup } from '../../resources/refs.ts';
 import type { PortOptions, ResolvedInstance, ResolvedPort, SecurityGroupParam } from '../api/kinds.ts';
+import { inNewSpelling } from '../api/port-security.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
 import { lookUpNetwork, lookUpSecurityGroups, lookUpSubnet } from '../lookups.ts';
 import { lookUpFlavor, lookUpImage, lookUpServerGroup } from './lookups.ts';
@@ -44,7 +45,7 @@ export async function resolveServer(
       return problem.state === 'failed' && problem.retry ? former : undefined;
     });
   }
-  const known = status?.resolved;
+  const known = inNewSpelling(status?.resolved ?? {});
   const booted = parts?.server?.spec.resource;
   const imageRef =
     booted?.imageRef ?? parts?.volumes.map((each) => each.spec.resource?.imageRef).find(Boolean);

@@ -3,6 +3,7 @@ import { conditionOf, type Statement } from '../../engine/conditions.ts';
 import { describe, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
 import type { NodeAddress, OpenStackServerStatus, ResolvedInstance } from '../api/kinds.ts';
+import { inBothSpellings } from '../api/port-security.ts';
 import { causeOf, idOf, isLost, isSettled, mayExist } from '../family/causes.ts';
 import { AUTHENTICATED, DELETING, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
 import { DEPENDENCY_FAILED } from './lookups.ts';
@@ -63,7 +64,7 @@ export function serverStatus(
       instanceID: parts.server?.status?.id ?? before?.instanceID,
       instanceState: state ?? before?.instanceState,
       addresses: addresses ?? before?.addresses,
-      resolved: resolved ?? before?.resolved,
+      resolved: resolved ? inBothSpellings(resolved) : before?.resolved,
       correctableFields: correctable.length > 0 ? correctable : undefined,
       resources: hasNews ? { ports: portIds.map((id) => ({ id })) } : before?.resources,
     },

@@ -82,6 +82,18 @@ describe.each([
   });
 });
 
+test("a server's port security has two spellings, which must agree", () => {
+  const withPort = (port) => ({ ...server, ports: [port] });
+  const [older, newer] = [{ disablePortSecurity: true }, { enablePortSecurity: false }];
+  expect(create('OpenStackServer', withPort({ ...older, ...newer }))).toEqual([]);
+  expect(create('OpenStackServer', withPort({ ...older, enablePortSecurity: true }))).toEqual([
+    'spec.ports[0].disablePortSecurity',
+  ]);
+  expect(create('OpenStackServer', withPort({ ...older, securityGroups: [byName('web')] }))).toHaveLength(1);
+  expect(update('OpenStackServer', withPort(older), withPort(newer))).toEqual([]);
+  expect(update('OpenStackServer', withPort(older), withPort({}))).toHaveLength(1);
+});
+
 test('a machine takes a provider ID, and its template does not', () => {
   const spec = { ...machine, providerID: 'openstack:///1' };
   expect(update('OpenStackMachine', machine, spec)).toEqual([]);

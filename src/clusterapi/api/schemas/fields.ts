@@ -2,7 +2,7 @@
 // looser bound, so that whatever one version accepts is valid in the other. Admission refuses what cannot work.
 import { z } from 'zod';
 import { conditionList } from '../../../engine/conditions.ts';
-import { setOf } from '../../../engine/schema.ts';
+import { setOf, text } from '../../../engine/schema.ts';
 
 export function optional<S extends z.ZodType>(schema: S, description: string): z.ZodOptional<S> {
   return schema.optional().describe(description);
@@ -37,10 +37,16 @@ const CONDITIONS = 'How far each part has come, and what holds it up.';
 
 export const conditions = optional(conditionList, CONDITIONS);
 
-/** v1alpha1 and v1beta1 do not key their conditions by type. */
-export function plainConditions<S extends z.ZodType>(condition: S) {
-  return optional(z.array(condition), CONDITIONS);
-}
+/** v1alpha1 and v1beta1 do not key their conditions by type, and need no reason or message. */
+export const olderConditions = optional(
+  z.array(
+    conditionList.element.partial({ reason: true, message: true }).extend({
+      status: required('Whether it holds: True, False or Unknown.'),
+      severity: optional(text(0, 32), 'How much a False matters: Error, Warning or Info.'),
+    }),
+  ),
+  CONDITIONS,
+);
 
 export const initialization = optional(
   z.object({ provisioned: flag('Whether it has been ready at least once. Never goes back to false.') }),

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { conditionList } from '../../../engine/conditions.ts';
-import { clusterStatus } from './cluster-status.ts';
-import { integer, optional, plainConditions, stringList } from './fields.ts';
+import { clusterResources } from './cluster-status.ts';
+import { integer, olderConditions, optional, stringList } from './fields.ts';
 import { identityRef, networkParam } from './params.ts';
 
 export const poolSpec = z.object({
@@ -18,9 +17,11 @@ export const poolSpec = z.object({
 });
 
 export const poolStatus = z.object({
-  conditions: plainConditions(conditionList.element),
+  conditions: olderConditions,
   claimedIPs: stringList.default([]).describe('The addresses that a claim holds.'),
   availableIPs: stringList.default([]).describe('The addresses that wait for a claim.'),
   failedIPs: optional(stringList, 'Addresses that could not be used.'),
-  floatingIPNetwork: clusterStatus.shape.externalNetwork.describe('The network that the addresses are on.'),
+  floatingIPNetwork: clusterResources(stringList).externalNetwork.describe(
+    'The network that the addresses are on.',
+  ),
 });

@@ -33,6 +33,11 @@ const settings = {
   valueSpecs: optional(listBy(['name'], valueSpec), 'Further attributes to send when creating the port.'),
 };
 
+/** The older spelling of `enablePortSecurity`. */
+export const disablePortSecurity = flag(
+  'Turn off security groups and anti-spoofing. By default as on the network.',
+);
+
 const ipAddress = string('The address. By default Neutron picks a free one.');
 
 export const portOptions = z.object({

@@ -1,7 +1,6 @@
 // v1beta1, told as its differences from v1beta2. The conversion moves the same fields.
 import { z } from 'zod';
-import { conditionList } from '../../../engine/conditions.ts';
-import { rule, text } from '../../../engine/schema.ts';
+import { rule } from '../../../engine/schema.ts';
 import * as status from './cluster-status.ts';
 import * as cluster from './cluster.ts';
 import {
@@ -9,19 +8,16 @@ import {
   flag,
   initialization,
   optional,
-  plainConditions,
-  required,
+  olderConditions as conditions,
   string,
   stringList,
 } from './fields.ts';
 import { instanceStatus, resolvedWith, withPlainFlavor } from './instance.ts';
 import * as machine from './machine.ts';
-import { portOptions, resolvedPort } from './ports.ts';
+import { disablePortSecurity, portOptions, resolvedPort } from './ports.ts';
 
 function withDisablePortSecurity(port: z.ZodObject) {
-  return port.omit({ enablePortSecurity: true }).extend({
-    disablePortSecurity: flag('Turn off security groups and anti-spoofing. By default as on the network.'),
-  });
+  return port.omit({ enablePortSecurity: true }).extend({ disablePortSecurity });
 }
 
 export const machineSpec = withPlainFlavor({
@@ -71,13 +67,6 @@ export const clusterSpec = rule(
 
 export const machineTemplateSpec = machine.machineTemplateOf(machineSpec);
 export const clusterTemplateSpec = cluster.clusterTemplateOf(clusterSpec, {});
-
-const conditions = plainConditions(
-  conditionList.element.partial({ reason: true, message: true }).extend({
-    status: required('Whether it holds: True, False or Unknown.'),
-    severity: optional(text(0, 32), 'How much a False matters: Error, Warning or Info.'),
-  }),
-);
 
 const READY = 'Whether it has been ready at least once. Never goes back to false.';
 
