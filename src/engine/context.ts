@@ -5,7 +5,7 @@ import type { Mutex } from '../common/mutex.ts';
 import type { Reader } from '../common/topics.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Happening, RecordEvent } from '../kube/events.ts';
-import { keyOf, secrets, type Kind, type KubeObject, type ObjectOf } from '../kube/objects.ts';
+import { apiVersionOf, keyOf, secrets, type Kind, type KubeObject, type ObjectOf } from '../kube/objects.ts';
 import { createObject, deleteObject, editObject, replaceStatus } from '../kube/verbs.ts';
 import { nameOf, type Caches, type KindCache } from './cache.ts';
 import type { Context, Controller, Index, Verb } from './controller.ts';
@@ -96,15 +96,17 @@ export class RunContext implements Context {
     if (!writesStatus) throw new Error(`the controller ${name} does not declare that it writes status`);
     if (sameJson(status, this.self.status)) return;
     this.signal.throwIfAborted();
-    const reply = await replaceStatus(this.#around.client, kind, this.self, status);
-    if (reply) this.#around.caches.of(kind).informer.absorb(reply);
+    const { informer } = this.#around.caches.of(kind);
+    const reply = await replaceStatus(this.#around.client, informer.kind, this.self, status);
+    if (reply) informer.absorb(reply);
     this.#takeSelf(reply, this.self.metadata);
   }
 
   async create<K extends Kind>(kind: K, object: ObjectOf<K>): Promise<ObjectOf<K>> {
-    const cache = this.#writable(kind, 'create');
-    const created = await createObject(this.#around.client, typed(kind), object);
-    cache.informer.absorb(created);
+    const { informer } = this.#writable(kind, 'create');
+    const asServed = { ...object, apiVersion: apiVersionOf(informer.kind) };
+    const created = await createObject(this.#around.client, informer.kind, asServed);
+    informer.absorb(created);
     return created;
   }
 
@@ -114,8 +116,7 @@ export class RunContext implements Context {
   }
 
   async delete<K extends Kind>(kind: K, object: ObjectOf<K>): Promise<void> {
-    this.#writable(kind, 'delete');
-    await deleteObject(this.#around.client, kind, object);
+    await deleteObject(this.#around.client, this.#writable(kind, 'delete').informer.kind, object);
   }
 
   event(happening: Happening, about = this.self): void {
@@ -135,7 +136,7 @@ export class RunContext implements Context {
       this.signal.throwIfAborted();
       const cached = informer.get(key);
       const newest = cached && cached.metadata.uid === object.metadata.uid ? cached : object;
-      const edited = await editObject(client, kind, newest, edit);
+      const edited = await editObject(client, informer.kind, newest, edit);
       if (edited) informer.absorb(edited);
       return edited;
     });

@@ -37,7 +37,7 @@ const ALL = '';
 
 /** A cache of one kind, kept current by a watch and by our own writes. */
 export class Informer<T extends KubeObject> {
-  readonly #kind: Kind<T>;
+  #kind: Kind<T>;
   readonly #objects = new Map<string, T>();
   readonly #scopes = new Map<string, Scope>();
   readonly #listeners: ((delta: Delta<T>) => void)[] = [];
@@ -62,6 +62,11 @@ export class Informer<T extends KubeObject> {
   /** Whether the kind's CRD is there. A kind without one has no objects. */
   get isInstalled(): boolean {
     return [...this.#scopes.values()].every(({ isMissing }) => !isMissing);
+  }
+
+  /** The kind in the version that is served, once the cache has been filled. */
+  get kind(): Kind<T> {
+    return this.#kind;
   }
 
   /** The listener hears when the kind's CRD comes or goes. */
@@ -125,6 +130,7 @@ export class Informer<T extends KubeObject> {
     const position = seen.type === 'not installed' ? 0 : Number(seen.resourceVersion);
     scope.position = position;
     scope.isMissing = seen.type === 'not installed';
+    if (seen.type === 'listed') this.#kind = seen.served;
     if (seen.type === 'changed') this.#put(seen.object, false);
     else if (seen.type === 'deleted') this.#remove(keyOf(seen.object.metadata), position);
     else
@@ -152,7 +158,9 @@ export class Informer<T extends KubeObject> {
   #put(after: T, initial: boolean): void {
     const key = keyOf(after.metadata);
     const before = this.#objects.get(key);
-    if (before && versionOf(before) >= versionOf(after)) return;
+    const isConverted =
+      before?.apiVersion !== after.apiVersion && before && versionOf(before) === versionOf(after);
+    if (before && versionOf(before) >= versionOf(after) && !isConverted) return;
     this.#objects.set(key, after);
     for (const listener of this.#listeners) listener({ key, before, after, initial });
   }

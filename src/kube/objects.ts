@@ -35,6 +35,8 @@ export interface Kind<T extends KubeObject = KubeObject> {
   kind: string;
   plural: string;
   namespaced: boolean;
+  /** Versions that are alike in all that we read and write. The first that is served stands in for `version`. */
+  olderVersions?: readonly string[];
   /** Watch and cache the metadata alone. */
   metadataOnly?: boolean;
   /** Never set: it carries the type. */

@@ -64,6 +64,21 @@ export async function listObjects<T extends KubeObject>(
   }
 }
 
+/** Lists a kind in the newest of its versions that is served, and says which that is. */
+export async function listNewest<T extends KubeObject>(
+  client: KubeClient,
+  kind: Kind<T>,
+  options: ListOptions = {},
+): Promise<{ items: T[]; resourceVersion: string; served: Kind<T> }> {
+  const [version, ...olderVersions] = kind.olderVersions ?? [];
+  try {
+    return { ...(await listObjects(client, kind, options)), served: kind };
+  } catch (error) {
+    if (version === undefined || !hasStatus(error, 404)) throw error;
+    return listNewest(client, { ...kind, version, olderVersions }, options);
+  }
+}
+
 async function readPages<T extends KubeObject>(
   client: KubeClient,
   kind: Kind<T>,

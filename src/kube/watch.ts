@@ -1,10 +1,10 @@
 import { backoff, pause, type Clock } from '../common/clock.ts';
 import { hasStatus, KubeError, type KubeClient } from './client.ts';
 import type { Kind, KubeObject } from './objects.ts';
-import { acceptOf, listObjects, pathOf, tidy } from './verbs.ts';
+import { acceptOf, listNewest, pathOf, tidy } from './verbs.ts';
 
-export type Observation<T> =
-  | { type: 'listed'; items: T[]; resourceVersion: string }
+export type Observation<T extends KubeObject> =
+  | { type: 'listed'; items: T[]; resourceVersion: string; served: Kind<T> }
   | { type: 'changed' | 'deleted'; object: T; resourceVersion: string }
   | { type: 'not installed' }
   | { type: 'failed'; error: unknown };
@@ -27,25 +27,27 @@ export async function* watch<T extends KubeObject>(
 ): AsyncGenerator<Observation<T>> {
   /** Where to resume. Undefined means that a list must come first. */
   let position: string | undefined;
+  let served = kind;
   let failures = 0;
   let wasUnserved = false;
 
   while (!signal.aborted) {
     try {
       if (position === undefined) {
-        const list = await listObjects(client, kind, { namespace, signal, wasUnserved });
+        const list = await listNewest(client, kind, { namespace, signal, wasUnserved });
         wasUnserved = false;
         position = list.resourceVersion;
+        served = list.served;
         yield { type: 'listed', ...list };
       }
       const opened = clock.elapsed();
-      for await (const event of changesSince<T>(client, kind, { namespace, position, signal })) {
+      for await (const event of changesSince<T>(client, served, { namespace, position, signal })) {
         if (event.type === 'ERROR') throw new KubeError(event.object.code, event.object.message);
         failures = 0;
         position = event.object.metadata.resourceVersion ?? '';
         if (event.type === 'BOOKMARK') continue;
         const type = event.type === 'DELETED' ? 'deleted' : 'changed';
-        yield { type, object: tidy(kind, event.object), resourceVersion: position };
+        yield { type, object: tidy(served, event.object), resourceVersion: position };
       }
       if (clock.elapsed() - opened < SHORTEST_WATCH_MS)
         await pause(clock, backoff(++failures, 50, 5000), signal);

@@ -2,6 +2,8 @@
 import type { Condition } from '../../engine/conditions.ts';
 import type { Kind, KubeObject } from '../../kube/objects.ts';
 
+export const OLDEST_CLUSTER_API = '1.8';
+
 /** An object in the same namespace, in whichever version its CRD's contract label names. */
 export interface ContractRef {
   apiGroup: string;
@@ -60,7 +62,8 @@ export interface IPAddress extends KubeObject {
   };
 }
 
-const core = { group: 'cluster.x-k8s.io', version: 'v1beta2', namespaced: true };
+/** Before 1.11 Cluster API serves only v1beta1. */
+const core = { group: 'cluster.x-k8s.io', version: 'v1beta2', olderVersions: ['v1beta1'], namespaced: true };
 const ipam = { ...core, group: 'ipam.cluster.x-k8s.io' };
 
 export const clusters: Kind<Cluster> = { ...core, kind: 'Cluster', plural: 'clusters' };

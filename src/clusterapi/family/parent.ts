@@ -38,7 +38,9 @@ export function report<Status extends { conditions?: Condition[] }>(
   status: Status,
   statements: readonly Statement[],
 ): Promise<void> {
-  const at = { generation: ctx.self.metadata.generation, now: ctx.clock.now() };
+  // The conditions of Cluster API's own v1beta1 have no room for a generation.
+  const generation = ctx.self.apiVersion.endsWith('/v1beta1') ? undefined : ctx.self.metadata.generation;
+  const at = { generation, now: ctx.clock.now() };
   return ctx.writeStatus({ ...status, conditions: withConditions(status.conditions, statements, at) });
 }
 

@@ -1,5 +1,4 @@
 // Whether the cluster is ready for objects, and whether anything is looking after them.
-import { clusters } from '../../../clusterapi/api/core.ts';
 import { systemClock } from '../../../common/clock.ts';
 import { silentLog } from '../../../common/log.ts';
 import { nameOf } from '../../../engine/cache.ts';
@@ -15,10 +14,11 @@ import { firstFew } from '../../graph/looks.ts';
 import type { Cluster } from '../../shared/cluster.ts';
 import { ownerIdOf } from '../access.ts';
 import type { CloudFlags } from '../commands.ts';
+import { checkClusterApi } from './cluster-api.ts';
 import { checked, finding, type Finding } from './finding.ts';
 
 export async function checkInstallation(cluster: Cluster, flags: CloudFlags): Promise<Finding[]> {
-  const served = await discover(cluster.client, [...servedKinds, clusters]);
+  const served = await discover(cluster.client, servedKinds);
   const missing = servedKinds.filter((kind) => !served.has(kind)).map(nameOf);
   if (missing.length > 0) return [finding('error', 'CRDs', `${firstFew(missing)} are missing: ${APPLY}`)];
   const ok = (topic: string) => (message: string) => [finding('ok', topic, message)];
@@ -28,10 +28,7 @@ export async function checkInstallation(cluster: Cluster, flags: CloudFlags): Pr
     checked('operator', checkLeader(cluster), 'note'),
     checked('owner ID', ownerIdOf(flags, cluster).then(ok('owner ID')), 'note'),
   ]);
-  const capi = served.has(clusters)
-    ? finding('ok', 'Cluster API', 'installed')
-    : finding('note', 'Cluster API', 'not installed, so clusters and machines will wait');
-  return [...found.flat(), capi];
+  return [...found.flat(), await checkClusterApi(cluster.client)];
 }
 
 /** The operator's own reasons not to act. */

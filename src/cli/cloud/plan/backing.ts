@@ -4,8 +4,8 @@ import { ensure } from '../../../common/collections.ts';
 import { isRecord, mergePatch } from '../../../common/json.ts';
 import { nameOf } from '../../../engine/cache.ts';
 import { hasStatus, unlessGone, type KubeClient } from '../../../kube/client.ts';
-import { withMetadata, type Kind, type KubeObject } from '../../../kube/objects.ts';
-import { getObject, LAST_APPLIED, listObjects, pathOf, tidy } from '../../../kube/verbs.ts';
+import { apiVersionOf, withMetadata, type Kind, type KubeObject } from '../../../kube/objects.ts';
+import { getObject, LAST_APPLIED, listNewest, pathOf, tidy } from '../../../kube/verbs.ts';
 import type { Backing, Specced } from './stage.ts';
 
 const DRY_RUN = { dryRun: 'All', fieldValidation: 'Strict' };
@@ -14,14 +14,15 @@ const MERGE = 'application/merge-patch+json';
 
 export function backingOf(client: KubeClient): Backing {
   const loads = new Map<string, Promise<KubeObject[]>>();
+  const served = new Map<Kind, Kind>();
   const once = (kind: Kind, key: string, load: () => Promise<KubeObject[]>) =>
     ensure(loads, `${nameOf(kind)} ${key}`, load);
   const list = (kind: Kind, namespace?: string) =>
-    once(
-      kind,
-      namespace ?? '',
-      async () => (await unlessGone(listObjects(client, kind, { namespace })))?.items ?? [],
-    );
+    once(kind, namespace ?? '', async () => {
+      const found = await unlessGone(listNewest(client, kind, { namespace }));
+      if (found) served.set(kind, found.served);
+      return found?.items ?? [];
+    });
   return {
     load(kind, { namespace, name }) {
       if (name !== undefined && !/openstack|cluster\.x-k8s\.io$/.test(kind.group)) {
@@ -34,7 +35,9 @@ export function backingOf(client: KubeClient): Backing {
         hasStatus(error, 403) ? list(kind, namespace) : Promise.reject(error),
       );
     },
-    async admit(kind, object, stored) {
+    async admit(asked, given, stored) {
+      const kind = served.get(asked) ?? asked;
+      const object = { ...given, apiVersion: apiVersionOf(kind) };
       const reply = stored
         ? await patch(client, kind, object, MERGE, { spec: mergePatch(stored.spec, object.spec) })
         : await asNew(client, kind, object);
