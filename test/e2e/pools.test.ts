@@ -76,7 +76,10 @@ describe.concurrent('a floating IP pool', () => {
     expect(await world.get(ipAddresses, 'a')).toMatchObject({
       metadata: {
         finalizers: [ADDRESS_FINALIZER],
-        ownerReferences: [{ kind: 'IPAddressClaim', uid: metadata.uid }],
+        ownerReferences: [
+          { kind: 'IPAddressClaim', uid: metadata.uid, controller: true, blockOwnerDeletion: true },
+          { kind: pools.kind, name: 'p', controller: false, blockOwnerDeletion: true },
+        ],
       },
       spec: { prefix: 32, claimRef: { name: 'a' }, poolRef: poolRef('p') },
     });
@@ -286,9 +289,9 @@ test('a machine template tells its capacity, and passes its address pairs on', a
   await applyTemplate(undefined);
   const capacity = { cpu: '2', memory: '1536Mi', storage: '1Gi', 'ephemeral-storage': '2Gi' };
   await world.until(templates, 't', ({ status }) => expect(status.capacity).toEqual(capacity));
-  await foreign(world, images, { name, os_type: 'linux' });
+  await foreign(world, images, { name, os_type: 'linux', architecture: 'aarch64' });
   await world.until(templates, 't', ({ status }) =>
-    expect(status.nodeInfo).toEqual({ operatingSystem: 'linux' }),
+    expect(status.nodeInfo).toEqual({ operatingSystem: 'linux', architecture: 'arm64' }),
   );
 
   const cloned = {

@@ -13,6 +13,7 @@ import {
   ADDRESS_FINALIZER,
   addressOf,
   claimUidOf,
+  hasLostClaim,
   isIssuedTo,
   type Allocation,
   type Pool,
@@ -46,7 +47,7 @@ export interface Situation extends Books, Survey {
 
 export interface Settlement {
   loans: Map<string, Loan>;
-  /** Their claims have gone, and a garbage collector may be slow or absent. */
+  /** Their claims have gone, and the garbage collector leaves them to the pool. */
   abandoned: IPAddress[];
   /** Their addresses are back. */
   returned: IPAddress[];
@@ -101,7 +102,8 @@ export function settle(situation: Situation): Settlement {
     if (!isSuperseded) confirm(orphan, loan?.uid);
     if (!isDeleting(orphan)) {
       // We have seen this very claim, so its absence is not a cache's lag behind a move.
-      if (loan?.uid !== undefined && loan.uid === claimUidOf(orphan)) result.abandoned.push(orphan);
+      const wasSeen = loan?.uid !== undefined && loan.uid === claimUidOf(orphan);
+      if (wasSeen || hasLostClaim(orphan)) result.abandoned.push(orphan);
       result.waits.push(waitingFor(orphan.kind, orphan.metadata.name, 'deleted'));
     } else if (isSuperseded) {
       result.returned.push(orphan);

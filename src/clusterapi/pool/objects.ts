@@ -1,11 +1,18 @@
 // The objects around a pool: the claims on it, the IPAddresses that it issues, and its FloatingIP children.
 import { unique } from '../../common/collections.ts';
 import type { Index } from '../../engine/controller.ts';
-import { apiVersionOf, keyOf, type KubeObject, type ObjectOf } from '../../kube/objects.ts';
+import {
+  apiVersionOf,
+  controlledBy,
+  isDeleting,
+  keyOf,
+  type KubeObject,
+  type ObjectOf,
+} from '../../kube/objects.ts';
 import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
 import type { ManagedOptions } from '../../resources/envelope.ts';
 import { floatingIp } from '../../resources/network/floating-ip.ts';
-import { ipAddresses, type IPAddress, type IPAddressClaim } from '../api/core.ts';
+import { ipAddressClaims, ipAddresses, type IPAddress, type IPAddressClaim } from '../api/core.ts';
 import {
   INFRASTRUCTURE_GROUP,
   openStackFloatingIPPools,
@@ -45,23 +52,27 @@ export function clusterNameOf({ spec, metadata }: IPAddressClaim): string | unde
 }
 
 /** A restored backup may have lost it. */
-export function claimUidOf({ metadata, spec }: IPAddress): string | undefined {
-  return metadata.ownerReferences?.find(({ name }) => name === spec.claimRef.name)?.uid;
+export function claimUidOf({ metadata }: IPAddress): string | undefined {
+  return metadata.ownerReferences?.find(({ kind }) => kind === ipAddressClaims.kind)?.uid;
+}
+
+/** The garbage collector keeps what still has one owner, and takes off the reference to the other. */
+export function hasLostClaim(issued: IPAddress): boolean {
+  const isPools = issued.metadata.ownerReferences?.some(({ kind }) => kind === openStackFloatingIPPools.kind);
+  return isPools === true && claimUidOf(issued) === undefined;
 }
 
 /** Not if it was issued to an earlier claim of the same name. */
 export function isIssuedTo(issued: IPAddress, claim: IPAddressClaim): boolean {
   const { name, uid } = claim.metadata;
-  return (
-    issued.spec.claimRef.name === name &&
-    poolNameOf(issued) === poolNameOf(claim) &&
-    (claimUidOf(issued) ?? uid) === uid
-  );
+  // A claim that is deleted in the foreground loses its dependents' references before it goes.
+  const isSame = hasLostClaim(issued) ? isDeleting(claim) : (claimUidOf(issued) ?? uid) === uid;
+  return issued.spec.claimRef.name === name && poolNameOf(issued) === poolNameOf(claim) && isSame;
 }
 
-export function ipAddressFor(claim: IPAddressClaim, address: string): IPAddress {
-  const { apiVersion, kind, metadata, spec } = claim;
-  const { name, namespace, uid = '' } = metadata;
+/** Its owners are those that Cluster API's IPAM contract gives it. */
+export function ipAddressFor(claim: IPAddressClaim, address: string, pool: Pool): IPAddress {
+  const { name, namespace } = claim.metadata;
   return {
     apiVersion: apiVersionOf(ipAddresses),
     kind: ipAddresses.kind,
@@ -69,9 +80,9 @@ export function ipAddressFor(claim: IPAddressClaim, address: string): IPAddress 
       name,
       namespace,
       finalizers: [ADDRESS_FINALIZER],
-      ownerReferences: [{ apiVersion, kind, name, uid }],
+      ownerReferences: [controlledBy(claim), { ...controlledBy(pool), controller: false }],
     },
-    spec: { address, prefix: 32, claimRef: { name }, poolRef: spec.poolRef },
+    spec: { address, prefix: 32, claimRef: { name }, poolRef: claim.spec.poolRef },
   };
 }
 

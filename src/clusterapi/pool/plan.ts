@@ -110,7 +110,7 @@ function lend(
   const unserved: IPAddressClaim[] = [];
   const grant = (claim: IPAddressClaim, address: string, id: string | undefined) => {
     loans.set(address, { claim: claim.metadata.name, uid: claim.metadata.uid, id, issued: false });
-    issue.push(ipAddressFor(claim, address));
+    issue.push(ipAddressFor(claim, address, pool));
   };
   for (const claim of sortBy(open, ({ metadata }) => `${metadata.creationTimestamp} ${metadata.name}`)) {
     const promised = [...loans].find(([, loan]) => loan.claim === claim.metadata.name);

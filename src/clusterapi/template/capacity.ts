@@ -1,6 +1,7 @@
 // What a node made from a template will offer, in the forms that Kubernetes gives quantities.
 import type { Flavor } from '../../openstack/services/flavors.ts';
-import type { OpenStackMachineSpec } from '../api/kinds.ts';
+import type { Image } from '../../openstack/services/images.ts';
+import type { OpenStackMachineSpec, OpenStackMachineTemplateStatus } from '../api/kinds.ts';
 
 const MIB_PER_GIB = 1024;
 
@@ -25,4 +26,20 @@ export function capacityOf(
     cpu: String(flavor.vcpus),
     ...Object.fromEntries(present.map(([name, size]) => [name, bytes(size)])),
   };
+}
+
+/** By the names that Nova takes for each. */
+const ARCHITECTURES = [
+  ['amd64', ['x86_64', 'amd64']],
+  ['arm64', ['aarch64', 'arm64']],
+  ['s390x', ['s390x']],
+  ['ppc64le', ['ppc64le', 'ppc64el']],
+] as const;
+
+export function nodeInfoOf(image: Image): OpenStackMachineTemplateStatus['nodeInfo'] {
+  const given = [image.hw_architecture, image.architecture].find((each) => typeof each === 'string');
+  const [architecture] =
+    ARCHITECTURES.find(([, names]) => names.some((name) => name === given?.toLowerCase())) ?? [];
+  const operatingSystem = image.os_type || undefined;
+  return (operatingSystem ?? architecture) ? { operatingSystem, architecture } : undefined;
 }

@@ -23,7 +23,7 @@ import type { ProviderOptions } from '../options.ts';
 import { authenticate } from '../family/authenticate.ts';
 import { lookUpFlavor, lookUpImage } from '../server/lookups.ts';
 import { byTemplate, withPairsOf } from './address-pairs.ts';
-import { capacityOf } from './capacity.ts';
+import { capacityOf, nodeInfoOf } from './capacity.ts';
 
 type Run = Context<OpenStackMachineTemplate>;
 
@@ -80,8 +80,7 @@ async function measure(
       (verdict) => (verdicts[AUTHENTICATED] = verdict),
     );
     status.capacity = capacityOf(await lookUpFlavor(cloud, ctx.reader, spec.flavor), spec);
-    const { os_type: operatingSystem } = await lookUpImage(cloud, ctx, spec.image);
-    status.nodeInfo = operatingSystem ? { operatingSystem } : undefined;
+    status.nodeInfo = nodeInfoOf(await lookUpImage(cloud, ctx, spec.image));
     return done;
   };
   const outcome = await lookUp().catch(cloudOutcomeOf);

@@ -1,4 +1,5 @@
 // What the operator may do. The greater part follows from what its controllers declare.
+import { ipAddressClaims } from '../../clusterapi/api/core.ts';
 import { openStackClusterIdentities } from '../../clusterapi/api/kinds.ts';
 import { convertedKinds } from '../../clusterapi/conversion/index.ts';
 import { systemClock } from '../../common/clock.ts';
@@ -45,6 +46,10 @@ function grantsOf({ kind, reads, writes, writesStatus }: Controller): Grant[] {
     ...(writesStatus ? [{ kind, subresource: 'status', verbs: ['patch'] }] : []),
     // Some clusters demand this of whoever makes a child that blocks its owner's deletion.
     ...(owns ? [{ kind, subresource: 'finalizers', verbs: ['update'] }] : []),
+    // An IPAddress blocks the deletion of its claim too.
+    ...(kind === ipAddressClaims && writesStatus
+      ? [{ kind, subresource: 'finalizers', verbs: ['update'] }]
+      : []),
     ...reads.map((read) => ({ kind: read, verbs: READ })),
     ...writes.map((write) => ({ kind: write.kind, verbs: [...READ, ...write.verbs] })),
   ];

@@ -111,14 +111,18 @@ export function createApiServer(clock) {
     return next;
   }
 
-  /** Deletes, in the background, what has outlived all its owners. */
+  /** Deletes, in the background, what has outlived all its owners. What has one left loses the others. */
   function collect() {
     const all = [...collections.values()].flatMap((each) =>
       [...each.objects.values()].map((one) => [each, one]),
     );
     const living = new Set(all.map(([, { metadata }]) => metadata.uid));
     for (const [collection, object] of all) {
-      if (object.metadata.ownerReferences?.every(({ uid }) => !living.has(uid))) remove(collection, object);
+      const { ownerReferences: owners = [] } = object.metadata;
+      const ownerReferences = owners.filter(({ uid }) => living.has(uid));
+      if (ownerReferences.length === owners.length) continue;
+      if (ownerReferences.length === 0) remove(collection, object);
+      else commit(collection, 'MODIFIED', { ...object, metadata: { ...object.metadata, ownerReferences } });
     }
   }
 

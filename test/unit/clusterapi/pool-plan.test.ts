@@ -82,7 +82,8 @@ function effects(given) {
 
 describe('a pool', () => {
   const [a, b, c] = ['a', 'b', 'c'].map((name) => claim(name));
-  const issued = ipAddressFor(a, 'X');
+  const issued = ipAddressFor(a, 'X', poolWith());
+  const collected = withMetadata(issued, { ownerReferences: issued.metadata.ownerReferences.slice(1) });
   const owned = {
     loans: { X: loan('a') },
     listed: ['x'],
@@ -142,6 +143,16 @@ describe('a pool', () => {
       { ...owned, issued: [issued], claims: [claim('a', 'new')] },
       ['abandon a'],
     ],
+    [
+      'nor once the garbage collector has been at it',
+      { ...owned, issued: [collected], claims: [claim('a', 'new')] },
+      ['abandon a'],
+    ],
+    [
+      'keeps it for a claim that is deleted in the foreground',
+      { ...owned, issued: [collected], claims: [deleting(a)] },
+      [],
+    ],
     ['keeps a deleted IPAddress while its claim is there', { ...released, claims: [deleting(a)] }, []],
     ['keeps it while it is on a port', { ...released, sightings: seen(['X'], { port_id: 'port' }) }, []],
     ['deletes the address before it lets the IPAddress go', released, ['delete x']],
@@ -171,7 +182,7 @@ describe('a pool', () => {
     ['in a move, keeps a loan whose claim and IPAddress are away', { ...owned, claims: [b] }, ['create']],
     [
       'in a move, keeps an IPAddress that it sees before its claim',
-      { ...owned, issued: [ipAddressFor(claim('a', 'new'), 'X')] },
+      { ...owned, issued: [ipAddressFor(claim('a', 'new'), 'X', poolWith())] },
       [],
     ],
     ['in a move, does not issue again what has been taken away', { ...owned, claims: [a] }, []],

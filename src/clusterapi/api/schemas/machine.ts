@@ -45,7 +45,15 @@ export const machineTemplateStatus = z.object({
     'What one machine offers, so that the autoscaler can scale from zero.',
   ),
   nodeInfo: optional(
-    notEmpty(z.object({ operatingSystem: string("The image's operating system, such as `linux`.") })),
+    notEmpty(
+      z.object({
+        operatingSystem: string("The image's operating system, such as `linux`."),
+        architecture: optional(
+          z.enum(['amd64', 'arm64', 's390x', 'ppc64le']),
+          "The image's processor, as Kubernetes calls it.",
+        ),
+      }),
+    ),
     'What a node made from this template will be like.',
   ),
   deprecated,
