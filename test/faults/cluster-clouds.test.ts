@@ -24,3 +24,19 @@ habit("a server in CAPO 0.14's spelling gets no port security, and says so in bo
     port_security_enabled: false,
   });
 });
+
+habit("a cluster is ready though its router's port stays DOWN", {}, async (world) => {
+  let shown = 0;
+  const withDownPorts = async (call) => {
+    const reply = await call.perform();
+    const down = (port) =>
+      port.device_owner === 'network:router_interface' ? (shown++, { ...port, status: 'DOWN' }) : port;
+    return reply.body?.ports
+      ? { ...reply, body: { ...reply.body, ports: reply.body.ports.map(down) } }
+      : reply;
+  };
+  world.weather.call = ({ to, method }) => (to === 'cloud' && method === 'GET' ? withDownPorts : undefined);
+  await applyCluster(world, 'c', { ...managed, apiServer: { managedLoadBalancer: {} } });
+  await world.settle();
+  expect([shown > 0, await complaints(world)]).toEqual([true, []]);
+});

@@ -45,6 +45,11 @@ export function isInterface({ device_owner }: Port): boolean {
   return INTERFACE_OWNERS.includes(device_owner);
 }
 
+/** Some backends never bind an interface's port, and leave it DOWN although it routes. */
+export function isUp({ status }: RouterInterface): boolean {
+  return status === 'ACTIVE' || status === 'DOWN';
+}
+
 function keyOf({ router_id, subnet_id }: { router_id?: unknown; subnet_id?: unknown }): string {
   return [router_id, subnet_id].join('/');
 }
@@ -71,7 +76,7 @@ export const routerInterfaces: Collection<RouterInterface> = {
   gather,
   inPassing: async (api, keys) => byId(interfacesAmong(await byDevice.together(api, routersIn(keys)))),
   get: async (api, key) => (await gather(api, [key])).get(key),
-  unrest: (found) => (found && found.status !== 'ACTIVE' ? 'changing' : undefined),
+  unrest: (found) => (found && !isUp(found) ? 'changing' : undefined),
   find: () => Promise.resolve([]),
   async all(api, project_id) {
     const ids = (await routers.list(api, { project_id })).map(({ id }) => id);

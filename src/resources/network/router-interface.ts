@@ -3,7 +3,7 @@ import { immutable } from '../../engine/schema.ts';
 import { isWithin } from '../../common/ip.ts';
 import { associations, floatingIps } from '../../openstack/services/floating-ips.ts';
 import { ports } from '../../openstack/services/ports.ts';
-import { routerInterfaces } from '../../openstack/services/routers.ts';
+import { isUp, routerInterfaces } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
@@ -34,7 +34,7 @@ export const routerInterface = defineResource({
   status: z.object({}),
   observed: () => ({}),
   statusId: (found) => found.port_id,
-  available: (found) => found.status === 'ACTIVE',
+  available: isUp,
 
   async blockers({ router_id, subnet_id }, env) {
     const cidr = (await env.read(subnets, subnet_id))?.cidr ?? '';
