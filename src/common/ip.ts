@@ -29,3 +29,8 @@ export function isBefore(address: string, other: string): boolean {
   const bytes = (text: string) => Buffer.from(ipaddr.parse(text).toByteArray());
   return bytes(address).compare(bytes(other)) < 0;
 }
+
+/** Of an address or a range. */
+export function ipVersionOf(text: string): 4 | 6 {
+  return text.includes(':') ? 6 : 4;
+}

@@ -1,10 +1,8 @@
 // The releases that people run, and clouds that differ from the usual.
 import { expect } from 'vitest';
-import { openStackClusters, openStackMachines, openStackServers } from '../../src/clusterapi/api/kinds.ts';
-import { conditionOf } from '../../src/engine/conditions.ts';
-import { networks } from '../../src/openstack/services/networks.ts';
+import { openStackClusters, openStackServers } from '../../src/clusterapi/api/kinds.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
-import { applyCluster, applyMachine, identityOf } from '../support/capi.ts';
+import { applyCluster, identityOf } from '../support/capi.ts';
 import { complaints } from '../support/complaints.ts';
 import { habit } from './rig/habit.ts';
 

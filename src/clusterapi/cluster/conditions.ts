@@ -6,7 +6,7 @@ import type { OpenStackCluster } from '../api/kinds.ts';
 import { causeOf, namesNothing, waitsForSibling } from '../family/causes.ts';
 import { isResource } from '../family/children.ts';
 import { AUTHENTICATED } from '../family/verdicts.ts';
-import { admitsNobody, endpointHost, unheededCidrs } from './plan/endpoint.ts';
+import { endpointHost, unheededCidrs } from './plan/endpoint.ts';
 import type { Plan } from './plan/index.ts';
 import type { Hitch, Inputs, Step } from './plan/step.ts';
 import { isServer, roles } from './situation.ts';
@@ -70,8 +70,8 @@ function hitchOf(steps: readonly Step[], { children }: Inputs): Verdict['hitch']
 function endpointHitch(inputs: Inputs): Hitch | undefined {
   const { host, port } = inputs.spec.controlPlaneEndpoint ?? {};
   if (host && !port) return { message: 'controlPlaneEndpoint has a host and no port', failed: true };
-  if (admitsNobody(inputs))
-    return { message: `${unheededCidrs(inputs)}. Only the cluster itself can reach its API.`, failed: true };
+  const unheeded = unheededCidrs(inputs);
+  if (unheeded?.failed) return unheeded;
   if (endpointHost(inputs)) return undefined;
   const message =
     'unable to determine control plane endpoint: with no load balancer and no floating IP, ' +
@@ -108,7 +108,7 @@ export function judge(
     on('NetworkReady'),
     ...(spec.router || spec.managedSubnets?.length ? [on('RouterReady')] : []),
     on('SecurityGroupsReady'),
-    { type: 'APIEndpointReady', hitch: endpoint, note: unheededCidrs(inputs) },
+    { type: 'APIEndpointReady', hitch: endpoint, note: unheededCidrs(inputs)?.message },
   ];
   const hitches = parts.flatMap(({ hitch }) => hitch ?? []);
   const worst = hitches.find(({ failed }) => failed) ?? hitches[0];

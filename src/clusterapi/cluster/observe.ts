@@ -6,7 +6,7 @@ import type { ResourceObject } from '../../resources/envelope.ts';
 import type * as api from '../api/kinds.ts';
 import { isReleased } from '../family/children.ts';
 import { ownAddress } from './plan/addresses.ts';
-import { allowedCidrs, apiAddressOf, providerOf } from './plan/endpoint.ts';
+import { allowedCidrs, apiAddressOf } from './plan/endpoint.ts';
 import { childIn, roles, type Found, type Role, type Situation } from './situation.ts';
 import { groupsOf, hasApiAddress, hasBastionAddress, loadBalancerOf } from './wishes.ts';
 
@@ -88,11 +88,12 @@ function loadBalancer(
   const balancer = identify(child);
   if (!balancer) return before;
   const { network } = status;
+  const internalIP = child?.status?.resource?.vipAddress ?? '';
   return {
     ...balancer,
     ip: hasApiAddress(spec) ? (apiAddressOf({ ...situation, found }) ?? before?.ip ?? '') : '',
-    internalIP: child?.status?.resource?.vipAddress ?? '',
-    allowedCIDRs: providerOf(situation) === 'ovn' ? undefined : allowedCidrs(spec, status),
+    internalIP,
+    allowedCIDRs: allowedCidrs(situation, status, internalIP),
     loadBalancerNetwork: found.loadBalancerNetwork ?? (network && { ...network, tags: undefined }),
   };
 }

@@ -1,5 +1,6 @@
 // Finding what CAPO made for a cluster: by the IDs in its status, and else by the names that it gives.
 import { isIP } from 'node:net';
+import { ipVersionOf } from '../../common/ip.ts';
 import { refuse } from '../../engine/outcome.ts';
 import { hasFinalizer, withAnnotations, withFinalizer, type KubeObject } from '../../kube/objects.ts';
 import type { Collection, Resource } from '../../openstack/collection.ts';
@@ -19,7 +20,7 @@ import { isChild } from '../family/labels.ts';
 import { readAll } from '../lookups.ts';
 import { familyOf, type Run } from './children.ts';
 import type { Search } from './find.ts';
-import { interfaceEnds, ipVersionOf } from './plan/network.ts';
+import { interfaceEnds } from './plan/network.ts';
 import { byId, envelope, placeFor, step, type Step } from './plan/step.ts';
 import { childIn, nameOf, roles, type Role, type Situation } from './situation.ts';
 import { balancedPortsOf, hasApiAddress, isNamedAddress, loadBalancerOf } from './wishes.ts';

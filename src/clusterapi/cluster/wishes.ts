@@ -18,6 +18,16 @@ export function balancedPortsOf(spec: Spec): number[] {
   return balancer ? unique([apiPortOf(spec), ...(balancer.additionalPorts ?? [])]) : [];
 }
 
+/** The ports on which the control plane's machines serve the API, and whatever else is balanced. */
+export function servedPortsOf(spec: Spec): number[] {
+  if (loadBalancerOf(spec)) return balancedPortsOf(spec);
+  const { port, fixedIP } = spec.apiServer ?? {};
+  if (hasApiAddress(spec)) return unique([apiPortOf(spec), port || API_PORT]);
+  // Somebody else's endpoint may lead to any port of the machines, and most often to the usual one.
+  const isOnMachine = fixedIP && fixedIP === spec.controlPlaneEndpoint?.host;
+  return unique([API_PORT, (isOnMachine ? apiPortOf(spec) : port) || API_PORT]);
+}
+
 export function hasApiAddress({ apiServer, enableExternalNetwork }: Spec): boolean {
   return apiServer?.enableFloatingIP !== false && enableExternalNetwork !== false;
 }

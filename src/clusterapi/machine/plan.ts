@@ -1,6 +1,6 @@
 // The children of an OpenStackMachine. It reads nothing and changes nothing.
 import { isIP } from 'node:net';
-import { isWithin } from '../../common/ip.ts';
+import { ipVersionOf, isWithin } from '../../common/ip.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import type { KubeObject, ObjectOf } from '../../kube/objects.ts';
 import { member } from '../../resources/loadbalancer/member.ts';
@@ -97,7 +97,7 @@ export function ingressOf(spec: OpenStackClusterSpec) {
   return hasApiAddress(spec) ? 'floating IP' : undefined;
 }
 
-/** The machine's address on the cluster's network. Of several, it is the one that already gets the traffic. */
+/** The machine's address on the cluster's network. Of several, it is the one that already gets the traffic, or else one in the endpoint's IP version. */
 export function backendAddress(
   { status }: OpenStackCluster,
   ports: readonly (PortObject | undefined)[],
@@ -107,7 +107,8 @@ export function backendAddress(
   const candidates = addressesOn(ports).filter(({ networkId }) => networkId === network);
   const inUse = candidates.find(({ ip }) => members.some(({ spec }) => spec.resource?.address === ip));
   if (inUse) return inUse;
-  const [first] = candidates;
+  const vip = status?.apiServerManagedLoadBalancer?.internalIP ?? '';
+  const first = candidates.find(({ ip }) => ipVersionOf(ip) === ipVersionOf(vip)) ?? candidates[0];
   if (ports.some(isUnseen) || (!first && ports.includes(undefined)))
     waitFor("Waiting for the machine's ports");
   return first ?? refuse(INVALID, `the machine has no address on the cluster's network ${network}`);

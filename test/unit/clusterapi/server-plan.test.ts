@@ -113,6 +113,11 @@ describe("a control-plane machine's address", () => {
     );
   });
 
+  test("is in the load balancer's IP version", () => {
+    const status = { ...cluster.status, apiServerManagedLoadBalancer: { internalIP: 'fd00::9' } };
+    expect(backendAddress({ status }, [port('10.0.0.1'), port('fd00::1')], []).ip).toBe('fd00::1');
+  });
+
   test('is not chosen while a move has left a port without status', () => {
     expect(() => backendAddress(cluster, [{ metadata: {} }, port('10.0.0.2')], [])).toThrow(
       "Waiting for the machine's ports",

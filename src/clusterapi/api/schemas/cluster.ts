@@ -15,7 +15,7 @@ import { machineSpec } from './machine.ts';
 import { identityRef, networkParam, routerParam, subnetParam } from './params.ts';
 
 const managedSubnet = z.object({
-  cidr: required('The IPv4 range of the subnet.'),
+  cidr: required('The range of the subnet.'),
   dnsNameservers: optional(stringList, 'The name servers that DHCP hands out. Can be changed.'),
   allocationPools: optional(
     z.array(z.object({ start: required('The first address.'), end: required('The last address.') })),
@@ -55,7 +55,10 @@ const loadBalancer = z.object({
   flavor: string('The name of an Octavia flavor.'),
   availabilityZone: string('The Octavia zone of the load balancer.'),
   network: optional(networkParam, "The network of the virtual IP. By default the cluster's."),
-  subnets: optional(z.array(subnetParam), 'Subnets of that network. The virtual IP is on the first.'),
+  subnets: optional(
+    z.array(subnetParam),
+    'Subnets of that network. The virtual IP is on the first that suits it.',
+  ),
   monitor: optional(monitor, 'How members are probed. Can be changed.'),
 });
 
@@ -76,7 +79,10 @@ export function securityGroupRules(groups: z.ZodArray<typeof managedGroupName>) 
     name: required('Tells this rule from the others.'),
     description: string('The description of the rule.'),
     direction: z.enum(['ingress', 'egress']).describe('Whether it allows traffic in or out.'),
-    etherType: optional(z.enum(['IPv4', 'IPv6']), 'The IP version. It must suit `remoteIPPrefix`.'),
+    etherType: optional(
+      z.enum(['IPv4', 'IPv6']),
+      "The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.",
+    ),
     protocol: string('The IP protocol, by name or number. By default any.'),
     portRangeMin: integer('The first port, or the ICMP type.'),
     portRangeMax: integer('The last port, or the ICMP code.'),

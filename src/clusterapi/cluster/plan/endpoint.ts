@@ -1,14 +1,14 @@
 // The ways to reach the Kubernetes API: a load balancer, a floating IP, a fixed IP, or somebody else's endpoint.
-import { isIPv4 } from 'node:net';
+import { isIP } from 'node:net';
 import { unique } from '../../../common/collections.ts';
-import { canonicalCidr } from '../../../common/ip.ts';
+import { canonicalCidr, ipVersionOf, isCidr, isWithin } from '../../../common/ip.ts';
 import { ownershipOf } from '../../../resources/ownership.ts';
-import type { ManagedLoadBalancer, OpenStackClusterSpec, OpenStackClusterStatus } from '../../api/kinds.ts';
+import type { ManagedLoadBalancer, OpenStackClusterStatus, SubnetStatus } from '../../api/kinds.ts';
 import { isUnseen } from '../../family/causes.ts';
 import { childIn, nameOf, roles, type Situation } from '../situation.ts';
 import { balancedPortsOf, hasApiAddress, loadBalancerOf } from '../wishes.ts';
 import { allocation, association, ownAddress } from './addresses.ts';
-import { byId, envelope, later, step, tagsOf, type Inputs, type Step } from './step.ts';
+import { byId, envelope, later, step, tagsOf, type Hitch, type Inputs, type Step } from './step.ts';
 
 /** On the cluster: the host of its endpoint, where that is a floating IP of its own and so not the user's. */
 export const ALLOCATED_HOST = 'moorage.dev/allocated-host';
@@ -65,13 +65,20 @@ export function isPlaced(situation: Situation): boolean {
   return child !== undefined && ownershipOf(child)?.id !== undefined;
 }
 
+/** The first that can hold the virtual IP that is asked for, or take a floating IP, which is IPv4. */
+function vipSubnetAmong({ spec, found: { vipAddress } }: Inputs, subnets: readonly SubnetStatus[] = []) {
+  const suits = ({ cidr }: SubnetStatus) =>
+    vipAddress ? isWithin(vipAddress, cidr) : !hasApiAddress(spec) || ipVersionOf(cidr) === 4;
+  return (subnets.find(suits) ?? subnets[0])?.id;
+}
+
 function placeOf(inputs: Inputs): { vipNetworkRef?: string; vipSubnetRef?: string } | undefined {
   const { spec, found } = inputs;
   if (found.loadBalancerNetwork) {
-    const { id, subnets: [first] = [] } = found.loadBalancerNetwork;
-    return first ? { vipSubnetRef: byId(first.id) } : { vipNetworkRef: byId(id) };
+    const chosen = vipSubnetAmong(inputs, found.loadBalancerNetwork.subnets);
+    return chosen ? { vipSubnetRef: byId(chosen) } : { vipNetworkRef: byId(found.loadBalancerNetwork.id) };
   }
-  const id = spec.primarySubnet ? found.primarySubnetId : found.network?.subnets?.[0]?.id;
+  const id = spec.primarySubnet ? found.primarySubnetId : vipSubnetAmong(inputs, found.network?.subnets);
   if (id) return { vipSubnetRef: byId(id) };
   return spec.primarySubnet ? undefined : { vipSubnetRef: nameOf(inputs, roles.subnet) };
 }
@@ -148,41 +155,39 @@ export function providerOf(situation: Situation): string | undefined {
   return childIn(situation, roles.loadBalancer)?.status?.resource?.provider;
 }
 
-function isIPv4Range(text: string): boolean {
-  const [address = '', bits = '32', ...more] = text.split('/');
-  return isIPv4(address) && /^\d+$/.test(bits) && Number(bits) <= 32 && more.length === 0;
+/** Octavia takes only ranges in the IP version of the virtual IP. */
+function suitsVip(situation: Situation, text: string | undefined): text is string {
+  const vip = childIn(situation, roles.loadBalancer)?.status?.resource?.vipAddress ?? '';
+  return text !== undefined && (isIP(text) !== 0 || isCidr(text)) && ipVersionOf(text) === ipVersionOf(vip);
 }
 
 /** Who may connect, if not everybody: those that the spec names, and the cluster itself. */
 export function allowedCidrs(
-  spec: OpenStackClusterSpec,
+  situation: Situation,
   status: OpenStackClusterStatus,
+  vip: string,
 ): string[] | undefined {
-  const asked = loadBalancerOf(spec)?.allowedCIDRs;
-  if (!asked?.length) return undefined;
-  const subnets = status.network?.subnets ?? spec.managedSubnets ?? [];
+  const asked = loadBalancerOf(situation.spec)?.allowedCIDRs;
+  if (!asked?.length || providerOf(situation) === 'ovn') return undefined;
+  const subnets = status.network?.subnets ?? situation.spec.managedSubnets ?? [];
   const { bastion, router } = status;
   const own = [bastion?.floatingIP, bastion?.ip, ...subnets.map(({ cidr }) => cidr), ...(router?.ips ?? [])];
-  const ranges = [...asked, ...own].flatMap((text) =>
-    text && isIPv4Range(text) ? [canonicalCidr(text)] : [],
-  );
-  return unique(ranges).sort();
+  const ranges = [...asked, ...own].filter((text) => suitsVip(situation, text));
+  // An empty list would let everybody in.
+  return unique((ranges.length > 0 ? ranges : [vip]).map(canonicalCidr)).sort();
 }
 
-/** Says which of `allowedCIDRs` have no effect. */
-export function unheededCidrs(situation: Situation): string | undefined {
+/** Says which of `allowedCIDRs` have no effect, and fails if that shuts out all but the cluster itself. */
+export function unheededCidrs(situation: Situation): Hitch | undefined {
   const asked = loadBalancerOf(situation.spec)?.allowedCIDRs ?? [];
-  if (asked.length > 0 && providerOf(situation) === 'ovn') {
-    return 'allowedCIDRs has no effect, because the OVN provider cannot limit who connects';
-  }
-  const others = asked.filter((text) => !isIPv4Range(text));
-  return others.length > 0
-    ? `allowedCIDRs takes only IPv4, so these have no effect: ${others.join(', ')}`
-    : undefined;
-}
-
-/** Whether the load balancer limits who connects, and not one of `allowedCIDRs` has any effect. */
-export function admitsNobody(situation: Situation): boolean {
-  const asked = loadBalancerOf(situation.spec)?.allowedCIDRs ?? [];
-  return asked.length > 0 && providerOf(situation) !== 'ovn' && !asked.some(isIPv4Range);
+  const provider = providerOf(situation);
+  if (asked.length > 0 && provider === 'ovn')
+    return {
+      message: 'allowedCIDRs has no effect, because the OVN provider cannot limit who connects',
+      failed: false,
+    };
+  const others = asked.filter((text) => provider && !suitsVip(situation, text));
+  if (others.length === 0) return undefined;
+  const message = `allowedCIDRs takes only ranges in the load balancer's IP version, so these have no effect: ${others.join(', ')}`;
+  return { message, failed: others.length === asked.length };
 }

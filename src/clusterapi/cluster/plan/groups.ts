@@ -1,16 +1,16 @@
 // The managed security groups, with the rules that Kubernetes itself needs and those that the spec adds.
 import type { z } from 'zod';
-import { canonicalCidr } from '../../../common/ip.ts';
+import { canonicalCidr, ipVersionOf } from '../../../common/ip.ts';
 import type { ruleSchema } from '../../../resources/network/security-group-rules.ts';
 import type { ManagedGroupName as Group, SecurityGroupRuleSpec } from '../../api/kinds.ts';
 import { GROUP_DESCRIPTION } from '../names.ts';
 import { nameOf, roles } from '../situation.ts';
-import { API_PORT, groupsOf, loadBalancerOf } from '../wishes.ts';
-import { ipVersionOf } from './network.ts';
+import { groupsOf, loadBalancerOf, servedPortsOf } from '../wishes.ts';
+import { endpointHost } from './endpoint.ts';
 import { byId, envelope, impossible, neutronTags, step, type Inputs, type Step } from './step.ts';
 
 type Rule = z.input<typeof ruleSchema>;
-type Remote = Pick<Rule, 'remoteGroupRef' | 'remoteIPPrefix'>;
+type Remote = Pick<Rule, 'ethertype' | 'remoteGroupRef' | 'remoteIPPrefix'>;
 
 /** Neutron gives these to every new group. With no description they match its own, which can then stay. */
 const EGRESS: Rule[] = [
@@ -19,44 +19,68 @@ const EGRESS: Rule[] = [
 ];
 
 function ingress(description: string, from: Remote): Rule {
-  return { description, direction: 'ingress', ethertype: 'IPv4', ...from };
+  return { description, direction: 'ingress', ...from };
 }
 
-function tcp(description: string, from: Remote, min: number, max = min): Rule {
-  return { ...ingress(description, from), protocol: 'tcp', portRange: { min, max } };
+function tcp(description: string, from: Remote[], min: number, max = min): Rule[] {
+  return from.map((each) => ({ ...ingress(description, each), protocol: 'tcp', portRange: { min, max } }));
 }
 
-function nodePorts(from: Remote): Rule[] {
-  const rule = tcp('Node Port Services', from, 30000, 32767);
-  return [rule, { ...rule, protocol: 'udp' }];
+function subnetsOf({ spec, found }: Inputs): Remote[] {
+  return (found.network?.subnets ?? spec.managedSubnets ?? []).map(({ cidr }) => ({
+    ethertype: `IPv${ipVersionOf(cidr)}`,
+    remoteIPPrefix: canonicalCidr(cidr),
+  }));
 }
 
-function memberOf(inputs: Inputs, group: Group): Remote {
-  return { remoteGroupRef: nameOf(inputs, roles.group(group)) };
+const isIPv6 = ({ ethertype }: Remote) => ethertype === 'IPv6';
+
+/** In IPv4, which a machine may have on another network, and in IPv6 if the cluster's network has that. */
+function membersOf(inputs: Inputs, ...groups: Group[]): Remote[] {
+  const ethertypes = subnetsOf(inputs).some(isIPv6) ? (['IPv4', 'IPv6'] as const) : (['IPv4'] as const);
+  return ethertypes.flatMap((ethertype) =>
+    groups.map((group) => ({ ethertype, remoteGroupRef: nameOf(inputs, roles.group(group)) })),
+  );
+}
+
+/** IPv6 addresses may be public, so the world gets in by IPv6 only where that is the way to the cluster. */
+function clientsOf(inputs: Inputs, group: Group): Remote[] {
+  const { internalIP, allowedCIDRs } = inputs.status.apiServerManagedLoadBalancer ?? {};
+  const isEndpointIPv6 = ipVersionOf(internalIP || endpointHost(inputs) || '') === 6;
+  // A client that reached a machine directly would get round the load balancer's limit.
+  const isLimited =
+    group === 'controlplane' && (allowedCIDRs !== undefined || (!internalIP && loadBalancerOf(inputs.spec)));
+  if (isEndpointIPv6 && !isLimited) return [{ ethertype: 'IPv4' }, { ethertype: 'IPv6' }];
+  const own =
+    group === 'bastion' ? [] : [...subnetsOf(inputs), ...membersOf(inputs, 'controlplane', 'worker')];
+  return [{ ethertype: 'IPv4' }, ...own.filter(isIPv6)];
 }
 
 function builtInRules(inputs: Inputs, group: Group): Rule[] {
-  if (group === 'bastion') return [tcp('SSH', {}, 22)];
-  const { spec, found } = inputs;
-  const nodes = [memberOf(inputs, 'controlplane'), memberOf(inputs, 'worker')];
+  if (group === 'bastion') return tcp('SSH', clientsOf(inputs, group), 22);
+  const { spec } = inputs;
+  const nodes = membersOf(inputs, 'controlplane', 'worker');
   const allowsAll = spec.managedSecurityGroups?.allowAllInClusterTraffic;
   const common = [
-    ...nodes.map((from) =>
-      allowsAll ? ingress('In-cluster Ingress', from) : tcp('Kubelet API', from, 10250),
-    ),
-    ...(spec.bastion?.enabled ? [tcp('SSH', memberOf(inputs, 'bastion'), 22)] : []),
+    ...(allowsAll
+      ? nodes.map((from) => ingress('In-cluster Ingress', from))
+      : tcp('Kubelet API', nodes, 10250)),
+    ...(spec.bastion?.enabled ? tcp('SSH', membersOf(inputs, 'bastion'), 22) : []),
   ];
   if (group === 'worker') {
-    const cidrs = (found.network?.subnets ?? spec.managedSubnets ?? []).map(({ cidr }) =>
-      canonicalCidr(cidr),
-    );
-    const subnets = cidrs.filter((cidr) => ipVersionOf(cidr) === 4).map((cidr) => ({ remoteIPPrefix: cidr }));
-    return [...[...subnets, ...nodes].flatMap(nodePorts), ...common];
+    const nodePorts = tcp('Node Port Services', [...subnetsOf(inputs), ...nodes], 30000, 32767);
+    return [...nodePorts.flatMap((rule) => [rule, { ...rule, protocol: 'udp' }]), ...common];
   }
+  const additional = loadBalancerOf(spec)?.additionalPorts ?? [];
   return [
-    tcp('Kubernetes API', {}, API_PORT),
-    ...(loadBalancerOf(spec)?.additionalPorts ?? []).map((port) => tcp('Additional port', {}, port)),
-    ...(allowsAll ? [] : [tcp('Etcd', memberOf(inputs, group), 2379, 2380)]),
+    ...servedPortsOf(spec).flatMap((port, n) =>
+      tcp(
+        n > 0 && additional.includes(port) ? 'Additional port' : 'Kubernetes API',
+        clientsOf(inputs, group),
+        port,
+      ),
+    ),
+    ...(allowsAll ? [] : tcp('Etcd', membersOf(inputs, group), 2379, 2380)),
     ...common,
   ];
 }
@@ -69,19 +93,31 @@ function askedRules({ spec }: Inputs, group: Group): SecurityGroupRuleSpec[] {
   return [...(own ?? []), ...(asked?.clusterNodesSecurityGroupRules ?? [])];
 }
 
+/** A rule that names no IP version follows its protocol, its range, or the cluster's own groups. */
 function remotesOf(inputs: Inputs, group: Group, rule: SecurityGroupRuleSpec): Remote[] {
-  const { remoteManagedGroups: groups, remoteGroupID: id, remoteIPPrefix: prefix } = rule;
-  if (groups?.length) return groups.map((each) => memberOf(inputs, each));
-  if (id) return [id === 'self' ? memberOf(inputs, group) : { remoteGroupRef: byId(id) }];
-  return [prefix ? { remoteIPPrefix: canonicalCidr(prefix) } : {}];
+  const { remoteManagedGroups: groups = [], remoteGroupID: id, remoteIPPrefix: prefix, protocol = '' } = rule;
+  const needsIPv6 = /^(ipv6-.*|icmpv6|58)$/i.test(protocol);
+  const ethertype = rule.etherType ?? (`IPv${needsIPv6 ? 6 : ipVersionOf(prefix ?? '')}` as const);
+  const own = id === 'self' ? [group] : groups;
+  // ICMP's types have other numbers in IPv6.
+  const suitsBoth = !rule.etherType && !needsIPv6 && !(/^(icmp|1)$/i.test(protocol) && rule.portRangeMin);
+  if (own.length > 0 && suitsBoth) return membersOf(inputs, ...own);
+  if (own.length > 0)
+    return own.map((each) => ({ ethertype, remoteGroupRef: nameOf(inputs, roles.group(each)) }));
+  return [
+    {
+      ethertype,
+      remoteGroupRef: id ? byId(id) : undefined,
+      remoteIPPrefix: prefix ? canonicalCidr(prefix) : undefined,
+    },
+  ];
 }
 
-function trafficOf(rule: SecurityGroupRuleSpec): Rule {
+function trafficOf(rule: SecurityGroupRuleSpec): Omit<Rule, keyof Remote> {
   const { portRangeMin: min, portRangeMax: max } = rule;
   return {
     description: rule.description || undefined,
     direction: rule.direction,
-    ethertype: rule.etherType ?? `IPv${ipVersionOf(rule.remoteIPPrefix ?? '')}`,
     protocol: rule.protocol?.toLowerCase() || undefined,
     portRange: min || max ? { min, max: max || undefined } : undefined,
   };

@@ -1,7 +1,6 @@
+import { ipVersionOf } from '../../../common/ip.ts';
 import { childIn, nameOf, roles, type Situation } from '../situation.ts';
 import { byId, envelope, neutronTags, step, type Inputs, type Step } from './step.ts';
-
-export const ipVersionOf = (cidr: string): 4 | 6 => (cidr.includes(':') ? 6 : 4);
 
 /** Without `managedSubnets` all of the network is borrowed, and there is nothing to make. */
 export function networkSteps(inputs: Inputs): Step[] {
