@@ -16134,7 +16134,7 @@ spec:
                     properties:
                       cidr:
                         type: string
-                        description: The IPv4 range of the subnet.
+                        description: The range of the subnet.
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
@@ -16517,7 +16517,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -16571,7 +16571,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -16625,7 +16625,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -17495,7 +17495,7 @@ spec:
                       minProperties: 1
                       maxProperties: 1
                     subnets:
-                      description: Subnets of that network. The virtual IP is on the first.
+                      description: Subnets of that network. The virtual IP is on the first that suits it.
                       type: array
                       items:
                         type: object
@@ -18118,7 +18118,7 @@ spec:
                     properties:
                       cidr:
                         type: string
-                        description: The IPv4 range of the subnet.
+                        description: The range of the subnet.
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
@@ -18662,7 +18662,7 @@ spec:
                           minProperties: 1
                           maxProperties: 1
                         subnets:
-                          description: Subnets of that network. The virtual IP is on the first.
+                          description: Subnets of that network. The virtual IP is on the first that suits it.
                           type: array
                           items:
                             type: object
@@ -18804,7 +18804,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -18859,7 +18859,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -18914,7 +18914,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -20165,7 +20165,7 @@ spec:
                             properties:
                               cidr:
                                 type: string
-                                description: The IPv4 range of the subnet.
+                                description: The range of the subnet.
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
@@ -20548,7 +20548,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -20602,7 +20602,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -20656,7 +20656,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -21526,7 +21526,7 @@ spec:
                               minProperties: 1
                               maxProperties: 1
                             subnets:
-                              description: Subnets of that network. The virtual IP is on the first.
+                              description: Subnets of that network. The virtual IP is on the first that suits it.
                               type: array
                               items:
                                 type: object
@@ -21711,7 +21711,7 @@ spec:
                             properties:
                               cidr:
                                 type: string
-                                description: The IPv4 range of the subnet.
+                                description: The range of the subnet.
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
@@ -22255,7 +22255,7 @@ spec:
                                   minProperties: 1
                                   maxProperties: 1
                                 subnets:
-                                  description: Subnets of that network. The virtual IP is on the first.
+                                  description: Subnets of that network. The virtual IP is on the first that suits it.
                                   type: array
                                   items:
                                     type: object
@@ -22397,7 +22397,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -22452,7 +22452,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -22507,7 +22507,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -25787,6 +25787,14 @@ spec:
                     operatingSystem:
                       description: The image's operating system, such as `linux`.
                       type: string
+                    architecture:
+                      description: The image's processor, as Kubernetes calls it.
+                      type: string
+                      enum:
+                        - amd64
+                        - arm64
+                        - s390x
+                        - ppc64le
                   minProperties: 1
               description: What was last seen.
     - name: v1beta2
@@ -26508,6 +26516,14 @@ spec:
                     operatingSystem:
                       description: The image's operating system, such as `linux`.
                       type: string
+                    architecture:
+                      description: The image's processor, as Kubernetes calls it.
+                      type: string
+                      enum:
+                        - amd64
+                        - arm64
+                        - s390x
+                        - ppc64le
                   minProperties: 1
                 deprecated:
                   description: Present only when a status written in an older version said something that this version cannot.
@@ -26908,6 +26924,9 @@ spec:
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:
                           - name
+                      disablePortSecurity:
+                        description: Turn off security groups and anti-spoofing. By default as on the network.
+                        type: boolean
                   description: The server's ports, in order.
                 userDataRef:
                   description: A Secret in the same namespace whose key `value` holds the user data.
@@ -27240,11 +27259,7 @@ spec:
                         description: What the condition is about.
                       status:
                         type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                        description: Whether it holds.
+                        description: "Whether it holds: True, False or Unknown."
                       reason:
                         type: string
                         minLength: 1
@@ -27263,11 +27278,13 @@ spec:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                      severity:
+                        description: "How much a False matters: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
                     required:
                       - type
                       - status
-                      - reason
-                      - message
                       - lastTransitionTime
                 ready:
                   default: false
@@ -27417,6 +27434,9 @@ spec:
                             x-kubernetes-list-type: map
                             x-kubernetes-list-map-keys:
                               - name
+                          disablePortSecurity:
+                            description: Turn off security groups and anti-spoofing. By default as on the network.
+                            type: boolean
                         required:
                           - name
                           - networkID
@@ -27613,11 +27633,7 @@ spec:
                         description: What the condition is about.
                       status:
                         type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                        description: Whether it holds.
+                        description: "Whether it holds: True, False or Unknown."
                       reason:
                         type: string
                         minLength: 1
@@ -27636,11 +27652,13 @@ spec:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                      severity:
+                        description: "How much a False matters: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
                     required:
                       - type
                       - status
-                      - reason
-                      - message
                       - lastTransitionTime
                 claimedIPs:
                   default: []
@@ -27674,7 +27692,6 @@ spec:
                       type: array
                       items:
                         type: string
-                      x-kubernetes-list-type: set
                   required:
                     - id
                     - name
@@ -27872,6 +27889,12 @@ rules:
       - ipaddressclaims/status
     verbs:
       - patch
+  - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddressclaims/finalizers
+    verbs:
+      - update
   - apiGroups:
       - openstack.k-orc.cloud
     resources:

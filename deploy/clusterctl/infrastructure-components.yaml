@@ -16166,7 +16166,7 @@ spec:
                     properties:
                       cidr:
                         type: string
-                        description: The IPv4 range of the subnet.
+                        description: The range of the subnet.
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
@@ -16549,7 +16549,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -16603,7 +16603,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -16657,7 +16657,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -17527,7 +17527,7 @@ spec:
                       minProperties: 1
                       maxProperties: 1
                     subnets:
-                      description: Subnets of that network. The virtual IP is on the first.
+                      description: Subnets of that network. The virtual IP is on the first that suits it.
                       type: array
                       items:
                         type: object
@@ -18150,7 +18150,7 @@ spec:
                     properties:
                       cidr:
                         type: string
-                        description: The IPv4 range of the subnet.
+                        description: The range of the subnet.
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
@@ -18694,7 +18694,7 @@ spec:
                           minProperties: 1
                           maxProperties: 1
                         subnets:
-                          description: Subnets of that network. The virtual IP is on the first.
+                          description: Subnets of that network. The virtual IP is on the first that suits it.
                           type: array
                           items:
                             type: object
@@ -18836,7 +18836,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -18891,7 +18891,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -18946,7 +18946,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -20197,7 +20197,7 @@ spec:
                             properties:
                               cidr:
                                 type: string
-                                description: The IPv4 range of the subnet.
+                                description: The range of the subnet.
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
@@ -20580,7 +20580,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -20634,7 +20634,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -20688,7 +20688,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -21558,7 +21558,7 @@ spec:
                               minProperties: 1
                               maxProperties: 1
                             subnets:
-                              description: Subnets of that network. The virtual IP is on the first.
+                              description: Subnets of that network. The virtual IP is on the first that suits it.
                               type: array
                               items:
                                 type: object
@@ -21743,7 +21743,7 @@ spec:
                             properties:
                               cidr:
                                 type: string
-                                description: The IPv4 range of the subnet.
+                                description: The range of the subnet.
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
@@ -22287,7 +22287,7 @@ spec:
                                   minProperties: 1
                                   maxProperties: 1
                                 subnets:
-                                  description: Subnets of that network. The virtual IP is on the first.
+                                  description: Subnets of that network. The virtual IP is on the first that suits it.
                                   type: array
                                   items:
                                     type: object
@@ -22429,7 +22429,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -22484,7 +22484,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -22539,7 +22539,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -25819,6 +25819,14 @@ spec:
                     operatingSystem:
                       description: The image's operating system, such as `linux`.
                       type: string
+                    architecture:
+                      description: The image's processor, as Kubernetes calls it.
+                      type: string
+                      enum:
+                        - amd64
+                        - arm64
+                        - s390x
+                        - ppc64le
                   minProperties: 1
               description: What was last seen.
     - name: v1beta2
@@ -26540,6 +26548,14 @@ spec:
                     operatingSystem:
                       description: The image's operating system, such as `linux`.
                       type: string
+                    architecture:
+                      description: The image's processor, as Kubernetes calls it.
+                      type: string
+                      enum:
+                        - amd64
+                        - arm64
+                        - s390x
+                        - ppc64le
                   minProperties: 1
                 deprecated:
                   description: Present only when a status written in an older version said something that this version cannot.
@@ -26940,6 +26956,9 @@ spec:
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:
                           - name
+                      disablePortSecurity:
+                        description: Turn off security groups and anti-spoofing. By default as on the network.
+                        type: boolean
                   description: The server's ports, in order.
                 userDataRef:
                   description: A Secret in the same namespace whose key `value` holds the user data.
@@ -27272,11 +27291,7 @@ spec:
                         description: What the condition is about.
                       status:
                         type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                        description: Whether it holds.
+                        description: "Whether it holds: True, False or Unknown."
                       reason:
                         type: string
                         minLength: 1
@@ -27295,11 +27310,13 @@ spec:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                      severity:
+                        description: "How much a False matters: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
                     required:
                       - type
                       - status
-                      - reason
-                      - message
                       - lastTransitionTime
                 ready:
                   default: false
@@ -27449,6 +27466,9 @@ spec:
                             x-kubernetes-list-type: map
                             x-kubernetes-list-map-keys:
                               - name
+                          disablePortSecurity:
+                            description: Turn off security groups and anti-spoofing. By default as on the network.
+                            type: boolean
                         required:
                           - name
                           - networkID
@@ -27645,11 +27665,7 @@ spec:
                         description: What the condition is about.
                       status:
                         type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                        description: Whether it holds.
+                        description: "Whether it holds: True, False or Unknown."
                       reason:
                         type: string
                         minLength: 1
@@ -27668,11 +27684,13 @@ spec:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                      severity:
+                        description: "How much a False matters: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
                     required:
                       - type
                       - status
-                      - reason
-                      - message
                       - lastTransitionTime
                 claimedIPs:
                   default: []
@@ -27706,7 +27724,6 @@ spec:
                       type: array
                       items:
                         type: string
-                      x-kubernetes-list-type: set
                   required:
                     - id
                     - name
@@ -27905,6 +27922,12 @@ rules:
       - ipaddressclaims/status
     verbs:
       - patch
+  - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddressclaims/finalizers
+    verbs:
+      - update
   - apiGroups:
       - openstack.k-orc.cloud
     resources:

@@ -8,6 +8,14 @@ export const CLUSTERS = {
     means: 'See [pause](cluster-api.md#pause).',
     next: 'Remove the annotation cluster.x-k8s.io/paused, or spec.paused of the Cluster.',
   },
+  UnsupportedClusterAPI: {
+    outlook: 'failed',
+    reason: 'UnsupportedClusterAPI',
+    says: 'Its {owner} is served only as {apiVersion}, which cannot be read: upgrade Cluster API to {oldest} or later',
+    means:
+      'Nothing is built or deleted, since a pause could not be seen. See [versions](cluster-api.md#versions).',
+    next: 'Upgrade Cluster API to {oldest} or later.',
+  },
   NoBootstrapData: {
     outlook: 'stuck',
     says: '{said}',

@@ -80,7 +80,9 @@ habit('a bastion that comes back while its group is going waits for a new group'
   await ports.remove(world.api, port);
   const mended = await current(world);
   expect(mended.status.bastionSecurityGroup.id).not.toBe(former);
-  expect(mended.status.conditions.filter((each) => each.status !== 'True' || each.message)).toEqual([]);
+  expect(mended.status.conditions.filter((each) => each.status !== 'True' || each.message)).toMatchObject([
+    { type: 'Paused' },
+  ]);
   expect(await rulesOf(world, mended, 'SSH')).toHaveLength(1);
 });
 

@@ -16160,7 +16160,7 @@ spec:
                     properties:
                       cidr:
                         type: string
-                        description: The IPv4 range of the subnet.
+                        description: The range of the subnet.
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
@@ -16543,7 +16543,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -16597,7 +16597,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -16651,7 +16651,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -17521,7 +17521,7 @@ spec:
                       minProperties: 1
                       maxProperties: 1
                     subnets:
-                      description: Subnets of that network. The virtual IP is on the first.
+                      description: Subnets of that network. The virtual IP is on the first that suits it.
                       type: array
                       items:
                         type: object
@@ -18144,7 +18144,7 @@ spec:
                     properties:
                       cidr:
                         type: string
-                        description: The IPv4 range of the subnet.
+                        description: The range of the subnet.
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
@@ -18688,7 +18688,7 @@ spec:
                           minProperties: 1
                           maxProperties: 1
                         subnets:
-                          description: Subnets of that network. The virtual IP is on the first.
+                          description: Subnets of that network. The virtual IP is on the first that suits it.
                           type: array
                           items:
                             type: object
@@ -18830,7 +18830,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -18885,7 +18885,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -18940,7 +18940,7 @@ spec:
                               - egress
                             description: Whether it allows traffic in or out.
                           etherType:
-                            description: The IP version. It must suit `remoteIPPrefix`.
+                            description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                             type: string
                             enum:
                               - IPv4
@@ -20192,7 +20192,7 @@ spec:
                             properties:
                               cidr:
                                 type: string
-                                description: The IPv4 range of the subnet.
+                                description: The range of the subnet.
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
@@ -20575,7 +20575,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -20629,7 +20629,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -20683,7 +20683,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -21553,7 +21553,7 @@ spec:
                               minProperties: 1
                               maxProperties: 1
                             subnets:
-                              description: Subnets of that network. The virtual IP is on the first.
+                              description: Subnets of that network. The virtual IP is on the first that suits it.
                               type: array
                               items:
                                 type: object
@@ -21738,7 +21738,7 @@ spec:
                             properties:
                               cidr:
                                 type: string
-                                description: The IPv4 range of the subnet.
+                                description: The range of the subnet.
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
@@ -22282,7 +22282,7 @@ spec:
                                   minProperties: 1
                                   maxProperties: 1
                                 subnets:
-                                  description: Subnets of that network. The virtual IP is on the first.
+                                  description: Subnets of that network. The virtual IP is on the first that suits it.
                                   type: array
                                   items:
                                     type: object
@@ -22424,7 +22424,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -22479,7 +22479,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -22534,7 +22534,7 @@ spec:
                                       - egress
                                     description: Whether it allows traffic in or out.
                                   etherType:
-                                    description: The IP version. It must suit `remoteIPPrefix`.
+                                    description: The IP version. By default that of `remoteIPPrefix`, or between the cluster's groups each that its network has.
                                     type: string
                                     enum:
                                       - IPv4
@@ -25816,6 +25816,14 @@ spec:
                     operatingSystem:
                       description: The image's operating system, such as `linux`.
                       type: string
+                    architecture:
+                      description: The image's processor, as Kubernetes calls it.
+                      type: string
+                      enum:
+                        - amd64
+                        - arm64
+                        - s390x
+                        - ppc64le
                   minProperties: 1
               description: What was last seen.
     - name: v1beta2
@@ -26537,6 +26545,14 @@ spec:
                     operatingSystem:
                       description: The image's operating system, such as `linux`.
                       type: string
+                    architecture:
+                      description: The image's processor, as Kubernetes calls it.
+                      type: string
+                      enum:
+                        - amd64
+                        - arm64
+                        - s390x
+                        - ppc64le
                   minProperties: 1
                 deprecated:
                   description: Present only when a status written in an older version said something that this version cannot.
@@ -26938,6 +26954,9 @@ spec:
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:
                           - name
+                      disablePortSecurity:
+                        description: Turn off security groups and anti-spoofing. By default as on the network.
+                        type: boolean
                   description: The server's ports, in order.
                 userDataRef:
                   description: A Secret in the same namespace whose key `value` holds the user data.
@@ -27270,11 +27289,7 @@ spec:
                         description: What the condition is about.
                       status:
                         type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                        description: Whether it holds.
+                        description: "Whether it holds: True, False or Unknown."
                       reason:
                         type: string
                         minLength: 1
@@ -27293,11 +27308,13 @@ spec:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                      severity:
+                        description: "How much a False matters: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
                     required:
                       - type
                       - status
-                      - reason
-                      - message
                       - lastTransitionTime
                 ready:
                   default: false
@@ -27447,6 +27464,9 @@ spec:
                             x-kubernetes-list-type: map
                             x-kubernetes-list-map-keys:
                               - name
+                          disablePortSecurity:
+                            description: Turn off security groups and anti-spoofing. By default as on the network.
+                            type: boolean
                         required:
                           - name
                           - networkID
@@ -27644,11 +27664,7 @@ spec:
                         description: What the condition is about.
                       status:
                         type: string
-                        enum:
-                          - "True"
-                          - "False"
-                          - Unknown
-                        description: Whether it holds.
+                        description: "Whether it holds: True, False or Unknown."
                       reason:
                         type: string
                         minLength: 1
@@ -27667,11 +27683,13 @@ spec:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                      severity:
+                        description: "How much a False matters: Error, Warning or Info."
+                        type: string
+                        maxLength: 32
                     required:
                       - type
                       - status
-                      - reason
-                      - message
                       - lastTransitionTime
                 claimedIPs:
                   default: []
@@ -27705,7 +27723,6 @@ spec:
                       type: array
                       items:
                         type: string
-                      x-kubernetes-list-type: set
                   required:
                     - id
                     - name

@@ -101,6 +101,12 @@ rules:
     verbs:
       - patch
   - apiGroups:
+      - ipam.cluster.x-k8s.io
+    resources:
+      - ipaddressclaims/finalizers
+    verbs:
+      - update
+  - apiGroups:
       - openstack.k-orc.cloud
     resources:
       - floatingips

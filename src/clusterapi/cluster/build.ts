@@ -5,6 +5,7 @@ import { withAnnotations } from '../../kube/objects.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import type { OpenStackClusterStatus } from '../api/kinds.ts';
 import { applyChild, isResource } from '../family/children.ts';
+import { NOT_PAUSED } from '../family/halts.ts';
 import { openCloud } from '../family/identity.ts';
 import { adoptionsPending, isLeftByCapo } from '../family/inheritance.ts';
 import { asV1beta1, passOnIdentity } from '../family/parent.ts';
@@ -156,7 +157,7 @@ async function publishEndpoint(ctx: Run, inputs: Inputs): Promise<void> {
 export function report(ctx: Run, status: OpenStackClusterStatus, statements: Statement[]): Promise<void> {
   const { spec, metadata } = ctx.self;
   const at = { generation: metadata.generation, now: ctx.clock.now() };
-  const conditions = withConditions(status.conditions, statements, at).filter(
+  const conditions = withConditions(status.conditions, [NOT_PAUSED, ...statements], at).filter(
     ({ type }) => type !== 'BastionReady' || spec?.bastion?.enabled,
   );
   return ctx.writeStatus({ ...status, conditions });

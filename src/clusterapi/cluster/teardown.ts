@@ -36,7 +36,10 @@ export async function tearDown(ctx: Run, options: ProviderOptions, subject: Subj
   const situation = await situationOf(ctx, subject);
   // Until the first child is let go, and until CAPO's resources have children, the status still holds.
   const isUnderWay = situation.children.some(isReleased) && !isLeftByCapo(ctx.self, CLUSTER_FINALIZER);
-  const parts = ctx.self.status?.conditions?.filter(({ type }) => isUnderWay && type !== AUTHENTICATED) ?? [];
+  const parts =
+    ctx.self.status?.conditions?.filter(
+      ({ type }) => isUnderWay && ![AUTHENTICATED, 'Paused'].includes(type),
+    ) ?? [];
   await report(ctx, isUnderWay ? remaining(situation) : (ctx.self.status ?? {}), [
     ...parts.map(({ type }) => ({ type, status: false, reason: 'Deleting' })),
     { type: READY, status: false, reason, message: describe(outcome) },

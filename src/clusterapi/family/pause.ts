@@ -22,7 +22,7 @@ export function saysPaused(object: KubeObject & { spec?: { paused?: boolean } })
 }
 
 /** Whether something else has taken an OpenStackCluster over. Any children that it has must then rest too. */
-function isManagedElsewhere({ kind, metadata }: KubeObject): boolean {
+export function isManagedElsewhere({ kind, metadata }: KubeObject): boolean {
   return kind === openStackClusters.kind && metadata.annotations?.[MANAGED_BY] !== undefined;
 }
 

@@ -17,11 +17,11 @@ import {
 } from '../api/kinds.ts';
 import { applyChild, childWrites, type Family } from '../family/children.ts';
 import { familyKinds } from '../family/composition.ts';
+import { isHalted, NOT_PAUSED } from '../family/halts.ts';
 import { identityKinds } from '../family/identity.ts';
 import { adoptionsPending, asComposed, isLeftByCapo, withWayOut } from '../family/inheritance.ts';
 import { CLUSTER_NAME } from '../family/labels.ts';
 import { asV1beta1, inStages, passOnIdentity, report, warnOfFaults } from '../family/parent.ts';
-import { isClusterPaused, isPaused } from '../family/pause.ts';
 import { removeChildren } from '../family/removal.ts';
 import { secretReleaseWaits } from '../family/secret-copies.ts';
 import { notYet, type Verdict } from '../family/verdicts.ts';
@@ -63,12 +63,12 @@ export function machineController(options: ProviderOptions): Controller {
     lane: ({ metadata }) => JSON.stringify([openStackMachines.kind, metadata.labels?.[CLUSTER_NAME]]),
 
     async reconcile(ctx) {
-      if (isBeingMoved(ctx.self) || (await isPaused(ctx))) return done;
+      if (isBeingMoved(ctx.self)) return done;
       const { labels, ownerReferences } = ctx.self.metadata;
       const named = ownerReferences?.find(({ kind }) => kind === machines.kind);
       const owner = named && (await ctx.get(machines, named.name));
       const clusterName = owner?.spec.clusterName ?? labels?.[CLUSTER_NAME];
-      if (await isClusterPaused(ctx, clusterName)) return done;
+      if (await isHalted(ctx, clusterName, machines)) return done;
       const family = { clusterName, eventsTo: asV1beta1(ctx.self) };
       const run = { ctx, options, family, owner, cluster: await infrastructureOf(ctx, clusterName) };
       if (isDeleting(ctx.self)) return remove(run);
@@ -111,7 +111,7 @@ async function serve(run: Run, owner: Machine): Promise<Outcome> {
     return { ...machine, spec: { ...spec, providerID: providerIdOf(spec, instanceId) } };
   });
   const { status, statements } = machineStatus(ctx.self.status, findings);
-  await report(ctx, status, statements);
+  await report(ctx, status, [NOT_PAUSED, ...statements]);
   return (
     failure ??
     findings.ingress?.interruption ??
@@ -177,7 +177,7 @@ async function remove(run: Run): Promise<Outcome> {
   }
   const [server, ingress] = [await ownServer(ctx), await ingressChildren(ctx)];
   const { status, statements } = departingMachineStatus(ctx.self.status, server, ingress, outcome);
-  await report(ctx, status, statements);
+  await report(ctx, status, [NOT_PAUSED, ...statements]);
   return outcome;
 }
 
