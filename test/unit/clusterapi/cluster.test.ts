@@ -232,6 +232,8 @@ describe('the security groups', () => {
       const stepsOf = (more, children = []) => look({ ...spec, ...more }, { found, children }).steps;
       expect(stepsOf({ apiServer: balanced().apiServer }).api.spec.resource.vipSubnetRef).toBe('id:four');
       expect(stepsOf(internal()).api.spec.resource.vipSubnetRef).toBe('id:six');
+      const asked = { spec: { resource: { vipAddress: '10.6.0.9', vipSubnetRef: 'id:four' } } };
+      expect(stepsOf(internal(), [[roles.loadBalancer, asked]]).api.replaces).toBe(false);
       const limited = stepsOf(internal({ allowedCIDRs: ['2001:db8:1::/48', '192.0.2.0/24'] }), [onIPv6]);
       expect(limited['api-listener-6443'].spec.resource.allowedCIDRs).toEqual([
         '2001:db8:1::/48',

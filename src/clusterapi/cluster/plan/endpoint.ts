@@ -66,9 +66,11 @@ export function isPlaced(situation: Situation): boolean {
 }
 
 /** The first that can hold the virtual IP that is asked for, or take a floating IP, which is IPv4. */
-function vipSubnetAmong({ spec, found: { vipAddress } }: Inputs, subnets: readonly SubnetStatus[] = []) {
+function vipSubnetAmong(inputs: Inputs, subnets: readonly SubnetStatus[] = []) {
+  const vipAddress =
+    childIn(inputs, roles.loadBalancer)?.spec.resource?.vipAddress ?? inputs.found.vipAddress;
   const suits = ({ cidr }: SubnetStatus) =>
-    vipAddress ? isWithin(vipAddress, cidr) : !hasApiAddress(spec) || ipVersionOf(cidr) === 4;
+    vipAddress ? isWithin(vipAddress, cidr) : !hasApiAddress(inputs.spec) || ipVersionOf(cidr) === 4;
   return (subnets.find(suits) ?? subnets[0])?.id;
 }
 
