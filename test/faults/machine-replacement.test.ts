@@ -50,6 +50,7 @@ habit(
     await world.wait(3 * MINUTE);
     await world.delete(openStackMachines, 'm');
     await world.wait(3 * MINUTE);
+    await world.delete(machines, 'm');
     const reasons = (await world.list(events)).map(({ reason }) => reason);
     expect(reasons).toEqual(expect.arrayContaining(['Successfulcreateserver', 'UnrecoverableError']));
     expect(reasons.filter((reason) => reason.startsWith('Failed'))).toEqual([]);
