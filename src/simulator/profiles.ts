@@ -14,6 +14,8 @@ export interface Profile {
   novaMicroversion?: `2.${number}`;
   /** Nova keeps a deleted server, with its ports and volumes, for an hour or until `forceDelete`. */
   softDelete?: boolean;
+  /** Nova confirms a resize by itself, as with `resize_confirm_window`. */
+  confirmsResizes?: boolean;
   /** Nova's zones, each of one host. The first is the default. */
   computeZones?: string[];
   /** How many virtual CPUs a host has. */
@@ -52,6 +54,7 @@ export const profiles = {
   'port-tags-at-creation': { portTagsAtCreation: true },
   'old-nova': { novaMicroversion: '2.38' },
   'soft-delete': { softDelete: true },
+  'confirms-resizes': { confirmsResizes: true },
   'ovn-octavia': { octavia: 'ovn' },
   'no-octavia': { octavia: 'none' },
   'strict-policy': {

@@ -167,6 +167,85 @@ describe.concurrent('Nova', () => {
     await eventually(async () => expect(await member.get('network/ports')).toEqual([]));
   });
 
+  test("a volume stays once its flag is cleared, and Nova's own port once it has no device", async ({
+    member,
+    make,
+    defer,
+    subnet,
+    server,
+  }) => {
+    const volume = await make('volume/volumes', { volume: { size: 1 } });
+    await reaches(member, `volume/volumes/${volume.id}`, { status: 'available' });
+    const { id } = await make(boot, { server: server({ networks: [{ uuid: subnet.network_id }] }) });
+    const path = `compute/servers/${id}`;
+    await reaches(member, path, { status: 'ACTIVE' });
+    const flagged = (delete_on_termination) => ({
+      volumeAttachment: { volumeId: volume.id, delete_on_termination },
+    });
+    await member.ok('POST', `${path}/os-volume_attachments 2.79`, flagged(true));
+    await reaches(member, `volume/volumes/${volume.id}`, { status: 'in-use' });
+    const attachment = `${path}/os-volume_attachments/${volume.id}`;
+    expect(await member.refusal('PUT', `${attachment} 2.84`, flagged(false))).toMatch(/^400/);
+    await member.ok('PUT', `${attachment} 2.85`, flagged(false));
+    expect(await member.get(`${path} 2.79`)).toMatchObject({
+      'os-extended-volumes:volumes_attached': [{ id: volume.id, delete_on_termination: false }],
+    });
+    const [port] = await member.get(`network/ports?device_id=${id}`);
+    defer(() => member.ok('DELETE', `network/ports/${port.id}`));
+    await member.ok('PUT', `network/ports/${port.id}`, { port: { device_id: '', device_owner: '' } });
+
+    await member.ok('DELETE', path);
+    await vanishes(member, path);
+    await reaches(member, `volume/volumes/${volume.id}`, { status: 'available' });
+    await reaches(member, `network/ports/${port.id}`, { device_id: '' });
+  });
+
+  test('a resize waits to be confirmed, and one that finds no host shows only in the log', async ({
+    admin,
+    member,
+    make,
+    server,
+  }) => {
+    const huge = await make(
+      'compute/flavors',
+      { flavor: { name: unique(), vcpus: 200_000, ram: 64, disk: 1 } },
+      admin,
+    );
+    const { id } = await make(boot, { server: server() });
+    const path = `compute/servers/${id}`;
+    const act = (action) => member.refusal('POST', `${path}/action`, action);
+    await reaches(member, path, { status: 'ACTIVE' });
+    expect(await act({ resize: { flavorRef: '1' } })).toMatch(/^400.*must change flavor/);
+    expect(await act({ resize: { flavorRef: 'none' } })).toMatch(/^400.*Flavor none could not be found/);
+    expect(await act({ confirmResize: null })).toMatch(/^409/);
+
+    expect(await act({ resize: { flavorRef: huge.id } })).toMatch(/^202/);
+    const log = `${path}/os-instance-actions`;
+    const [{ action, request_id }] = await member.get(log);
+    expect(action).toBe('resize');
+    const failed = expect.objectContaining({ event: 'conductor_migrate_server', result: 'Error' });
+    const { events } = await reaches(member, `${log}/${request_id} 2.84`, {
+      events: expect.arrayContaining([failed]),
+    });
+    expect(events.filter(({ details }) => details)).toEqual([]);
+    expect(JSON.stringify(await admin.get(`${log}/${request_id} 2.84`))).toContain('No valid host');
+    await reaches(member, path, { status: 'ACTIVE', flavor: { id: '1' }, 'OS-EXT-STS:task_state': null });
+
+    await member.ok('POST', `${path}/action`, { 'os-stop': null });
+    await reaches(member, path, { status: 'SHUTOFF' });
+    expect(await act({ resize: { flavorRef: '2' } })).toMatch(/^202/);
+    expect(await member.get(path)).toMatchObject({ status: 'RESIZE' });
+    expect(await act({ resize: { flavorRef: '2' } })).toMatch(/^409/);
+    await reaches(member, path, {
+      status: 'VERIFY_RESIZE',
+      flavor: { id: '2' },
+      'OS-EXT-STS:task_state': null,
+    });
+    await eventually(async () => expect(await act({ confirmResize: null })).toMatch(/^204/));
+    expect(await act({ confirmResize: null })).toMatch(/^40[09]/);
+    await reaches(member, path, { status: 'SHUTOFF', flavor: { id: '2' } });
+  });
+
   test('lists drop unknown filters, and only changes-since shows the deleted', async ({
     member,
     make,

@@ -171,11 +171,15 @@ function findSecurityGroup({ networking }: Store, { projectId }: Caller, name: s
   return group?.id ?? fail(400, `Security group ${name} not found.`);
 }
 
-function requireRoom(store: Store, { projectId }: Caller, flavor: Flavor, groupId?: string) {
+export function checkQuota(
+  store: Store,
+  projectId: string,
+  wanted: Record<'cores' | 'instances' | 'ram', number>,
+) {
   const { quotas } = store;
-  const wanted = { cores: flavor.vcpus, instances: 1, ram: flavor.ram };
-  const over = (['cores', 'instances', 'ram'] as const).filter((key) =>
-    quotas.exceeded(projectId, key, () => usage(store, projectId)[key] + wanted[key]),
+  const over = (['cores', 'instances', 'ram'] as const).filter(
+    (key) =>
+      wanted[key] > 0 && quotas.exceeded(projectId, key, () => usage(store, projectId)[key] + wanted[key]),
   );
   if (over.length > 0) {
     const each = (amounts: Record<string, number>) => over.map((key) => amounts[key]).join(', ');
@@ -184,6 +188,11 @@ function requireRoom(store: Store, { projectId }: Caller, flavor: Flavor, groupI
       `Quota exceeded for ${over.join(', ')}: Requested ${each(wanted)}, but already used ${each(usage(store, projectId))} of ${each(quotas.of(projectId))} ${over.join(', ')}`,
     );
   }
+}
+
+function requireRoom(store: Store, { projectId }: Caller, flavor: Flavor, groupId?: string) {
+  const { quotas } = store;
+  checkQuota(store, projectId, { cores: flavor.vcpus, instances: 1, ram: flavor.ram });
   if (
     groupId &&
     quotas.exceeded(projectId, 'server_group_members', () => store.servers.count('group', groupId) + 1)
@@ -246,6 +255,7 @@ export function boot(store: Store, call: Call) {
     state: 'building',
     task: 'scheduling',
     locked: false,
+    actions: [],
     disks: [],
     ownPorts: new Set(),
     addresses: {},

@@ -4,6 +4,7 @@ import { deleteVolume } from '../cinder/volumes.ts';
 import { accepted, fail, ok, owns, type Call, type Caller, type Routes } from '../core/http.ts';
 import { flag, newerThan, omit, refuseUnknown, unwrap, uuid } from '../core/input.ts';
 import { newId } from '../core/table.ts';
+import { forbid } from '../core/wsgi.ts';
 import { findServer, readyServer, type Disk, type Server, type Store } from './store.ts';
 
 export const deviceName = z.string().regex(/^\/dev\/x?[a-z]?d?[a-z]+\d*$/);
@@ -131,6 +132,16 @@ export function diskRoutes(store: Store): Routes {
         store.time.after('attach', () => advance(store, server, disk, 'attached'));
       });
       return ok({ volumeAttachment: view(Math.min(call.version, 88), id, disk) });
+    },
+    // Before 2.85 this only swaps one volume for another, which is Cinder's to ask.
+    [`PUT ${path}/*`]: (call, id, volumeId) => {
+      const input = unwrap(call.body, 'volumeAttachment', attachSchema);
+      refuseUnknown(input, newerThan(call.version, { delete_on_termination: 85 }), 'volumeAttachment');
+      if (call.version < 85 || input.volumeId !== volumeId)
+        forbid('os_compute_api:os-volumes-attachments:swap');
+      const disk = findDisk(findServer(store, call, id), volumeId);
+      disk.deleteOnTermination = input.delete_on_termination ?? disk.deleteOnTermination;
+      return accepted();
     },
     [`DELETE ${path}/*`]: (call, id, volumeId) => {
       const volume = findVolume(call, volumeId);

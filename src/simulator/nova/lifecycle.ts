@@ -15,22 +15,25 @@ export interface BuildPlan {
   }[];
 }
 
+/** Whether a zone's host has room for this many more cores. */
+export function hasRoom({ servers, profile }: Store, zone: string, cores: number) {
+  if (profile.hostCores === undefined) return cores <= 100_000;
+  return servers.by('zone', zone).reduce((sum, { flavor }) => sum + flavor.vcpus, cores) <= profile.hostCores;
+}
+
 function fits(store: Store, server: Server, zone: string) {
-  const { servers, groups, profile } = store;
+  const { servers, groups } = store;
   const group = groups.find(server.groupId);
   const peers = (group ? servers.by('group', group.id) : []).flatMap((peer) => peer.zone ?? []);
   const here = peers.filter((other) => other === zone).length;
   const hinted = (hint: string) =>
     [server.hints[hint] ?? []].flat().map((id) => servers.find(typeof id === 'string' ? id : '')?.zone);
-  const coresInUse = () => servers.by('zone', zone).reduce((sum, { flavor }) => sum + flavor.vcpus, 0);
   return (
     (group?.policy !== 'anti-affinity' || here < (group.rules.max_server_per_host ?? 1)) &&
     (group?.policy !== 'affinity' || here === peers.length) &&
     (hinted('same_host').length === 0 || hinted('same_host').includes(zone)) &&
     !hinted('different_host').includes(zone) &&
-    (profile.hostCores === undefined
-      ? server.flavor.vcpus <= 100_000
-      : coresInUse() + server.flavor.vcpus <= profile.hostCores)
+    hasRoom(store, zone, server.flavor.vcpus)
   );
 }
 

@@ -8,6 +8,7 @@ import { requireAdmin, requireVersion } from '../core/wsgi.ts';
 import { boot, checkMetadata, hostnameSchema, metadataSchema, tagsSchema } from './boot.ts';
 import { resourceName } from './flavors.ts';
 import { destroy, softDelete, transition } from './lifecycle.ts';
+import { actionLogRoutes, confirmResize, resize, revertResize } from './resize.ts';
 import { search } from './search.ts';
 import {
   change,
@@ -40,6 +41,12 @@ function act(store: Store, call: Call, id: string) {
       )
         ? begin('reboot', server.launched ? ['active', 'stopped', 'error'] : [], 'rebooting_hard', 'active')
         : begin('reboot', ['active'], 'rebooting', 'active');
+    case 'resize':
+      return resize(store, call, id);
+    case 'confirmResize':
+      return confirmResize(store, readyServer(store, call, id, action, ['resized']));
+    case 'revertResize':
+      return revertResize(store, readyServer(store, call, id, action, ['resized']));
     case 'restore':
       return begin('restore', ['soft-delete'], 'restoring', 'active');
     case 'forceDelete':
@@ -142,8 +149,9 @@ export function serverRoutes(store: Store): Routes {
     },
     'POST /v2.1/servers/*/action': (call, id) => {
       act(store, call, id);
-      return accepted();
+      return isRecord(call.body) && 'confirmResize' in call.body ? noContent : accepted();
     },
+    ...actionLogRoutes(store),
     ...tagRoutes(store),
     ...metadataRoutes({
       path: '/v2.1/servers/*/metadata',

@@ -53,6 +53,14 @@ export interface Disk {
   boot: boolean;
 }
 
+export interface Action {
+  action: string;
+  request_id: string;
+  start_time: string;
+  message: string | null;
+  events: { event: string; result: 'Success' | 'Error'; details: string | null }[];
+}
+
 export interface Server {
   id: string;
   /** Orders servers that were made within the same second. */
@@ -73,12 +81,16 @@ export interface Server {
   requestedZone: string | null;
   /** Set once the server is scheduled. Each zone has one host. */
   zone: string | null;
-  state: 'building' | 'active' | 'stopped' | 'error' | 'soft-delete' | 'deleted';
+  state: 'building' | 'active' | 'stopped' | 'resized' | 'error' | 'soft-delete' | 'deleted';
   task: string | null;
   /** A deleted server is still shown, and counted, until its host has done the last of its work. */
   purged?: true;
   locked: boolean;
   fault?: { code: number; message: string; created: string };
+  /** What a resize that awaits confirmation would go back to. `isEnding` once it has been confirmed or reverted. */
+  former?: { flavor: Flavor; state: Server['state']; isEnding?: true };
+  /** Newest first. Only resizes are logged. */
+  actions: Action[];
   disks: Disk[];
   /** The ports that Nova made, and so deletes. */
   ownPorts: Set<string>;

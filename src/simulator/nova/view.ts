@@ -8,13 +8,21 @@ const statuses = {
   building: 'BUILD',
   active: 'ACTIVE',
   stopped: 'SHUTOFF',
+  resized: 'VERIFY_RESIZE',
   error: 'ERROR',
   'soft-delete': 'SOFT_DELETED',
   deleted: 'DELETED',
 };
 
-export const statusOf = ({ state, task }: Server) =>
-  task === 'rebooting' ? 'REBOOT' : task === 'rebooting_hard' ? 'HARD_REBOOT' : statuses[state];
+const byTask: Record<string, string> = {
+  rebooting: 'REBOOT',
+  rebooting_hard: 'HARD_REBOOT',
+  resize_prep: 'RESIZE',
+  resize_migrating: 'RESIZE',
+  resize_reverting: 'REVERT_RESIZE',
+};
+
+export const statusOf = ({ state, task }: Server) => byTask[task ?? ''] ?? statuses[state];
 
 const since = {
   locked: 9,
