@@ -97,6 +97,10 @@ export class RunContext implements Context {
     if (sameJson(status, this.self.status)) return;
     this.signal.throwIfAborted();
     const { informer } = this.#around.caches.of(kind);
+    if (informer.dropped.has(this.self)) {
+      const kept = informer.dropped.edit(this.self, (object) => ({ ...object, status }));
+      return this.#takeSelf(kept, this.self.metadata);
+    }
     const reply = await replaceStatus(this.#around.client, informer.kind, this.self, status);
     if (reply) informer.absorb(reply);
     this.#takeSelf(reply, this.self.metadata);
@@ -134,6 +138,7 @@ export class RunContext implements Context {
     const key = keyOf(object.metadata);
     return edits.run([`${nameOf(kind)} ${key}`], async () => {
       this.signal.throwIfAborted();
+      if (informer.dropped.has(object)) return informer.dropped.edit(object, edit);
       const cached = informer.get(key);
       const newest = cached && cached.metadata.uid === object.metadata.uid ? cached : object;
       const edited = await editObject(client, informer.kind, newest, edit);

@@ -90,7 +90,10 @@ export class Engine {
 
   #follow(controller: Controller): void {
     const tasks = ensure(this.#tasks, controller, () => new Map<string, Task>());
-    this.caches.of(controller.kind).informer.onChange(({ key, after, initial }) => {
+    const { informer } = this.caches.of(controller.kind);
+    const { finalizer } = controller;
+    if (finalizer) informer.dropped.keep(finalizer, (object) => selects(controller, object));
+    informer.onChange(({ key, after, initial }) => {
       if (!tasks.has(key) && !(after && selects(controller, after))) return;
       const task: Task = ensure(tasks, key, () => ({
         controller,

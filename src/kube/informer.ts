@@ -2,6 +2,7 @@ import { ensure } from '../common/collections.ts';
 import type { Clock } from '../common/clock.ts';
 import { messageOf, type Log } from '../common/log.ts';
 import type { KubeClient } from './client.ts';
+import { DroppedObjects } from './dropped.ts';
 import { keyOf, type Kind, type KubeObject } from './objects.ts';
 import { watch, type Observation } from './watch.ts';
 
@@ -37,6 +38,7 @@ const ALL = '';
 
 /** A cache of one kind, kept current by a watch and by our own writes. */
 export class Informer<T extends KubeObject> {
+  readonly dropped: DroppedObjects<T>;
   #kind: Kind<T>;
   readonly #objects = new Map<string, T>();
   readonly #scopes = new Map<string, Scope>();
@@ -45,6 +47,7 @@ export class Informer<T extends KubeObject> {
 
   constructor(kind: Kind<T>, options: InformerOptions) {
     this.#kind = kind;
+    this.dropped = new DroppedObjects(options.clock, (key, object) => this.#set(key, object, false));
     for (const namespace of kind.namespaced && options.namespaces.length > 0 ? options.namespaces : [ALL]) {
       const attempted = new Promise<void>((resolve) => void this.#follow(namespace, options, resolve));
       ensure(this.#scopes, namespace, () => ({ attempted }));
@@ -132,7 +135,7 @@ export class Informer<T extends KubeObject> {
     scope.isMissing = seen.type === 'not installed';
     if (seen.type === 'listed') this.#kind = seen.served;
     if (seen.type === 'changed') this.#put(seen.object, false);
-    else if (seen.type === 'deleted') this.#remove(keyOf(seen.object.metadata), position);
+    else if (seen.type === 'deleted') this.#takeDeletion(seen.object, position);
     else
       this.#replace(
         namespace,
@@ -142,6 +145,10 @@ export class Informer<T extends KubeObject> {
         former === undefined,
       );
     if (scope.isMissing !== wasMissing) for (const listener of this.#installationListeners) listener();
+  }
+
+  #takeDeletion(last: T, position: number): void {
+    if (!this.dropped.catch(last)) this.#remove(keyOf(last.metadata), position);
   }
 
   #replace(namespace: string, items: T[], position: number, former: number, initial: boolean): void {
@@ -161,15 +168,20 @@ export class Informer<T extends KubeObject> {
     const isConverted =
       before?.apiVersion !== after.apiVersion && before && versionOf(before) === versionOf(after);
     if (before && versionOf(before) >= versionOf(after) && !isConverted) return;
-    this.#objects.set(key, after);
-    for (const listener of this.#listeners) listener({ key, before, after, initial });
+    if (!this.dropped.intercept(key, after)) this.#set(key, after, initial);
   }
 
   #remove(key: string, asOf: number): void {
     const before = this.#objects.get(key);
     if (!before || versionOf(before) > asOf) return;
-    this.#objects.delete(key);
-    for (const listener of this.#listeners) listener({ key, before, after: undefined, initial: false });
+    if (!this.dropped.intercept(key, undefined)) this.#set(key, undefined, false);
+  }
+
+  #set(key: string, after: T | undefined, initial: boolean): void {
+    const before = this.#objects.get(key);
+    if (after) this.#objects.set(key, after);
+    else this.#objects.delete(key);
+    for (const listener of this.#listeners) listener({ key, before, after, initial });
   }
 }
 

@@ -16,6 +16,7 @@ import {
 import { watch } from '../../../src/kube/watch.ts';
 import { network } from '../../../src/resources/network/network.ts';
 import { eventually } from '../../support/eventually.ts';
+import { beginDeletion } from '../../support/slow-deletion.ts';
 import { createApiServer } from '../rig/api-server.ts';
 import { casesOf } from '../rig/explorer.ts';
 import { expectAllPass, spread, WHOLE } from '../sample.ts';
@@ -25,10 +26,12 @@ import { kindScenarios, scenarioNamed, stackScenario } from '../scenarios/kinds.
 const real = createKubeClient(await loadKubeConfig({ KUBECONFIG: inject('kubeconfig') }));
 afterAll(() => real.close());
 
+const inMemory = createApiServer(systemClock);
+
 describe.sequential.for([
-  ['the real API server', real],
-  ['the one in memory', createApiServer(systemClock)],
-])('%s', ([, client]) => {
+  ['the real API server', real, (address) => beginDeletion(real, network, address)],
+  ['the one in memory', inMemory, (address) => inMemory.beginDeletion(pathOf(network, address))],
+])('%s', ([, client, decideToDelete]) => {
   const namespace = `c${randomBytes(5).toString('hex')}`;
   const spec = { cloudCredentialsRef: { secretName: 's', cloudName: 'c' }, resource: {} };
   const create = (kind, name, fields, metadata) =>
@@ -113,6 +116,23 @@ describe.sequential.for([
       ['changed', 3, 'x', true],
       ['deleted', 3, 'x', true],
     ]);
+  });
+
+  test('deletes in spite of a finalizer that lands after it has decided to', async ({ signal }) => {
+    await create(network, 'crossed', { spec });
+    const seen = watching(network, signal);
+    await seen.next();
+    const finish = await decideToDelete({ namespace, name: 'crossed' });
+    await patch('crossed', { metadata: { finalizers: ['a.dev/a'] } });
+    await finish();
+    expect(await get('crossed')).toBeUndefined();
+    const [changed, deleted] = [(await seen.next()).value, (await seen.next()).value];
+    expect([changed.type, deleted.type, deleted.object.metadata.finalizers]).toEqual([
+      'changed',
+      'deleted',
+      ['a.dev/a'],
+    ]);
+    expect(deleted.object.metadata).not.toHaveProperty('deletionTimestamp');
   });
 
   test('lists Secrets without their data, and collects what has lost its owner', async () => {

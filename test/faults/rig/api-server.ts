@@ -183,6 +183,20 @@ export function createApiServer(clock) {
   }
 
   return {
+    /**
+     * The two halves of a DELETE. The server first decides whether the object goes at once, and if so then deletes
+     * it whatever has been written since. This makes the decision, and returns the second half.
+     */
+    beginDeletion(path) {
+      const { collection, namespace, name } = locate(path);
+      const current = () => collection.objects.get(`${namespace}/${name}`);
+      const decided = current();
+      if (decided?.metadata.finalizers) remove(collection, decided);
+      return () => {
+        if (decided && !decided.metadata.finalizers && current()) commit(collection, 'DELETED', current());
+      };
+    },
+
     async request(request) {
       const place = locate(request.path);
       if (request.method !== 'GET' || place.name) return shown(answer(request, place), request.accept);
