@@ -1,5 +1,5 @@
 // What holds up a deletion.
-import type { Entries } from './entry.ts';
+import { UNRECOVERABLE, type Entries } from './entry.ts';
 
 const IN_USE = {
   outlook: 'stuck',
@@ -22,6 +22,32 @@ export const DELETING = {
     ...IN_USE,
     says: 'Waiting for {kind}/{name} and others to stop using it',
     means: 'Several objects name it.',
+  },
+  WouldTakeAlong: {
+    outlook: 'stuck',
+    says: 'Waiting for {kind}/{name} to be deleted, since its resource would go with this one',
+    isObstacle: true,
+    means: 'The cloud deletes the two together, and no deletion takes along what another object manages.',
+    next: 'If its resource may go too, delete {kind}/{name}. To keep both, set managedOptions.onDelete of {it} to detach.',
+  },
+  WouldTakeAlongElsewhere: {
+    outlook: 'stuck',
+    says: 'Waiting for a {what} in another namespace to be deleted, since its resource would go with this one',
+    means: 'The same, for an object whose name is not shown here.',
+    next: 'Have that object deleted. To keep both resources, set managedOptions.onDelete of {it} to detach.',
+  },
+  WouldDestroyVolume: {
+    outlook: 'failed',
+    reason: UNRECOVERABLE,
+    says: 'Nova would delete the root volume {id} with this server, and before API version 2.85 cannot be told not to',
+    means: 'The server was booted with `delete_on_termination`.',
+    next: "If the volume's data may go, delete its object. To keep both, set managedOptions.onDelete of {it} to detach.",
+  },
+  ServerLocked: {
+    outlook: 'stuck',
+    says: 'Waiting for server {id} to be unlocked',
+    means: 'Its ports are taken off it just before it is deleted, and Nova would refuse the deletion.',
+    next: 'If the server may go, run `openstack server unlock {id}`.',
   },
   AwaitsFinalizer: {
     outlook: 'working',

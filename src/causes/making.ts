@@ -97,6 +97,27 @@ export const MAKING = {
       "é or the like fails because Neutron's DNS refuses its host name. See also " +
       '[deleting a load balancer](load-balancers.md#deleting).',
   },
+  OperationFailed: {
+    outlook: 'failed',
+    reason: UNRECOVERABLE,
+    says: '{operation} failed: {said}',
+    also: ['path'],
+    means: 'The cloud refused the operation, or undid it. It is not tried again until its field is edited.',
+    next: 'Put {path} of {source} back, or give it another value. To try the same again, put it back first.',
+  },
+  SomebodysResize: {
+    outlook: 'stuck',
+    says: 'Waiting for a resize of server {id} that somebody else began to be confirmed or reverted',
+    means: 'Nova takes no other change until then.',
+    next: 'Run `openstack server resize confirm {id}`, or `openstack server resize revert {id}`.',
+  },
+  DetachWouldDelete: {
+    outlook: 'stuck',
+    says: 'Waiting for {kind}/{name} to be deleted, since Nova deletes a port that it made itself when that is detached',
+    isObstacle: true,
+    means: 'The port was adopted while it was on the server, and is younger than the server.',
+    next: 'Put the port back in {source}, or if it may go, delete {kind}/{name}.',
+  },
   DownloadFailed: {
     outlook: 'failed',
     says: '{problem}',

@@ -19,6 +19,8 @@ export interface ServedVersion {
   specRequired?: boolean;
   columns?: Column[];
   deprecationWarning?: string;
+  /** The last word on the CRD's schema, for rules that need the whole object. */
+  refine?: (root: JsonSchema) => JsonSchema;
 }
 
 /** Everything that a CRD says. The version of `kind` is the stored one. */
@@ -86,11 +88,13 @@ export function toCrd(api: ApiDefinition): CustomResourceDefinition {
         }),
         additionalPrinterColumns: version.columns?.map((column) => ({ type: 'string', ...column })),
         subresources: version.status && { status: {} },
-        schema: { openAPIV3Schema: rootSchema(api, version) },
+        schema: { openAPIV3Schema: (version.refine ?? same)(rootSchema(api, version)) },
       })),
     },
   };
 }
+
+const same = (root: JsonSchema) => root;
 
 function rootSchema(api: ApiDefinition, version: ServedVersion): JsonSchema {
   return {

@@ -1,6 +1,13 @@
 // What a CRD's schema can say and zod cannot. A schema is the one source of a kind's type, CRD and reference.
 import { z } from 'zod';
 
+export interface Validation {
+  rule: string;
+  message: string;
+  /** The field that a refusal names, where that is below the rule's own place. */
+  fieldPath?: string;
+}
+
 /** A node of an OpenAPI v3 schema, as a CRD holds it. */
 export interface JsonSchema {
   type?: string;
@@ -12,7 +19,7 @@ export interface JsonSchema {
   properties?: Record<string, JsonSchema>;
   items?: JsonSchema;
   additionalProperties?: JsonSchema | boolean;
-  'x-kubernetes-validations'?: { rule: string; message: string }[];
+  'x-kubernetes-validations'?: Validation[];
   [keyword: string]: unknown;
 }
 

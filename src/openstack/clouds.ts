@@ -17,6 +17,8 @@ export interface CloudsOptions extends MirrorOptions {
 /** One region under one set of credentials: its API, its mirrors, and whatever gathers its requests. */
 export class Cloud {
   readonly api: Api & { close(): void };
+  /** Tells one OpenStack from another, whatever the credentials: the origin of its Keystone. */
+  readonly site: string;
   readonly options: MirrorOptions;
   readonly #clouds: Clouds;
   /** Its mirrors sweep together, so that those which list the same resources can share a request. */
@@ -24,8 +26,9 @@ export class Cloud {
   readonly #mirrors = new Map<object, { close(): void }>();
   readonly #shared = new Map<object, unknown>();
 
-  constructor(api: Api & { close(): void }, options: CloudsOptions, clouds: Clouds) {
-    this.api = api;
+  constructor(credentials: Credentials, options: CloudsOptions, clouds: Clouds) {
+    this.api = options.connect(credentials);
+    this.site = new URL(credentials.authUrl).origin;
     this.options = options;
     this.#clouds = clouds;
     this.#sweeps = new Ticker(options.clock, options.observePeriodMs);
@@ -113,11 +116,7 @@ export class Clouds {
   open(credentials: Credentials, reader: Reader): Cloud {
     if (this.#closed) throw new Error('the operator is stopping');
     const key = ensure(this.#fingerprints, credentials, () => fingerprint(credentials));
-    const cloud = ensure(
-      this.#clouds,
-      key,
-      () => new Cloud(this.#options.connect(credentials), this.#options, this),
-    );
+    const cloud = ensure(this.#clouds, key, () => new Cloud(credentials, this.#options, this));
     this.#users.subscribe(key, reader);
     this.#idle.delete(key);
     return cloud;

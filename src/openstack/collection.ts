@@ -63,6 +63,9 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   holdsData?: boolean;
 }
 
+export type RelationCollection<W extends Resource> = Collection<W> &
+  Required<Pick<Collection<W>, 'idFromEnds'>>;
+
 export interface Endpoint {
   noun: string;
   service: Service;

@@ -22,8 +22,12 @@ export function ownerPart(ownerId: string): string {
 }
 
 /** `object` is `Kind/namespace/name`. */
+export function objectPart(object: string): string {
+  return digest(object, 20);
+}
+
 export function markFor(ownerId: string, object: string): string {
-  return `moorage-${ownerPart(ownerId)}-${digest(object, 20)}`;
+  return `moorage-${ownerPart(ownerId)}-${objectPart(object)}`;
 }
 
 export function partsOf(mark: string): { owner: string; object: string } {

@@ -46,12 +46,21 @@ export function allControllers(
   options: Pick<
     ControllerOptions,
     'ownerId' | 'defaultResyncMs' | 'lateReplyMs' | 'watchFilter' | 'clusterWatchFilter' | 'syncPeriodMs'
-  >,
+  > &
+    Partial<Pick<ControllerOptions, 'namespaces'>>,
   clouds: Clouds,
 ): Controller[] {
   const { ownerId, defaultResyncMs, lateReplyMs = LATE_REPLY_MS, syncPeriodMs = SYNC_PERIOD_MS } = options;
+  const seesSomeNamespaces = Boolean(options.namespaces?.length);
   return [
-    ...resourceControllers({ clouds, ownerId, defaultResyncMs, lateReplyMs, composition }),
+    ...resourceControllers({
+      clouds,
+      ownerId,
+      defaultResyncMs,
+      lateReplyMs,
+      composition,
+      seesSomeNamespaces,
+    }),
     ...providerControllers({ clouds, syncPeriodMs }),
   ].map((controller) => filtered(controller, valuesFor(controller, options)));
 }

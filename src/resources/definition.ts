@@ -1,63 +1,136 @@
-// What a kind says about itself. One lifecycle does the rest.
+// What a kind says about itself, grouped by who reads it. One lifecycle does the rest.
 import type { z } from 'zod';
 import type { Cause } from '../causes/index.ts';
-import type { Reader } from '../common/topics.ts';
-import type { Statement } from '../engine/conditions.ts';
 import type { Column } from '../engine/crd.ts';
-import type { Happening } from '../kube/events.ts';
 import type { Api } from '../openstack/api.ts';
-import type { Cloud } from '../openstack/clouds.ts';
 import type { Attributes, Collection, Resource } from '../openstack/collection.ts';
 import type { Usage } from '../openstack/quotas.ts';
-import type { Expectation, Source } from '../openstack/source.ts';
+import type { AttributeTable, FieldOf, Mismatch } from './attributes.ts';
+import type { Difference } from './diff.ts';
+import type { Env } from './env.ts';
 import type { ResourceObject } from './envelope.ts';
+import type { Hold } from './holds.ts';
+import type { Operation } from './operation.ts';
 import type { Resolved } from './refs.ts';
+import type { Seen } from './seen.ts';
 
 /** A spec as a kind sees it: defaults applied, refs resolved, and the name filled in. */
 export type SpecOf<S extends z.ZodType> = Resolved<z.output<S>> & { name: string };
 
-/** A status as a kind gives it. Null, empty text and empty lists are left out of what is written. */
-export type Loose<T> = T extends readonly (infer Item)[]
-  ? readonly Loose<Item>[]
-  : T extends object
-    ? { [K in keyof T]?: Loose<T[K]> | null }
-    : T;
+/**
+ * `S` and `F` are the schemas of `spec.resource` and `spec.import.filter`, and `O` the fields of `status.resource`.
+ * `W` is the resource as the cloud gives it, always with its mark hidden.
+ */
+export interface Description<
+  S extends z.ZodObject,
+  F extends z.ZodObject,
+  O extends z.ZodRawShape,
+  W extends Resource,
+> {
+  kind: string;
+  description: string;
+  /** Kinds that ORC lacks are in `openstack.moorage.dev`. */
+  group?: 'openstack.moorage.dev';
+  /** By default, the kind in lower case with an s. */
+  plural?: string;
+  /** For `kubectl get`, between ID and Available. */
+  columns?: Column[];
+  collection: Collection<W>;
 
-/** Stands in a status for empty text that is to be written. */
-export const KEEP_EMPTY = '\0';
+  spec: S;
+  /** CEL rules on the whole of `spec`. */
+  specRules?: [cel: string, message: string][];
+  attributes: AttributeTable<SpecOf<S>, NoInfer<W>>;
+  importing: Importing<F>;
+  status(seen: Seen<NoInfer<W>>): O;
 
-export interface Difference {
-  field: string;
-  desired: unknown;
-  actual: unknown;
-  /** Set where the cloud has no way to close it. */
-  isFinal?: boolean;
+  state?: State<NoInfer<W>>;
+  creation?: Creation<SpecOf<S>, z.input<S>, NoInfer<W>>;
+  changes?: Changes<SpecOf<S>, NoInfer<W>>;
+  deletion?: Deletion<NoInfer<W>>;
+  commands?: Commands<SpecOf<S>, z.input<S>, NoInfer<W>>;
+}
+
+export interface Importing<F extends z.ZodObject> {
+  filter: F;
+  /** The attributes that a resource must have to match the filter. */
+  wanted(filter: Resolved<z.output<F>>): Attributes;
+  /** The schema of `spec.import.id` where it is not a UUID, or false where there is none. */
+  id?: z.ZodType | false;
+}
+
+/** How the lifecycle reads a resource, on every run. */
+export interface State<W> {
+  /** True by default. */
+  available?(resource: W): boolean;
+  /** Why a resource will not become available by waiting. */
+  failure?(resource: W): Cause | undefined;
+  /** Whether the cloud would refuse changes for now. */
+  busy?(resource: W): boolean;
+  /** `status.id`, where it is not the collection's key. */
+  id?(resource: W): string | undefined;
+  /**
+   * Calls `Env.touch` for whatever else shows this resource's state. Once the resource is gone it is undefined, and
+   * the object stays until nothing is being looked for.
+   */
+  touches?(resource: W | undefined, env: Env): Promise<unknown> | void;
+  /** A refused create or delete is tried again as soon as we change something in one of these. */
+  unblockedBy?: readonly Collection[];
+}
+
+export interface Creation<Spec, Written, W> {
+  /** What else the create request needs, beside the table of attributes. Every ref is resolved here. */
+  request?(spec: Spec, env: Env): Attributes | Promise<Attributes>;
+  /**
+   * How a resource differs in the immutable fields that `request` sends. A resource can outlive what it was made
+   * from, so a ref here has at most its `knownId`.
+   */
+  compare?(spec: Spec, resource: W, env: Env): Mismatch[] | Promise<Mismatch[]>;
+  /** The attributes that identify a resource to adopt by name, where those are not its name. Undefined disables that. */
+  namesake?(spec: Spec): Attributes | undefined;
+  /** What the new resource needs for itself alone. */
+  holds?(spec: Spec, env: Env): Promise<Hold[]>;
+  /** An object that this one makes once its resource exists, waits for, and deletes first. */
+  companion?: {
+    kind: string;
+    /** The immutable field that asks for it. The companion's spec has the same. */
+    from: FieldOf<Spec>;
+    name(object: ResourceObject<Written>): string;
+    spec(object: ResourceObject<Written>): Attributes;
+  };
 }
 
 /** Some differences, and the calls that close them. */
 export interface Change {
-  /** With none, the change is bookkeeping: it is applied with a repair, and is not drift. */
+  /** With none, the change is bookkeeping: it is applied with its part, and is not drift. */
   differences: Difference[];
-  /** May `waitFor` something. The other changes are still applied, and the repair stays due. */
+  /** May `waitFor` something. The other changes are still applied, and the edit stays due. */
   apply(): Promise<void>;
 }
 
-/** What has API calls of its own. It only looks: drift reports and plans call it too. */
-export type Part<Spec, W> = {
-  // A method's type, like the rest of a definition, so that every kind fits one list.
-  diff(spec: Spec, resource: W, env: Env): Change[] | Promise<Change[]>;
-}['diff'];
+/** A piece of a resource that has API calls of its own. */
+export interface Part<Spec, W> {
+  /** An edit of one of these fields applies its changes. */
+  from: readonly FieldOf<Spec>[];
+  /** It only looks: drift reports and plans call it too. */
+  changes(spec: Spec, resource: W, env: Env): Change[] | Promise<Change[]>;
+}
 
-/** Something that an object takes for itself, such as a port. */
-export interface Hold {
-  /** Unique in the namespace, such as `port:<id>`. */
-  key: string;
-  /** As messages name it, such as `Port/web`. */
-  label: string;
-  /** Whether others may hold it too. */
-  shared?: boolean;
-  /** Who else has it, by the cloud's account. */
-  takenBy?: { holder: string; id: string };
+export interface Changes<Spec, W> {
+  parts?: Part<Spec, W>[];
+  operations?: Operation<Spec, W>[];
+  /** What the cloud never shows. It is sent at creation and when a Secret changes, and is never compared. */
+  writeOnly?: {
+    attributes(spec: Spec): Attributes;
+    /** The field of `status.resource` in which ORC named the Secret that it last sent. */
+    inheritedFrom: string;
+  };
+  /** Work that follows creation and is no part of the diff. It is called on every run, and returns its waits. */
+  tend?(spec: Spec, resource: W, env: Env): Promise<Cause[]>;
+  /** The fields beside `status.resource` that `tend` sets through `Env.report`. */
+  reports?: z.ZodRawShape;
+  /** Stands around a create or an update, where the cloud takes one at a time. It is given the attributes or the resource. */
+  inTurn?<T>(subject: Attributes, env: Env, call: () => Promise<T>): Promise<T>;
 }
 
 /** A resource that keeps the cloud from deleting another. */
@@ -69,35 +142,34 @@ export interface Blocker {
   command: string;
 }
 
-/** What a kind can see and do besides its own resource. */
-export interface Env {
-  readonly object: ResourceObject;
-  readonly cloud: Cloud;
-  readonly api: Api;
-  readonly reader: Reader;
-  /** Aborts when the operator stops. */
-  readonly signal: AbortSignal;
-  /** Whether a repair leaves alone what others added. */
-  readonly keepsForeign: boolean;
-  /** The keys of this object's holds. */
-  readonly held: readonly string[];
-  /** The names of the Secrets that the write-only attributes were last sent from. */
-  readonly sentSecrets: readonly string[];
-
-  /** Reads through the mirror, and subscribes. Marks are not hidden. */
-  read<V>(source: Source<V>, key: string): Promise<V | undefined>;
+export interface Deletion<W> {
+  /** Runs before the resource is deleted. It may `waitFor` something. */
+  before?(resource: W, env: Env): Promise<void>;
+  /** Deletes the resource, where that takes more than the collection knows. It may `waitFor` something. */
+  remove?(resource: W, env: Env): Promise<'gone' | 'going'>;
+  /** Names what is in the way, when the cloud refuses a deletion without saying. */
+  blockers?(resource: W, env: Env): Promise<Blocker[]>;
   /**
-   * Says what a resource should come to show, so that its mirrors look until it does. It may be said on every
-   * run: it gives up after a minute, once for each label. Returns whether it is still looking.
+   * The kinds whose deletion takes this resource along, each with the field of `status.resource` that holds the ID
+   * (or a list of objects with an `id`). Their objects wait for this one, however they are referred to.
    */
-  touch<V>(source: Source<V>, key: string, expectation: Expectation<V>): Promise<boolean>;
-  /** Takes all of these, or takes none and ends the run, saying who has them. */
-  hold(holds: readonly Hold[]): Promise<void>;
-  /** Replaces the record of holds, without asking. */
-  recordHolds(keys: readonly string[]): Promise<void>;
-  /** Adds a condition, or fields beside `status.resource`, to what this run writes. */
-  report(more: { condition?: Statement; status?: Attributes }): void;
-  event(happening: Happening): void;
+  goesWith?: Record<string, string>;
+}
+
+/** For the commands. The operator reads none of these. */
+export interface Commands<Spec, Written, W> {
+  /** For `import`. A kind without it belongs to no project, and is never adopted. */
+  existing?: Existing<Written, W>;
+  /** For `plan`: what the cloud adds to a new resource's attributes, as far as its status and its users need it. */
+  predict?(attributes: Attributes, unknown: Unknown): Partial<W>;
+  /** For `plan`: the quota that a new resource takes. */
+  quota?(spec: Spec, env: Env): Usage | Promise<Usage>;
+  /** For `plan`: the further quota that a change takes. */
+  growth?(spec: Spec, resource: W): Usage;
+  /** For `orphans`: the `openstack` commands that delete it, unless that is `<noun> delete <ID>`. */
+  deletion?(resource: W, api: Api): ClientCommand[] | Promise<ClientCommand[]>;
+  /** For `doctor`. */
+  features?: readonly Feature[];
 }
 
 /** How `moorage import` reads the resources that a project has of a kind. */
@@ -125,113 +197,5 @@ export interface Unknown {
 
 /** Something that only some clouds can give. */
 export type Feature = { what: string } & ({ extension: string } | { nova: string });
-
-/**
- * `S`, `F` and `O` are the schemas of `spec.resource`, `spec.import.filter` and `status.resource`. `W` is the
- * resource as the cloud gives it, always with its mark hidden.
- */
-export interface Definition<
-  S extends z.ZodObject = z.ZodObject,
-  F extends z.ZodObject = z.ZodObject,
-  O extends z.ZodObject = z.ZodObject,
-  W extends Resource = Resource,
-> {
-  kind: string;
-  description: string;
-  /** Kinds that ORC lacks are in `openstack.moorage.dev`. */
-  group?: 'openstack.moorage.dev';
-  plural?: string;
-  /** For `kubectl get`, between ID and Available. */
-  columns?: Column[];
-  collection: Collection<W>;
-
-  spec: S;
-  filter: F;
-  status: O;
-  /** The schema of `spec.import.id` where it is not a UUID, or false where there is none. */
-  importId?: z.ZodType | false;
-  /** Fields beside `status.resource`, which `Env.report` sets. */
-  moreStatus?: z.ZodRawShape;
-  /** CEL rules on the whole of `spec`. */
-  specRules?: [cel: string, message: string][];
-  /**
-   * For a kind whose fields stand directly in `spec`, with no import and no `status.resource`. Without
-   * credentials of its own it uses those of the object that this field names.
-   */
-  flat?: { credentialsFrom: string };
-
-  /** Attributes that are sent only at creation. */
-  create?(spec: SpecOf<S>, env: Env): Attributes | Promise<Attributes>;
-  /**
-   * Attributes that are sent at creation and kept as specified. Undefined leaves one to the cloud. Immutable
-   * refs are not resolved here, nor in `parts`: a resource can outlive what it was made from.
-   */
-  desired?(spec: SpecOf<S>): Attributes;
-  /** What an attribute goes back to when `desired` leaves it undefined. These are not sent at creation. */
-  resets?: Attributes;
-  /** What the cloud never shows. It is sent at creation and when a Secret changes, and is never compared. */
-  writeOnly?: {
-    attributes(spec: SpecOf<S>): Attributes;
-    /** The Secret that ORC last sent, by the status that it left. */
-    inherited?(status: z.output<O>): string | undefined;
-  };
-  /** Lists are compared as sets, but for these. */
-  ordered?: readonly string[];
-  parts?: Part<SpecOf<S>, W>[];
-  /** Work that follows creation and is no part of the diff. It is called on every run, and returns its waits. */
-  tend?(spec: SpecOf<S>, resource: W, env: Env): Promise<Cause[]>;
-  /** The attributes that a resource must have to match an import filter. */
-  wanted(filter: Resolved<z.output<F>>): Attributes;
-  observed(resource: W, env: Env): Loose<z.output<O>> | Promise<Loose<z.output<O>>>;
-
-  /** True by default. */
-  available?(resource: NoInfer<W>): boolean;
-  /** Why a resource will not become available by waiting. */
-  failure?(resource: NoInfer<W>): Cause | undefined;
-  /** Whether the cloud would refuse changes for now. */
-  busy?(resource: W): boolean;
-  /** `status.id`, where it is not the collection's key. */
-  statusId?(resource: W): string | undefined;
-  /** The collection's key by the status that ORC left, where it had no `status.id`. */
-  keyIn?(status: z.output<O>): string | undefined;
-  /** How a resource differs from what `create` would make. By default, the plain attributes are compared. */
-  conflicts?(spec: SpecOf<S>, resource: W): Difference[];
-  /** What a namesake has, where a kind has no name. Undefined means that nothing is one. */
-  namesake?(spec: SpecOf<S>): Attributes | undefined;
-  /** What `create` needs for itself alone. */
-  holds?(spec: SpecOf<S>, env: Env): Promise<Hold[]>;
-  /**
-   * Calls `Env.touch` for whatever else shows this resource's state, on every run. Once the resource is gone it
-   * is undefined, and the object stays until nothing is being looked for.
-   */
-  touches?(resource: W | undefined, env: Env): Promise<unknown> | void;
-  /** Runs before the resource is deleted. It may `waitFor` something. */
-  beforeDelete?(resource: W, env: Env): Promise<void>;
-  /** Deletes the resource, where that takes more than the collection knows. It may `waitFor` something. */
-  remove?(resource: W, env: Env): Promise<'gone' | 'going'>;
-  /** Stands around a create or an update, where the cloud takes one at a time. It is given the attributes or the resource. */
-  inTurn?<T>(subject: Attributes, env: Env, call: () => Promise<T>): Promise<T>;
-  /** Names what is in the way, when the cloud refuses a deletion without saying. */
-  blockers?(resource: W, env: Env): Promise<Blocker[]>;
-  /** A refused call is tried again as soon as we change something in one of these. */
-  unblockedBy?: readonly Collection[];
-  /** Objects that this one makes once its resource exists, waits for, and deletes first. */
-  companions?: { kind: string; of(object: ResourceObject<z.input<S>>): { name: string; spec: Attributes }[] };
-
-  // For the commands. The operator uses none of these.
-
-  /** For `import`. A kind without it belongs to no project, and is never adopted. */
-  existing?: Existing<z.input<S>, W>;
-  /** For `plan`: what the cloud adds to a new resource's attributes, as far as `observed` and its users need it. */
-  newborn?(attributes: Attributes, unknown: Unknown): Partial<W>;
-  /** For `plan`: the quota that a new resource takes. */
-  quota?(spec: SpecOf<S>, env: Env): Usage | Promise<Usage>;
-  /** For `plan`: the further quota that a repair takes. */
-  growth?(spec: SpecOf<S>, resource: W): Usage;
-  /** For `orphans`: the `openstack` commands that delete it, unless that is `<noun> delete <ID>`. */
-  deletion?(resource: W, api: Api): ClientCommand[] | Promise<ClientCommand[]>;
-  /** For `doctor`. */
-  features?: readonly Feature[];
-}
 
 export type ClientCommand = [verb: string, ...operands: string[]];

@@ -1,7 +1,13 @@
 // The one comparison behind updates, drift reports and plans.
 import { canonicalJson, isList, isRecord } from '../common/json.ts';
 import type { Attributes } from '../openstack/collection.ts';
-import type { Definition, Difference } from './definition.ts';
+
+export interface Difference {
+  /** As the cloud names it. */
+  field: string;
+  desired: unknown;
+  actual: unknown;
+}
 
 /** Whether the cloud has what was asked. It may add fields to an object, and may reorder a list. */
 export function satisfies(actual: unknown, desired: unknown): boolean {
@@ -35,7 +41,7 @@ export interface DiffOptions {
 
 /** The attributes of a resource that are not as desired. */
 export function diff(
-  { resets = {}, ordered = [] }: Pick<Definition, 'resets' | 'ordered'>,
+  { resets = {}, ordered = [] }: { resets?: Attributes; ordered?: readonly string[] },
   asked: Attributes,
   resource: Attributes,
   { added, unseen = false }: DiffOptions = {},
@@ -71,12 +77,6 @@ function withForeign(field: string, ours: unknown, actual: unknown, added: strin
   }
   if (!MAPS.includes(field) || !isRecord(ours) || !isRecord(actual)) return ours;
   return { ...Object.fromEntries(Object.entries(actual).filter(([key]) => !once.includes(key))), ...ours };
-}
-
-/** Where a resource disagrees with the plain attributes that it would have been created with. */
-export function plainConflicts(fixed: Attributes, resource: Attributes): Difference[] {
-  const plain = Object.entries(fixed).filter(([, value]) => typeof value !== 'object');
-  return diff({}, Object.fromEntries(plain), resource);
 }
 
 const MAX_SHOWN = 512;

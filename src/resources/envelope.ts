@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { conditionList } from '../engine/conditions.ts';
 import { causeList } from '../engine/published-causes.ts';
-import { dateTime, immutable, rule, text } from '../engine/schema.ts';
+import { dateTime, immutable, rule, setOf, text } from '../engine/schema.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import type { Attributes } from '../openstack/collection.ts';
 import { ownership } from './ownership.ts';
@@ -24,6 +24,11 @@ export const cloudCredentialsRef = rule(
   'exactly one of secretName and clusterIdentityName must be specified',
 ).describe('The credentials for OpenStack.');
 
+/** The operations that stop or wipe a workload. An object allows each by name. */
+const disruption = z.enum(['Resize']);
+
+export type Disruption = z.infer<typeof disruption>;
+
 export const managedOptions = z
   .object({
     onDelete: z
@@ -42,6 +47,13 @@ export const managedOptions = z
       .describe(
         'What a repair does with the tags, attachments and other list items that somebody else added. ' +
           'The default is to remove them.',
+      ),
+    allowDisruption: setOf(disruption)
+      .max(16)
+      .optional()
+      .describe(
+        'The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. ' +
+          "`Resize` lets a Server's `flavorRef` change.",
       ),
   })
   .describe('How a managed resource is treated.');
@@ -107,8 +119,11 @@ export function specSchema(
   );
 }
 
+export const MAX_DRIFT = 32;
+
 const difference = z.object({
   field: z.string().describe('The attribute, as OpenStack names it.'),
+  paths: z.array(text(0, 128)).max(8).optional().describe('The fields of the spec that ask for it.'),
   desired: z.string().describe('What the spec asks for.'),
   actual: z.string().describe('What the cloud has.'),
 });
@@ -122,7 +137,7 @@ const commonStatus = z.object({
   causes: causeList,
   id: z.string().optional().describe('The ID of the resource in OpenStack.'),
   lastSyncTime: dateTime().optional().describe('When the spec was last applied, or a resync last ran.'),
-  drift: z.array(difference).optional().describe('Where the resource differs from the spec.'),
+  drift: z.array(difference).max(MAX_DRIFT).optional().describe('Where the resource differs from the spec.'),
   appliedDigest: z.string().optional().describe('A digest of the last spec that was applied in full.'),
   ownership: ownership
     .optional()

@@ -1,6 +1,6 @@
 // Fields that many kinds share.
-import { z } from 'zod';
-import { dateTime, int64, setOf, text } from '../engine/schema.ts';
+import { sortBy } from '../common/collections.ts';
+import { setOf, text } from '../engine/schema.ts';
 import type { Attributes } from '../openstack/collection.ts';
 
 export const resourceName = text(1, 255).regex(/^[^,]+$/);
@@ -35,19 +35,6 @@ export function wantedTags(
   return { tags: all, 'tags-any': tagsAny, 'not-tags': notTags, 'not-tags-any': notTagsAny };
 }
 
-/** Status fields have no bounds: what the cloud says must always be writable. */
-export const seen = {
-  text: (about: string) => z.string().optional().describe(about),
-  flag: (about: string) => z.boolean().optional().describe(about),
-  count: (about: string) => int64().optional().describe(about),
-  time: (about: string) => dateTime().optional().describe(about),
-  texts: (about: string) => z.array(z.string()).optional().describe(about),
-  object: <Shape extends z.ZodRawShape>(about: string, shape: Shape) =>
-    z.object(shape).optional().describe(about),
-  list: <Shape extends z.ZodRawShape>(about: string, shape: Shape) =>
-    z.array(z.object(shape)).optional().describe(about),
-};
-
 /** OpenStack's times are UTC, though some services do not say so. */
 export function timeOf(cloudTime: string | null | undefined): string | undefined {
   return cloudTime ? `${cloudTime.slice(0, 19)}Z` : undefined;
@@ -55,4 +42,9 @@ export function timeOf(cloudTime: string | null | undefined): string | undefined
 
 export function sorted(texts: readonly string[] | null | undefined): string[] {
   return [...(texts ?? [])].sort();
+}
+
+/** A map as status lists it. */
+export function entriesOf(map: Record<string, string> = {}): { key: string; value: string }[] {
+  return sortBy(Object.entries(map), ([key]) => key).map(([key, value]) => ({ key, value }));
 }

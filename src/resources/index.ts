@@ -1,10 +1,11 @@
 import type { Controller } from '../engine/controller.ts';
 import type { ApiDefinition } from '../engine/crd.ts';
+import { apiOf } from './api.ts';
 import { computeKinds } from './compute/index.ts';
 import { guardControllers } from './guards.ts';
 import { identityKinds } from './identity/index.ts';
 import { imageKinds } from './image/index.ts';
-import { apiOf, type ResourceKind } from './kind.ts';
+import type { ResourceKind } from './kind.ts';
 import { lifecycleController } from './lifecycle/controller.ts';
 import type { LifecycleOptions } from './lifecycle/run.ts';
 import { loadbalancerKinds } from './loadbalancer/index.ts';

@@ -1,21 +1,42 @@
-import type { z } from 'zod';
-import type { ApiDefinition, Column } from '../engine/crd.ts';
-import { rule, text, toJsonSchema } from '../engine/schema.ts';
+// From a description to a kind that the operator serves.
+import { z } from 'zod';
+import { isImmutable, toJsonSchema } from '../engine/schema.ts';
 import type { Kind } from '../kube/objects.ts';
-import type { Attributes, Resource } from '../openstack/collection.ts';
-import type { Definition } from './definition.ts';
-import {
-  cloudCredentialsRef,
-  managedOptions,
-  resyncPeriod,
-  specSchema,
-  statusSchema,
-  type Envelope,
-  type ResourceObject,
-} from './envelope.ts';
+import type { Attributes, RelationCollection, Resource } from '../openstack/collection.ts';
+import { rowsOf, type Row } from './attributes.ts';
+import type { Changes, Commands, Creation, Deletion, Description, State } from './definition.ts';
+import type { Envelope, ResourceObject } from './envelope.ts';
 import { refMapOf, referencesIn, type Reference, type RefMap } from './refs.ts';
+import { seenIn } from './seen.ts';
 
 export const ORC_GROUP = 'openstack.k-orc.cloud';
+
+type AnySpec = Attributes & { name: string };
+type AnyDescription = Description<z.ZodObject, z.ZodObject, z.ZodRawShape, Resource>;
+
+/** A description as the lifecycle reads it: with every group present, and without the types of its own kind. */
+export interface Definition extends Pick<
+  AnyDescription,
+  'description' | 'columns' | 'collection' | 'spec' | 'specRules' | 'importing'
+> {
+  attributes: readonly Row[];
+  status: z.ZodRawShape;
+  state: State<Resource>;
+  creation: Creation<AnySpec, Attributes, Resource>;
+  changes: Changes<AnySpec, Resource>;
+  deletion: Deletion<Resource>;
+  commands: Commands<AnySpec, Attributes, Resource>;
+  relation?: Relation;
+  /** Set where the fields stand directly in `spec`, with no import and no `status.resource`. */
+  flat?: { credentialsFrom: string };
+}
+
+/** What has no mark, and is known by its ends. */
+export interface Relation {
+  keyOf(attributes: Attributes): string;
+  /** The key, by the status that ORC left. Undefined where that does not tell. */
+  inheritedKey(status: Attributes): string | undefined;
+}
 
 /** A definition, and what follows from it. It serves wherever a `Kind` does. */
 export interface ResourceKind<T extends ResourceObject = ResourceObject> extends Kind<T> {
@@ -23,25 +44,108 @@ export interface ResourceKind<T extends ResourceObject = ResourceObject> extends
   /** On an object of this kind it protects the resource. On another object it is this kind's guard. */
   finalizer: string;
   refs: { resource: RefMap | undefined; filter: RefMap | undefined };
+  /** The fields of the spec that cannot change once the resource exists, and the defaults of those that have one. */
+  immutableFields: readonly string[];
+  defaults: Attributes;
 }
+
+type KindOf<S extends z.ZodObject, F extends z.ZodObject, O extends z.ZodRawShape> = ResourceKind<
+  ResourceObject<z.input<S>, z.input<F>, z.output<z.ZodObject<O>>>
+>;
 
 export function defineResource<
   S extends z.ZodObject,
   F extends z.ZodObject,
-  O extends z.ZodObject,
+  O extends z.ZodRawShape,
   W extends Resource,
->(definition: Definition<S, F, O, W>): ResourceKind<ResourceObject<z.input<S>, z.input<F>, z.output<O>>> {
-  const { kind, group = ORC_GROUP, plural = `${kind.toLowerCase()}s`, spec, filter } = definition;
+>(description: Description<S, F, O, W>): KindOf<S, F, O> {
+  return kindOf(description, {});
+}
+
+type RelationDescription<
+  S extends z.ZodObject,
+  F extends z.ZodObject,
+  O extends z.ZodRawShape,
+  W extends Resource,
+> = Omit<Description<S, F, O, W>, 'collection' | 'importing' | 'status' | 'changes'> & {
+  collection: RelationCollection<W>;
+} & (
+    | {
+        /** The fields stand directly in `spec`. Without credentials of its own, it uses those of this end's object. */
+        credentialsFrom: keyof z.input<S> & string;
+      }
+    | (Pick<Description<S, F, O, W>, 'importing' | 'status'> & {
+        inheritedKey(status: z.output<z.ZodObject<O>>): string | undefined;
+      })
+  );
+
+/** A kind for what only joins other resources. It carries no mark, and several objects may share one. */
+export function defineRelation<
+  S extends z.ZodObject,
+  W extends Resource,
+  F extends z.ZodObject = z.ZodObject<Record<never, never>>,
+  O extends z.ZodRawShape = Record<never, never>,
+>(description: RelationDescription<S, F, O, W>): KindOf<S, F, O> {
+  const keyOf = (ends: Attributes) => description.collection.idFromEnds(ends);
+  if (!('credentialsFrom' in description)) {
+    return kindOf(description, {
+      relation: {
+        keyOf,
+        inheritedKey: (status) => description.inheritedKey(status as z.output<z.ZodObject<O>>),
+      },
+    });
+  }
+  const importing = { filter: z.object({}) as F, wanted: () => ({}) };
+  return kindOf(
+    { ...description, importing, status: () => ({}) as O },
+    {
+      relation: { keyOf, inheritedKey: () => undefined },
+      flat: { credentialsFrom: description.credentialsFrom },
+    },
+  );
+}
+
+function kindOf<S extends z.ZodObject, F extends z.ZodObject, O extends z.ZodRawShape, W extends Resource>(
+  typed: Description<S, F, O, W>,
+  more: Pick<Definition, 'relation' | 'flat'>,
+): KindOf<S, F, O> {
+  // The lifecycle hands each hook only the spec and the resources of its own kind.
+  const given: object = typed;
+  const description = given as AnyDescription;
+  const { kind, group = ORC_GROUP, plural = `${kind.toLowerCase()}s`, spec, importing } = description;
+  const { state = {}, creation = {}, changes = {}, deletion = {}, commands = {} } = description;
+  const schema = toJsonSchema(spec);
+  const fields = Object.entries(schema.properties ?? {});
+  const immutableFields = fields.flatMap(([name, field]) =>
+    isImmutable(schema) || isImmutable(field) ? name : [],
+  );
   return {
     group,
     version: 'v1alpha1',
     kind,
     plural,
     namespaced: true,
-    definition: definition as Definition<z.ZodObject, z.ZodObject, z.ZodObject, W>,
+    definition: {
+      ...description,
+      ...more,
+      attributes: rowsOf(description.attributes, immutableFields),
+      status: description.status(seenIn()),
+      state,
+      creation,
+      changes,
+      deletion,
+      commands,
+    },
     finalizer: `${group}/${kind.toLowerCase()}`,
-    refs: { resource: refMapOf(toJsonSchema(spec)), filter: refMapOf(toJsonSchema(filter)) },
+    refs: { resource: refMapOf(schema), filter: refMapOf(toJsonSchema(importing.filter)) },
+    immutableFields,
+    defaults: Object.fromEntries(fields.map(([name, field]) => [name, field.default])),
   };
+}
+
+/** The path of the kind's own fields in a managed object. */
+export function specPathOf({ definition }: ResourceKind): string {
+  return definition.flat ? 'spec' : 'spec.resource';
 }
 
 /** An object's spec in the usual shape, even where its kind is flat. */
@@ -70,58 +174,3 @@ export function referencesOf(kind: ResourceKind, object: ResourceObject): Refere
     ...referencesIn(kind.refs.filter, spec.import?.filter).map((use) => ({ ...use, guard: false })),
   ];
 }
-
-export function apiOf(kind: ResourceKind): ApiDefinition {
-  const {
-    description,
-    spec,
-    filter,
-    status,
-    flat,
-    moreStatus,
-    specRules = [],
-    columns = [],
-  } = kind.definition;
-  const { importId = text(0, 36).meta({ format: 'uuid' }) } = kind.definition;
-  const whole = flat
-    ? spec
-        .extend({
-          cloudCredentialsRef: cloudCredentialsRef.optional(),
-          managedOptions: managedOptions.optional(),
-          resyncPeriod: resyncPeriod.optional(),
-        })
-        .describe('What is asked for.')
-    : specSchema(spec, filter, importId || undefined);
-  const resource = status.optional().describe('The resource as the cloud has it.');
-  return {
-    kind,
-    description,
-    categories: ['openstack'],
-    labels: { 'clusterctl.cluster.x-k8s.io': '' },
-    versions: [
-      {
-        name: kind.version,
-        specRequired: true,
-        spec: specRules.reduce((ruled, [cel, message]) => rule(ruled, cel, message), whole),
-        status: statusSchema({ ...(!flat && { resource }), ...moreStatus }),
-        columns: [ID, ...columns, ...STATE],
-      },
-    ],
-  };
-}
-
-const ID: Column = { name: 'ID', jsonPath: '.status.id', description: 'The ID in OpenStack.' };
-
-const STATE: Column[] = [
-  {
-    name: 'Available',
-    jsonPath: ".status.conditions[?(@.type=='Available')].status",
-    description: 'Whether the resource can be used.',
-  },
-  {
-    name: 'Message',
-    jsonPath: ".status.conditions[?(@.type=='Progressing')].message",
-    description: 'What is awaited, or what failed.',
-  },
-  { name: 'Age', jsonPath: '.metadata.creationTimestamp', type: 'date', description: "The object's age." },
-];

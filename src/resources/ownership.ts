@@ -1,18 +1,36 @@
 // What an object knows of its resource. It is kept in an annotation and in status, and each restores the other.
 import { z } from 'zod';
+import { ensure } from '../common/collections.ts';
 import { int32 } from '../engine/schema.ts';
 import { hasFinalizer, isDeleting, type KubeObject } from '../kube/objects.ts';
+import { objectPart, partsOf } from '../openstack/marks.ts';
 
 export const OWNERSHIP = 'moorage.dev/ownership';
 export const ADOPT = 'moorage.dev/adopt';
 
 const texts = z.array(z.string());
 
+const operation = z.object({
+  name: z.string().describe('Such as Resize.'),
+  applies: z.string().describe('The digest of the value that it applies.'),
+  goal: z.record(z.string(), z.string()).describe('What it is to reach.'),
+  hasBegun: z.boolean().optional().describe('Whether the cloud has accepted its first call.'),
+  failure: z.string().optional().describe('Why it failed. It is not tried again until its field is edited.'),
+});
+
+export type OperationRecord = z.infer<typeof operation>;
+
 export const ownership = z.object({
   format: int32().min(1).max(1).describe('The version of this record.'),
   object: z.string().describe('The object that it belongs to, as Kind/namespace/name.'),
   revision: int32().describe('Counts changes, so that the newer of the two copies is known.'),
   mark: z.string().describe('The mark that the resource carries, if it has room for one.'),
+  objectDigest: z
+    .string()
+    .optional()
+    .describe(
+      'A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.',
+    ),
   id: z.string().optional().describe('The ID of the resource.'),
   project: z
     .string()
@@ -20,6 +38,16 @@ export const ownership = z.object({
     .describe('The project of the credentials under which the ID means something.'),
   region: z.string().optional().describe('The region of those credentials.'),
   adopted: z.string().optional().describe('The value of the adopt annotation that has been acted on.'),
+  usedBefore: z.boolean().optional().describe('Whether the resource was in use when this object got it.'),
+  applied: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('A digest of each field of the spec as it was last applied.'),
+  isFirstRepairDue: z
+    .boolean()
+    .optional()
+    .describe('Whether the resource has yet to be brought to the whole spec.'),
+  operation: operation.optional().describe('The operation that is under way, or that has failed.'),
   attempt: z
     .object({
       at: z.string().describe('When the last create was sent.'),
@@ -58,12 +86,26 @@ export function identityOf({ kind, metadata }: KubeObject): string {
 /** The object's own record. One that was copied from another object is not, nor is one made under another policy. */
 export function ownershipOf(object: Owning): Ownership | undefined {
   const imports = object.spec?.managementPolicy === 'unmanaged';
-  return [annotated(object), object.status?.ownership]
+  return [ensure(parsed, object, () => annotated(object)) ?? undefined, object.status?.ownership]
     .filter((record) => record?.object === identityOf(object) && (record.mark === NO_MARK) === imports)
     .reduce(
       (newer, record) => ((record?.revision ?? 0) > (newer?.revision ?? 0) ? record : newer),
       undefined,
     );
+}
+
+/** The digest that a record must hold, unless its mark holds it already. */
+export function objectDigestFor({ object, mark }: Ownership): string | undefined {
+  return partsOf(mark).object === objectPart(object) ? undefined : objectPart(object);
+}
+
+/**
+ * Whether an annotation was copied from another object with its names replaced, which leaves its digests as they were.
+ * Release 0.1 wrote no digest for an import.
+ */
+function isRewritten({ objectDigest, mark, object }: Ownership): boolean {
+  const digest = objectDigest ?? partsOf(mark).object;
+  return digest !== '' && digest !== objectPart(object);
 }
 
 /** Whether Moorage has ever written to this object, or to the one that it was copied from. */
@@ -82,13 +124,18 @@ export function isToAdopt(object: Owning, finalizer: string): boolean {
   return !isDeleting(object) || hasFinalizer(object, finalizer);
 }
 
-function annotated(object: KubeObject): Ownership | undefined {
+/** An object is replaced when it changes, so what was parsed from its annotation goes with it. */
+const parsed = new WeakMap<KubeObject, Ownership | null>();
+
+/** Null unless the annotation is a record that was written for an object of this name. */
+function annotated(object: KubeObject): Ownership | null {
   const json = object.metadata.annotations?.[OWNERSHIP];
-  if (json === undefined) return undefined;
+  if (json === undefined) return null;
   try {
-    return ownership.parse(JSON.parse(json));
+    const record = ownership.parse(JSON.parse(json));
+    return isRewritten(record) ? null : record;
   } catch {
     // Anybody can edit an annotation. Status, or else the mark in the cloud, restores it.
-    return undefined;
+    return null;
   }
 }

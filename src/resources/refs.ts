@@ -110,8 +110,14 @@ export function referencesIn(map: RefMap | undefined, value: unknown): Reference
   return found;
 }
 
-/** What `id:<id>` or `name:<name>` asks for. No Kubernetes name has a colon. */
-export function parseLookup(name: string): { by: 'id' | 'name'; text: string } | undefined {
+/** What `id:<id>` or `name:<name>` asks for. */
+export interface Lookup {
+  by: 'id' | 'name';
+  text: string;
+}
+
+/** No Kubernetes name has a colon. */
+export function parseLookup(name: string): Lookup | undefined {
   const by = (['id', 'name'] as const).find((prefix) => name.startsWith(`${prefix}:`));
   return by && { by, text: name.slice(by.length + 1) };
 }

@@ -100,7 +100,9 @@ describe('a managed object', () => {
 });
 
 describe('a change behind our back', () => {
-  test('reaches status with the sweep, and is undone only when the spec changes', async ({ createWorld }) => {
+  test('reaches status with the sweep, and is undone only when its own field is edited', async ({
+    createWorld,
+  }) => {
     const world = await createWorld({ operator: { observePeriodMs: 500 } });
     await world.manage('Network', 'a');
     const { status } = await world.settled('Network', 'a');
@@ -116,6 +118,11 @@ describe('a change behind our back', () => {
     expect((await networks.get(world.api, status.id)).name).toBe('meddled');
 
     await world.manage('Network', 'a', { tags: ['x'] });
+    expect((await world.settled('Network', 'a')).status).toMatchObject({
+      resource: { name: 'meddled', tags: ['x'] },
+      drift: [{ field: 'name' }],
+    });
+    await world.manage('Network', 'a', { name: 'a' });
     const repaired = await world.settled('Network', 'a');
     expect(repaired.status.resource.name).toBe('a');
     expect(repaired.status).not.toHaveProperty('drift');

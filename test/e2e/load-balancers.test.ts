@@ -99,7 +99,9 @@ test('a whole load balancer is created, changed and deleted at once, with no cal
   expect(refused).toEqual([]);
 });
 
-test('each kind is adopted by name and by ID, and parts go with their load balancer', async ({ world }) => {
+test('each kind is adopted by name and by ID, and a cascade waits for the parts that have objects', async ({
+  world,
+}) => {
   await subnetWithPorts(world, []);
   const objects = chain({ LoadBalancer: { name: world.namespace, cascade: true } });
   const detach = { managedOptions: { onDelete: 'detach' } };
@@ -122,8 +124,14 @@ test('each kind is adopted by name and by ID, and parts go with their load balan
   const inCloud = await members.get(world.api, made['Member/a'].id);
   expect(inCloud.tags).toEqual([made['Member/a'].ownership.mark]);
 
-  await world.remove('LoadBalancer', 'a');
-  for (const kind of KINDS.slice(1)) await world.says(kind, 'a', 'resource has been deleted from OpenStack');
+  await world.delete('LoadBalancer', 'a');
+  await world.says(
+    'LoadBalancer',
+    'a',
+    /^Waiting for Listener\/a to be deleted, since its resource would go/,
+  );
+  for (const kind of KINDS.slice(1)) await world.delete(kind, 'a');
+  await world.gone('LoadBalancer', 'a');
   await world.says('Member', 'seen', 'resource has been deleted from OpenStack');
 });
 

@@ -30,6 +30,9 @@ test.for([
   ['Trunk', /: 500 at PATCH trunks\/it \(#[5-7]\)/],
   ['Server that attaches and detaches', /late reply at DELETE .*(attachments|interface)/],
   ['LoadBalancer with cascade', /slow reply at DELETE/],
+  ['Network', /deletion that crosses/],
+  ['RouterInterface', /deletion that crosses/],
+  ['Server that is resized', /(crash after|lost reply|late effect) at POST .*action/],
 ])('%s survives the faults that were hardest to get right', async ([name, pattern]) => {
   const cases = await titled(name, pattern);
   expect(cases).not.toEqual([]);

@@ -253,4 +253,74 @@ webhooks:
           oldObject == null || object.spec != oldObject.spec || object.?status != oldObject.?status ||
           [object, oldObject].exists(o, o.metadata.?annotations.orValue({}).exists(key,
             key.startsWith('moorage.dev/') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]))
+  - name: frozen.admission.moorage.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: {{ quote .Release.Namespace }}
+        name: moorage-webhook
+        path: /admit/frozen
+        port: 443
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - openstack.k-orc.cloud
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - ports
+          - networks
+          - subnets
+          - routers
+          - routerinterfaces
+          - securitygroups
+          - floatingips
+          - trunks
+          - addressscopes
+          - flavors
+          - keypairs
+          - servergroups
+          - servers
+          - images
+          - volumetypes
+          - volumes
+          - domains
+          - projects
+          - users
+          - groups
+          - roles
+          - roleassignments
+          - applicationcredentials
+          - services
+          - endpoints
+          - sharenetworks
+        scope: Namespaced
+      - apiGroups:
+          - openstack.moorage.dev
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - floatingipassociations
+          - loadbalancers
+          - listeners
+          - pools
+          - members
+        scope: Namespaced
+    matchConditions:
+      - name: changes-spec
+        expression: oldObject != null && object.spec != oldObject.spec
+      - name: status-lags-record
+        expression: |-
+          oldObject != null && !oldObject.?status.?id.hasValue() && !oldObject.?status.?resource.hasValue() &&
+          oldObject.metadata.?annotations[?'moorage.dev/ownership'].orValue('').matches('"(id|attempt)":')
 {{- end }}

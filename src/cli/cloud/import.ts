@@ -24,7 +24,8 @@ export async function importProject(flags: ImportFlags, io = processConsole()): 
   const { osCloud, secret: secretName, cloudName = osCloud, namespace, adopt = false } = flags;
   const named = flags.kind && unique(flags.kind.map((word) => kindNamed(resourceKinds, word)));
   const chosen =
-    named ?? resourceKinds.filter(({ definition }) => definition.existing && (adopt || !definition.flat));
+    named ??
+    resourceKinds.filter(({ definition }) => definition.commands.existing && (adopt || !definition.flat));
   const clouds = new Clouds({
     connect: readOnlyConnector(flags, io),
     clock: systemClock,

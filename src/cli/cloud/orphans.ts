@@ -105,10 +105,12 @@ async function describe(
     `--os-cloud=${account.cloudName}`,
     ...(account.region ? [`--os-region-name=${account.region}`] : []),
   ];
-  const commands = ((await definition.deletion?.(resource, api)) ?? [usual]).map(([verb, ...operands]) => {
-    const guard = operands.some((operand) => operand.startsWith('-')) ? ['--'] : [];
-    return [...client, ...verb.split(' '), ...guard, ...operands].map(shellWord).join(' ');
-  });
+  const commands = ((await definition.commands.deletion?.(resource, api)) ?? [usual]).map(
+    ([verb, ...operands]) => {
+      const guard = operands.some((operand) => operand.startsWith('-')) ? ['--'] : [];
+      return [...client, ...verb.split(' '), ...guard, ...operands].map(shellWord).join(' ');
+    },
+  );
   return { kind, id: resource.id, name: resource.name ?? '', mark: markOf(resource) ?? '', commands };
 }
 

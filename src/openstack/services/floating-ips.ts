@@ -1,7 +1,13 @@
 import { unique } from '../../common/collections.ts';
 import type { Api } from '../api.ts';
 import type { Cloud } from '../clouds.ts';
-import { byId, type Attributes, type Collection, type Resource, type RestCollection } from '../collection.ts';
+import {
+  byId,
+  type Attributes,
+  type RelationCollection,
+  type Resource,
+  type RestCollection,
+} from '../collection.ts';
 import type { Source } from '../source.ts';
 import { listByEach, listerBy, neutron, type NeutronResource } from './neutron.ts';
 
@@ -82,7 +88,7 @@ export async function reassign(api: Api, id: string, portId: string, changes: At
   return ip?.port_id === portId ? assign(api, id, ip.revision_number, { port_id: portId, ...changes }) : ip;
 }
 
-export const associations: Collection<Association> = {
+export const associations: RelationCollection<Association> = {
   noun: 'floating ip association',
   idFromEnds: keyOf,
   get: async (api, key) => associationOf(await floatingIps.get(api, endsOf(key).floatingip_id), key),

@@ -1,6 +1,6 @@
 // A role assignment is only a relation. Its key is its path, such as `projects/<ID>/users/<ID>/roles/<ID>`.
 import type { Api } from '../api.ts';
-import { toQuery, type Collection, type Resource } from '../collection.ts';
+import { toQuery, type RelationCollection, type Resource } from '../collection.ts';
 import { CloudError, unlessMissing } from '../errors.ts';
 
 /** It has a role, a user or a group, and a project or a domain. */
@@ -36,7 +36,7 @@ async function call(api: Api, method: 'GET' | 'PUT' | 'DELETE', key: string): Pr
   return fromKey(key);
 }
 
-export const roleAssignments: Collection<RoleAssignment> = {
+export const roleAssignments: RelationCollection<RoleAssignment> = {
   noun: 'role assignment',
   idFromEnds: assignmentKey,
   get: (api, key) => unlessMissing(call(api, 'GET', key)),

@@ -1,6 +1,6 @@
 import { unique } from '../../common/collections.ts';
 import type { Api } from '../api.ts';
-import { byId, type Collection, type Resource, type RestCollection } from '../collection.ts';
+import { byId, type RelationCollection, type Resource, type RestCollection } from '../collection.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 import { byDevice, type Port } from './ports.ts';
 
@@ -70,7 +70,7 @@ async function gather(api: Api, keys: string[]): Promise<Map<string, RouterInter
   return new Map(keys.map((key) => [key, found.get(key)]));
 }
 
-export const routerInterfaces: Collection<RouterInterface> = {
+export const routerInterfaces: RelationCollection<RouterInterface> = {
   noun: 'router interface',
   idFromEnds: keyOf,
   gather,

@@ -2,7 +2,6 @@ import { isList } from '../../common/json.ts';
 import type { Api, Query } from '../api.ts';
 import { byId, hasAny, rest, type Resource, type RestCollection } from '../collection.ts';
 import { shortageIn } from '../descriptors/nova.ts';
-import { unlessMissing } from '../errors.ts';
 import { afterDescription, inMetadata } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
 import type { Look } from '../source.ts';
@@ -17,18 +16,20 @@ export interface Server extends Resource {
   hostId: string;
   /** Empty text for a server that boots from a volume. */
   image: { id: string } | '';
-  /** Since 2.47 Nova tells its name, in place of its ID. */
-  flavor?: { id?: string; original_name?: string };
+  /** Since 2.47 Nova tells its name and its size, in place of its ID. */
+  flavor?: { id?: string; original_name?: string; vcpus?: number; ram?: number; disk?: number };
   key_name?: string | null;
   config_drive?: string;
   /** Like most else, it is absent while the server's cell is down. */
   updated?: string;
+  created?: string;
+  locked?: boolean;
   fault?: { message: string };
   /** Only a read of one server has these, and only since 2.71. The collection fills them in for the rest. */
   server_groups?: string[];
   'OS-EXT-AZ:availability_zone'?: string;
   'OS-EXT-STS:task_state'?: string | null;
-  'os-extended-volumes:volumes_attached'?: { id: string }[];
+  'os-extended-volumes:volumes_attached'?: { id: string; delete_on_termination?: boolean }[];
 }
 
 /** The default quota. */
@@ -52,7 +53,8 @@ const base = rest<Server>({
 /** What we read. The rest changes for no reason that we show, and for an admin it includes the user data. */
 function cut(server: Server): Server {
   const { id, name, description, tags, metadata, status, tenant_id, hostId, image, fault } = server;
-  const { key_name, config_drive, updated, server_groups } = server;
+  const { key_name, config_drive, created, updated, locked, server_groups } = server;
+  const { id: flavorId, original_name, vcpus, ram, disk } = server.flavor ?? {};
   return {
     id,
     name,
@@ -64,19 +66,25 @@ function cut(server: Server): Server {
     hostId,
     key_name,
     config_drive,
+    created,
     updated,
+    locked,
     server_groups,
     image: image ? { id: image.id } : '',
-    flavor: { id: server.flavor?.id, original_name: server.flavor?.original_name },
+    flavor: { id: flavorId, original_name, vcpus, ram, disk },
     fault: fault && { message: fault.message },
     'OS-EXT-AZ:availability_zone': server['OS-EXT-AZ:availability_zone'],
     'OS-EXT-STS:task_state': server['OS-EXT-STS:task_state'],
-    'os-extended-volumes:volumes_attached': volumesOf(server).map((volume) => ({ id: volume })),
+    'os-extended-volumes:volumes_attached': server['os-extended-volumes:volumes_attached'] ?? [],
   };
 }
 
 export function volumesOf(server: Server): string[] {
   return server['os-extended-volumes:volumes_attached']?.map(({ id }) => id) ?? [];
+}
+
+export function hasConfigDrive(server: Server): boolean {
+  return server.config_drive?.toLowerCase() === 'true';
 }
 
 /** A server shows as DELETED for a while before it is gone, and until then it holds its quota and its host. */
@@ -214,26 +222,3 @@ export const servers: RestCollection<Server> = {
 
   marking: { atCreation: SLOTS, afterwards: () => SLOTS, search: searchByCensus(list, get) },
 };
-
-export async function attachPort(api: Api, server: Server, port_id: string): Promise<void> {
-  await base.call(api, 'POST', [server.id, 'os-interface'], { interfaceAttachment: { port_id } });
-}
-
-export async function detachPort(api: Api, server: Server, portId: string): Promise<void> {
-  await unlessMissing(base.call(api, 'DELETE', [server.id, 'os-interface', portId]));
-}
-
-export async function attachVolume(
-  api: Api,
-  server: Server,
-  volumeId: string,
-  device?: string,
-): Promise<void> {
-  await base.call(api, 'POST', [server.id, 'os-volume_attachments'], {
-    volumeAttachment: { volumeId, device },
-  });
-}
-
-export async function detachVolume(api: Api, server: Server, volumeId: string): Promise<void> {
-  await unlessMissing(base.call(api, 'DELETE', [server.id, 'os-volume_attachments', volumeId]));
-}

@@ -17,24 +17,22 @@ export interface Subnet extends NeutronResource {
   dns_publish_fixed_ip?: boolean;
 }
 
-type Addressing = Partial<
-  Pick<Subnet, 'gateway_ip' | 'allocation_pools' | 'dns_nameservers' | 'host_routes'>
->;
+export function canonicalPool({ start, end }: Subnet['allocation_pools'][number]) {
+  return { start: canonicalIp(start), end: canonicalIp(end) };
+}
+
+export function canonicalRoute({ destination, nexthop }: Subnet['host_routes'][number]) {
+  return { destination: canonicalCidr(destination), nexthop: canonicalIp(nexthop) };
+}
 
 /** Neutron keeps some of these as they were spelled, and respells others. */
-export function canonicalAddressing<T extends Addressing>(subnet: T): T {
+function canonicalAddressing(subnet: Subnet): Subnet {
   return {
     ...subnet,
     gateway_ip: subnet.gateway_ip && canonicalIp(subnet.gateway_ip),
-    allocation_pools: subnet.allocation_pools?.map(({ start, end }) => ({
-      start: canonicalIp(start),
-      end: canonicalIp(end),
-    })),
-    dns_nameservers: subnet.dns_nameservers?.map(canonicalIp),
-    host_routes: subnet.host_routes?.map(({ destination, nexthop }) => ({
-      destination: canonicalCidr(destination),
-      nexthop: canonicalIp(nexthop),
-    })),
+    allocation_pools: subnet.allocation_pools.map(canonicalPool),
+    dns_nameservers: subnet.dns_nameservers.map(canonicalIp),
+    host_routes: subnet.host_routes.map(canonicalRoute),
   };
 }
 

@@ -39,7 +39,9 @@ function index(apis: ApiDefinition[]): string {
 }
 
 function page(api: ApiDefinition): string {
-  const { group, scope, versions } = toCrd(api).spec;
+  // The page tells of each rule at its field, wherever the CRD has it.
+  const asWritten = api.versions.map((version) => ({ ...version, refine: undefined }));
+  const { group, scope, versions } = toCrd({ ...api, versions: asWritten }).spec;
   const shortNames = api.shortNames ? ` Short name: ${api.shortNames.map(code).join(', ')}.` : '';
   const sections = versions.toReversed().flatMap(({ name, storage, schema }) => {
     const { spec, status } = schema.openAPIV3Schema.properties ?? {};

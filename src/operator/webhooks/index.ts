@@ -54,6 +54,7 @@ export async function serveWebhooks(
   const routes = {
     [registration.PATHS.conversion]: reviewer(reviews.reviewConversion),
     [registration.PATHS.specs]: reviewer(reviews.reviewSpec),
+    [registration.PATHS.frozen]: reviewer(reviews.reviewFrozen),
     [registration.PATHS.identities]: reviewer((use: reviews.Admission) =>
       reviews.reviewIdentityUse(use, client),
     ),

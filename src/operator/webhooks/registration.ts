@@ -4,6 +4,7 @@ import { openStackClusterIdentities as identities } from '../../clusterapi/api/k
 import { groupBy } from '../../common/collections.ts';
 import { apiVersionOf, type Kind, type KubeObject } from '../../kube/objects.ts';
 import { resourceKinds } from '../../resources/index.ts';
+import { OWNERSHIP } from '../../resources/ownership.ts';
 
 export interface Service {
   namespace: string;
@@ -14,7 +15,12 @@ export interface Service {
 export type Target = ({ url: string } | { service: Service }) & { caBundle?: string };
 
 export const DEFAULT_SERVICE: Service = { namespace: 'moorage-system', name: 'moorage-webhook' };
-export const PATHS = { conversion: '/convert', specs: '/admit/specs', identities: '/admit/identities' };
+export const PATHS = {
+  conversion: '/convert',
+  specs: '/admit/specs',
+  identities: '/admit/identities',
+  frozen: '/admit/frozen',
+};
 export const OUR_ANNOTATIONS = 'moorage.dev/';
 
 export interface WebhookConfiguration extends KubeObject {
@@ -57,6 +63,10 @@ const CHANGES_MEANING = `oldObject == null || object.spec != oldObject.spec || o
 [object, oldObject].exists(o, o.metadata.?annotations.orValue({}).exists(key,
   key.startsWith('${OUR_ANNOTATIONS}') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]))`;
 
+/** The annotation knows of a create before status does, and is all that a move or a restore brings along. */
+const STATUS_LAGS_RECORD = `!oldObject.?status.?id.hasValue() && !oldObject.?status.?resource.hasValue() &&
+oldObject.metadata.?annotations[?'${OWNERSHIP}'].orValue('').matches('"(id|attempt)":')`;
+
 /** The conditions keep all else from needing the webhook: ordinary objects, finalizers, and our own writes. */
 export function webhookConfiguration(target: Target): WebhookConfiguration {
   const webhook = (name: keyof typeof PATHS, rules: object[], conditions: Record<string, string>) => ({
@@ -82,6 +92,10 @@ export function webhookConfiguration(target: Target): WebhookConfiguration {
       webhook('identities', rulesFor(resourceKinds, ['', '/status']), {
         'uses-forbidden-identity': USES_FORBIDDEN_IDENTITY,
         'changes-meaning': CHANGES_MEANING,
+      }),
+      webhook('frozen', rulesFor(resourceKinds, ['']), {
+        'changes-spec': 'oldObject != null && object.spec != oldObject.spec',
+        'status-lags-record': `oldObject != null && ${STATUS_LAGS_RECORD}`,
       }),
     ],
   };

@@ -8,6 +8,8 @@ import { messageOf } from '../../common/log.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
+import { frozenEdits } from '../../resources/freezing.ts';
+import { resourceKinds } from '../../resources/index.ts';
 import { isAllowed, type User } from '../access.ts';
 import { OUR_ANNOTATIONS } from './registration.ts';
 
@@ -37,6 +39,11 @@ export function reviewSpec(request: Admission) {
   const refusals = admit({ ...request, oldObject: request.oldObject ?? undefined });
   const warnings = warningsAbout(request.object).filter((warning) => !refusals.includes(warning));
   return { ...verdict(refusals, 422), ...(warnings.length > 0 && { warnings }) };
+}
+
+export function reviewFrozen({ object, oldObject }: Admission) {
+  const kind = resourceKinds.find((each) => each.kind === object.kind);
+  return verdict(kind && oldObject ? frozenEdits(kind, oldObject, object) : [], 422);
 }
 
 /** Owner references and labels can be forged, so they cannot be what entitles an object to an identity. */

@@ -7,23 +7,16 @@ import {
   attachVolume,
   detachPort,
   detachVolume,
-  servers,
-  volumesOf,
-  type Server,
-} from '../../openstack/services/servers.ts';
+} from '../../openstack/services/server-actions.ts';
+import { servers, volumesOf, type Server } from '../../openstack/services/servers.ts';
 import { isAttachedTo, isChanging, volumes } from '../../openstack/services/volumes.ts';
-import type { Change, Env } from '../definition.ts';
+import type { Change } from '../definition.ts';
+import type { Env } from '../env.ts';
+import type { HoldKind } from '../holds.ts';
 import type { Ref } from '../refs.ts';
-import {
-  attachedPorts,
-  bootVolumeRefs,
-  portHold,
-  portKey,
-  portRefs,
-  volumeHold,
-  volumeKey,
-} from './holds.ts';
+import { attachedPorts, bootVolumeRefs, portHold, portRefs, volumeHold } from './holds.ts';
 import type { ServerSpec } from './server-spec.ts';
+import { requireSurvivesDetach } from './sparing.ts';
 
 function attaching(field: string, id: string, apply: () => Promise<void>): Change {
   return { differences: [{ field, desired: id, actual: undefined }], apply };
@@ -34,11 +27,13 @@ function detaching(field: string, id: string, apply: () => Promise<void>): Chang
 }
 
 /** Keeps on record what is wanted and attached, and forgets what is neither. */
-function bookkeeping(env: Env, keyOf: (id: string) => string, wanted: string[], attached: string[]): Change {
-  const inPlay = new Set([...wanted, ...attached].map(keyOf));
-  const had = wanted.filter((id) => attached.includes(id)).map(keyOf);
-  const stays = (key: string) => !key.startsWith(keyOf('')) || inPlay.has(key);
-  return { differences: [], apply: () => env.recordHolds([...env.held.filter(stays), ...had]) };
+function bookkeeping(env: Env, kind: HoldKind, wanted: string[], attached: string[]): Change {
+  const had = wanted.filter((id) => attached.includes(id));
+  const stays = (id: string) => wanted.includes(id) || attached.includes(id);
+  return {
+    differences: [],
+    apply: () => env.recordHolds({ [kind]: [...env.held(kind).filter(stays), ...had] }),
+  };
 }
 
 export async function portChanges(spec: ServerSpec, server: Server, env: Env): Promise<Change[]> {
@@ -47,14 +42,14 @@ export async function portChanges(spec: ServerSpec, server: Server, env: Env): P
   const wantedIds = wanted.map(({ id }) => id);
   const attached = (await attachedPorts(server, env)).map(({ id }) => id);
   const surplus = attached.filter(
-    (id) => !wantedIds.includes(id) && (!env.keepsForeign || env.held.includes(portKey(id))),
+    (id) => !wantedIds.includes(id) && (!env.keepsForeign || env.held('port').includes(id)),
   );
   return [
     ...wanted
       .filter(({ id }) => !attached.includes(id))
       .map((port) => attaching('ports', port.id, () => plug(env, server, port))),
     ...surplus.map((id) => detaching('ports', id, () => unplug(env, server, id))),
-    bookkeeping(env, portKey, wantedIds, attached),
+    bookkeeping(env, 'port', wantedIds, attached),
   ];
 }
 
@@ -71,11 +66,12 @@ async function plug(env: Env, server: Server, port: Ref): Promise<void> {
 async function unplug(env: Env, server: Server, portId: string): Promise<void> {
   const { api, cloud } = env;
   const label = `detach port ${portId}`;
-  await env.read(ports, portId);
+  const port = await env.read(ports, portId);
   if (!cloud.mirror(devicePorts).isExpecting(server.id, label)) {
+    if (port) await requireSurvivesDetach(server, port, env);
     // A call that fails may still have taken effect.
     await detachPort(api, server, portId).finally(() =>
-      cloud.expect(ports, portId, { label, until: (port) => port?.device_id !== server.id }),
+      cloud.expect(ports, portId, { label, until: (now) => now?.device_id !== server.id }),
     );
     env.event({ type: 'Normal', reason: 'Detaching', message: `Detaching port ${portId}` });
     cloud.expect(devicePorts, server.id, { label, until: (all) => !all?.some(({ id }) => id === portId) });
@@ -89,7 +85,7 @@ export async function volumeChanges(spec: ServerSpec, server: Server, env: Env):
   const boot = bootVolumeRefs(spec).map(({ knownId }) => knownId);
   const wantedIds = [...wanted.map(({ volumeRef }) => volumeRef.id), ...boot.flatMap((id) => id ?? [])];
   const mayDetach = (id: string) =>
-    !boot.includes(undefined) && (!env.keepsForeign || env.held.includes(volumeKey(id)));
+    !boot.includes(undefined) && (!env.keepsForeign || env.held('volume').includes(id));
   // Nova lists a volume as soon as it is asked for, and Cinder only once it is attached.
   const states = await Promise.all(wanted.map(({ volumeRef }) => env.read(volumes, volumeRef.id)));
   const missing = wanted.filter((_, n) => !isAttachedTo(states[n], server.id));
@@ -99,7 +95,7 @@ export async function volumeChanges(spec: ServerSpec, server: Server, env: Env):
       attaching('volumes', volumeRef.id, () => mount(env, server, volumeRef, device)),
     ),
     ...surplus.map((id) => detaching('volumes', id, () => unmount(env, server, id))),
-    bookkeeping(env, volumeKey, wantedIds, volumesOf(server)),
+    bookkeeping(env, 'volume', wantedIds, volumesOf(server)),
   ];
 }
 

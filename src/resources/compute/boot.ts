@@ -28,7 +28,7 @@ export function bootAttributes(spec: ServerSpec): Attributes {
     user_data: userData || undefined,
     availability_zone: spec.availabilityZone || undefined,
     config_drive: spec.configDrive,
-    'os:scheduler_hints': spec.schedulerHints && hints(spec.schedulerHints),
+    'os:scheduler_hints': (spec.schedulerHints ?? spec.serverGroupRef) && hints(spec),
   };
 }
 
@@ -56,13 +56,13 @@ function blockDevices({
   ];
 }
 
-function hints(given: NonNullable<ServerSpec['schedulerHints']>): Attributes {
+function hints({ schedulerHints: given = {}, serverGroupRef }: ServerSpec): Attributes {
   const [nearHost, prefix] = given.buildNearHostIP?.split('/') ?? [];
   const typed = Object.entries(given.typedProperties ?? {}).map(
     ([key, json]) => [key, parsed(key, json)] as const,
   );
   const named = {
-    group: given.serverGroupRef?.id,
+    group: (given.serverGroupRef ?? serverGroupRef)?.id,
     same_host: given.sameHostServerRefs?.map(({ id }) => id),
     different_host: given.differentHostServerRefs?.map(({ id }) => id),
     query: given.query ? JSON.stringify(parsed('query', given.query)) : undefined,

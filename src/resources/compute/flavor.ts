@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { immutable, int32, listBy, text } from '../../engine/schema.ts';
 import { flavors } from '../../openstack/services/flavors.ts';
-import { extraSpecList, extraSpecMap, seenExtraSpecs } from '../extra-specs.ts';
-import { filterName, resourceName, seen } from '../fields.ts';
+import { extraSpecMap, seenExtraSpecs } from '../extra-specs.ts';
+import { filterName, resourceName } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 
 const flavorId = text(1, 255).regex(/^[a-zA-Z0-9._-]([a-zA-Z0-9. _-]*[a-zA-Z0-9._-])?$/);
@@ -18,12 +18,11 @@ const extraSpec = z.object({
 export const flavor = defineResource({
   kind: 'Flavor',
   description: 'A Nova flavor: the size of a server. Only an admin can create one.',
-  collection: flavors,
-  importId: text(0, 255),
   columns: [
     { name: 'VCPUs', jsonPath: '.status.resource.vcpus', type: 'integer', description: 'Virtual CPUs.' },
     { name: 'RAM', jsonPath: '.status.resource.ram', type: 'integer', description: 'Memory, in MiB.' },
   ],
+  collection: flavors,
 
   spec: z.object({
     name: immutable(resourceName).optional().describe("The name in OpenStack. It defaults to the object's."),
@@ -40,49 +39,46 @@ export const flavor = defineResource({
       .optional()
       .describe('Settings for the scheduler and the hypervisor.'),
   }),
-  create: (spec) => ({
-    id: spec.id,
-    name: spec.name,
-    description: spec.description,
-    vcpus: spec.vcpus,
-    ram: spec.ram,
-    disk: spec.disk,
-    swap: spec.swap || undefined,
-    'OS-FLV-EXT-DATA:ephemeral': spec.ephemeral,
-    'os-flavor-access:is_public': spec.isPublic,
-  }),
-  desired: (spec) => ({ extra_specs: extraSpecMap(spec.extraSpecs ?? []) }),
+  attributes: {
+    id: 'id',
+    name: 'name',
+    description: { from: 'description', unset: '' },
+    vcpus: 'vcpus',
+    ram: 'ram',
+    disk: 'disk',
+    swap: { from: 'swap', value: (spec) => spec.swap || undefined, unset: 0, canonical: Number },
+    'OS-FLV-EXT-DATA:ephemeral': { from: 'ephemeral', unset: 0 },
+    'os-flavor-access:is_public': { from: 'isPublic', unset: true },
+    extra_specs: { from: 'extraSpecs', value: (spec) => extraSpecMap(spec.extraSpecs ?? []) },
+  },
 
-  filter: z.object({
-    name: filterName,
-    vcpus: int32().min(1).optional().describe('Matches this number of virtual CPUs.'),
-    ram: int32().min(1).optional().describe('Matches this much memory, in MiB.'),
-    disk: int32().min(0).optional().describe('Matches this size of root disk, in GiB.'),
-  }),
-  wanted: (filter) => filter,
+  importing: {
+    filter: z.object({
+      name: filterName,
+      vcpus: int32().min(1).optional().describe('Matches this number of virtual CPUs.'),
+      ram: int32().min(1).optional().describe('Matches this much memory, in MiB.'),
+      disk: int32().min(0).optional().describe('Matches this size of root disk, in GiB.'),
+    }),
+    wanted: (filter) => filter,
+    id: text(0, 255),
+  },
 
-  status: z.object({
-    name: seen.text('The name.'),
-    description: seen.text('The description.'),
-    vcpus: seen.count('The number of virtual CPUs.'),
-    ram: seen.count('Memory, in MiB.'),
-    disk: seen.count('The root disk, in GiB.'),
-    swap: seen.count('The swap disk, in MiB, if there is one.'),
-    ephemeral: seen.count('The scratch disk, in GiB, if there is one.'),
-    isPublic: seen.flag('Whether every project can use it.'),
+  status: (seen) => ({
+    name: seen.text('name', 'The name.'),
+    description: seen.text('description', 'The description.'),
+    vcpus: seen.count('vcpus', 'The number of virtual CPUs.'),
+    ram: seen.count('ram', 'Memory, in MiB.'),
+    disk: seen.count('disk', 'The root disk, in GiB.'),
+    swap: seen.count((found) => found.swap || undefined, 'The swap disk, in MiB, if there is one.'),
+    ephemeral: seen.count(
+      (found) => found['OS-FLV-EXT-DATA:ephemeral'] || undefined,
+      'The scratch disk, in GiB, if there is one.',
+    ),
+    isPublic: seen.flag('os-flavor-access:is_public', 'Whether every project can use it.'),
     extraSpecs: seenExtraSpecs,
   }),
-  observed: (found) => ({
-    name: found.name,
-    description: found.description,
-    vcpus: found.vcpus,
-    ram: found.ram,
-    disk: found.disk,
-    swap: found.swap || undefined,
-    ephemeral: found['OS-FLV-EXT-DATA:ephemeral'] || undefined,
-    isPublic: found['os-flavor-access:is_public'],
-    extraSpecs: extraSpecList(found.extra_specs),
-  }),
 
-  features: [{ what: 'description', nova: '2.55' }],
+  commands: {
+    features: [{ what: 'description', nova: '2.55' }],
+  },
 });

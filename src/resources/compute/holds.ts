@@ -1,17 +1,12 @@
 // The ports and volumes that a server has taken, and what they should come to show.
+import { sortBy } from '../../common/collections.ts';
 import { devicePorts, ports } from '../../openstack/services/ports.ts';
 import { servers, volumesOf, type Server } from '../../openstack/services/servers.ts';
 import { isAttachedTo, volumes } from '../../openstack/services/volumes.ts';
-import type { Env, Hold } from '../definition.ts';
+import type { Env } from '../env.ts';
+import type { Hold } from '../holds.ts';
 import type { Ref } from '../refs.ts';
 import type { ServerSpec } from './server-spec.ts';
-
-export const portKey = (id: string): string => `port:${id}`;
-export const volumeKey = (id: string): string => `volume:${id}`;
-
-function heldIds(env: Env, prefix: 'port:' | 'volume:'): string[] {
-  return env.held.filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
-}
 
 export function portRefs(spec: ServerSpec): Ref[] {
   return spec.ports.flatMap(({ portRef }) => portRef ?? []);
@@ -24,14 +19,14 @@ export function bootVolumeRefs({ bootVolume, blockDevices = [] }: ServerSpec): R
 export async function portHold(env: Env, { id, name }: Ref, serverId?: string): Promise<Hold> {
   const device = (await env.read(ports, id))?.device_id;
   const takenBy = device && device !== serverId ? { holder: 'the OpenStack device', id: device } : undefined;
-  return { key: portKey(id), label: `Port/${name}`, takenBy };
+  return { kind: 'port', id, label: `Port/${name}`, takenBy };
 }
 
 export async function volumeHold(env: Env, { id, name }: Ref, serverId?: string): Promise<Hold> {
   const volume = await env.read(volumes, id);
   const other = volume?.attachments.find((attachment) => attachment.server_id !== serverId);
   const takenBy = other && { holder: 'the OpenStack server', id: String(other.server_id) };
-  return { key: volumeKey(id), label: `Volume/${name}`, shared: volume?.multiattach, takenBy };
+  return { kind: 'volume', id, label: `Volume/${name}`, shared: volume?.multiattach, takenBy };
 }
 
 export function holdsForBoot(spec: ServerSpec, env: Env): Promise<Hold[]> {
@@ -47,11 +42,24 @@ export async function attachedPorts(server: Server, env: Env) {
   return server.status === 'BUILD' ? [] : ((await env.read(devicePorts, server.id)) ?? []);
 }
 
+/** By their device names, so a root volume comes first. */
+export async function volumesInOrder(server: Server, env: Env): Promise<string[]> {
+  const disks = volumesOf(server).map(async (id) => {
+    const attachment = (await env.read(volumes, id))?.attachments.find(
+      (each) => each.server_id === server.id,
+    );
+    return { id, device: attachment?.device ?? '' };
+  });
+  return sortBy(await Promise.all(disks), ({ device }) => device).map(({ id }) => id);
+}
+
 /** Once the server is gone it cannot be asked what it had, so that goes on record first. */
 export async function rememberAttachments(server: Server, env: Env): Promise<void> {
-  if (servers.isDeleting?.(server)) return;
-  const attached = (await attachedPorts(server, env)).map(({ id }) => portKey(id));
-  await env.recordHolds([...env.held, ...attached, ...volumesOf(server).map(volumeKey)]);
+  const attached = (await attachedPorts(server, env)).map(({ id }) => id);
+  await env.recordHolds({
+    port: [...env.held('port'), ...attached],
+    volume: [...env.held('volume'), ...volumesOf(server)],
+  });
 }
 
 /** Says what the server's state means for each thing that it holds. Nothing here depends on how it got there. */
@@ -65,8 +73,8 @@ export async function touchHeld(server: Server | undefined, env: Env): Promise<u
 
   // A running server's holds include what it has yet to attach or has just detached. Those have their own watch.
   const plugged = isUp && !letsGo ? (await attachedPorts(server, env)).map((port) => port.id) : undefined;
-  const portIds = heldIds(env, 'port:').filter((port) => plugged?.includes(port) ?? true);
-  const volumeIds = heldIds(env, 'volume:').filter((volume) => letsGo || volumesOf(server).includes(volume));
+  const portIds = env.held('port').filter((port) => plugged?.includes(port) ?? true);
+  const volumeIds = env.held('volume').filter((volume) => letsGo || volumesOf(server).includes(volume));
   return Promise.all([
     ...portIds.map((portId) =>
       env.touch(ports, portId, {

@@ -1,21 +1,11 @@
-import { sortBy } from '../../common/collections.ts';
-import { volumesOf, type Server } from '../../openstack/services/servers.ts';
-import { volumes } from '../../openstack/services/volumes.ts';
-import type { Env } from '../definition.ts';
-import { attachedPorts } from './holds.ts';
+import type { Server } from '../../openstack/services/servers.ts';
+import type { Env } from '../env.ts';
+import { attachedPorts, volumesInOrder } from './holds.ts';
 
 /** What an existing server was made from, and what is attached to it. */
 export async function serverSpecOf(server: Server, env: Env) {
   const { flavor, image, key_name, server_groups } = server;
-  const disks = volumesOf(server).map(async (id) => {
-    const attachment = (await env.read(volumes, id))?.attachments.find(
-      (each) => each.server_id === server.id,
-    );
-    return { volumeRef: id, device: attachment?.device ?? '' };
-  });
-  const attached = sortBy(await Promise.all(disks), ({ device }) => device).map(({ volumeRef }) => ({
-    volumeRef,
-  }));
+  const attached = (await volumesInOrder(server, env)).map((volumeRef) => ({ volumeRef }));
   return {
     flavorRef: flavor?.id ?? `name:${flavor?.original_name}`,
     keypairRef: key_name,

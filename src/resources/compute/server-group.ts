@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { immutable, int32, rule } from '../../engine/schema.ts';
 import { serverGroups } from '../../openstack/services/server-groups.ts';
-import { filterName, name, seen } from '../fields.ts';
+import { filterName, name } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 
 const spec = z.object({
@@ -20,41 +20,47 @@ const spec = z.object({
 export const serverGroup = defineResource({
   kind: 'ServerGroup',
   description: 'A Nova server group, which keeps servers together or apart.',
-  collection: serverGroups,
   columns: [{ name: 'Policy', jsonPath: '.status.resource.policy', description: 'The placement policy.' }],
+  collection: serverGroups,
 
   spec: rule(
     immutable(spec),
     "has(self.rules) && has(self.rules.maxServerPerHost) && self.rules.maxServerPerHost > 0 ? self.policy == 'anti-affinity' : true",
     'maxServerPerHost can only be used with the anti-affinity policy',
   ),
-  create: (group) => ({
-    name: group.name,
-    policy: group.policy,
-    rules: { max_server_per_host: group.rules?.maxServerPerHost || undefined },
+  attributes: {
+    name: 'name',
+    policy: 'policy',
+    rules: {
+      from: 'rules',
+      value: ({ rules }) =>
+        rules?.maxServerPerHost ? { max_server_per_host: rules.maxServerPerHost } : undefined,
+      unset: {},
+    },
+  },
+
+  importing: {
+    filter: z.object({ name: filterName }),
+    wanted: (filter) => filter,
+  },
+
+  status: (seen) => ({
+    name: seen.text('name', 'The name, which need not be unique.'),
+    policy: seen.text('policy', 'The placement policy.'),
+    projectID: seen.text('project_id', 'The project that owns it.'),
+    userID: seen.text('user_id', 'The user who created it.'),
+    rules: seen.object(
+      (found) => found.rules,
+      'What refines the policy.',
+      (rules) => ({
+        maxServerPerHost: rules.count('max_server_per_host', 'How many of its servers may share one host.'),
+      }),
+    ),
   }),
 
-  filter: z.object({ name: filterName }),
-  wanted: (filter) => filter,
-
-  status: z.object({
-    name: seen.text('The name, which need not be unique.'),
-    policy: seen.text('The placement policy.'),
-    projectID: seen.text('The project that owns it.'),
-    userID: seen.text('The user who created it.'),
-    rules: seen.object('What refines the policy.', {
-      maxServerPerHost: seen.count('How many of its servers may share one host.'),
-    }),
-  }),
-  observed: (found) => ({
-    name: found.name,
-    policy: found.policy,
-    projectID: found.project_id,
-    userID: found.user_id,
-    rules: { maxServerPerHost: found.rules?.max_server_per_host },
-  }),
-
-  existing: {},
-  quota: () => ({ compute: { server_groups: 1 } }),
-  features: [{ what: 'rules', nova: '2.64' }],
+  commands: {
+    existing: {},
+    quota: () => ({ compute: { server_groups: 1 } }),
+    features: [{ what: 'rules', nova: '2.64' }],
+  },
 });

@@ -45,7 +45,9 @@ const fields = z.object({
   bootVolume: immutable(z.object({ volumeRef: ref('Volume').describe('A bootable volume.'), tag: deviceTag }))
     .optional()
     .describe('The volume to boot from, in place of an image.'),
-  flavorRef: immutable(ref('Flavor', { guard: false })).describe('Its size.'),
+  flavorRef: immutable(ref('Flavor', { guard: false })).describe(
+    'Its size. A change resizes the server, if `managedOptions.allowDisruption` lists `Resize`.',
+  ),
   ports: z
     .array(
       z
@@ -72,6 +74,9 @@ const fields = z.object({
     .optional()
     .describe('More disks that it has from its first boot, in order.'),
   schedulerHints: immutable(schedulerHints).optional().describe('Where to place it.'),
+  serverGroupRef: immutable(ref('ServerGroup', { guard: false }))
+    .optional()
+    .describe("ORC 2.6's spelling of `schedulerHints.serverGroupRef`."),
   keypairRef: immutable(ref('KeyPair', { guard: false }))
     .optional()
     .describe('An SSH key to give to the guest.'),
@@ -94,14 +99,16 @@ const fields = z.object({
   tags: serverTags.describe('Tags to put on the server.'),
 });
 
-export const serverSpec = rule(
-  rule(
-    fields,
-    'has(self.imageRef) || has(self.bootVolume)',
-    'either imageRef or bootVolume must be specified',
-  ),
-  '!(has(self.imageRef) && has(self.bootVolume))',
-  'imageRef and bootVolume are mutually exclusive',
-);
+const CHECKS = [
+  ['has(self.imageRef) || has(self.bootVolume)', 'either imageRef or bootVolume must be specified'],
+  ['!(has(self.imageRef) && has(self.bootVolume))', 'imageRef and bootVolume are mutually exclusive'],
+  [
+    '!has(self.serverGroupRef) || !has(self.schedulerHints) || !has(self.schedulerHints.serverGroupRef) || ' +
+      'self.serverGroupRef == self.schedulerHints.serverGroupRef',
+    'serverGroupRef and schedulerHints.serverGroupRef must not differ',
+  ],
+] as const;
+
+export const serverSpec = CHECKS.reduce((ruled, [cel, message]) => rule(ruled, cel, message), fields);
 
 export type ServerSpec = SpecOf<typeof serverSpec>;

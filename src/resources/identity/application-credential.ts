@@ -3,12 +3,12 @@ import { sortBy } from '../../common/collections.ts';
 import { dateTime, immutable, text } from '../../engine/schema.ts';
 import { applicationCredentials } from '../../openstack/services/application-credentials.ts';
 import { services } from '../../openstack/services/keystone.ts';
-import type { Env } from '../definition.ts';
-import { diff } from '../diff.ts';
-import { description, filterName, name, seen, timeOf } from '../fields.ts';
+import { mismatch } from '../attributes.ts';
+import type { Env } from '../env.ts';
+import { description, filterName, name, timeOf } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref, secretRef, type Ref } from '../refs.ts';
-import { keystoneId } from './fields.ts';
+import { describedAttributes, keystoneId } from './fields.ts';
 
 const accessRule = z
   .object({
@@ -35,7 +35,6 @@ export const applicationCredential = defineResource({
   kind: 'ApplicationCredential',
   description: 'A Keystone application credential. It cannot be changed: to rotate its secret, make another.',
   collection: applicationCredentials,
-  importId: keystoneId,
 
   spec: immutable(
     z.object({
@@ -55,82 +54,97 @@ export const applicationCredential = defineResource({
       expiresAt: dateTime().optional().describe('When it stops working. By default it never does.'),
     }),
   ),
-  create: async (spec, env) => ({
-    user_id: spec.userRef.id,
-    name: spec.name,
-    description: spec.description,
-    secret: spec.secretRef.value.toString(),
-    unrestricted: spec.unrestricted,
-    expires_at: inUtc(spec.expiresAt),
-    roles: spec.roleRefs?.map(({ id }) => ({ id })),
-    access_rules:
-      spec.accessRules &&
-      (await Promise.all(
-        spec.accessRules.map(async ({ serviceRef, ...call }) => ({
-          ...call,
-          service: serviceRef && (await typeOf(serviceRef, env)),
-        })),
-      )),
-  }),
-  namesake: (spec) => ({ user_id: spec.userRef.id, name: spec.name }),
-  conflicts(spec, found) {
-    const asked = {
-      name: spec.name,
-      description: spec.description ?? '',
-      unrestricted: spec.unrestricted ?? false,
-      expires_at: inUtc(spec.expiresAt) ?? '',
-      access_rules: spec.accessRules?.map(({ method, path }) => ({ method, path })) ?? [],
-    };
-    return diff({}, asked, { access_rules: [], ...found, expires_at: timeOf(found.expires_at) ?? '' });
+  attributes: {
+    user_id: 'userRef',
+    ...describedAttributes,
+    unrestricted: { from: 'unrestricted', unset: false },
+    expires_at: {
+      from: 'expiresAt',
+      value: (spec) => inUtc(spec.expiresAt),
+      unset: null,
+      actual: (found) => timeOf(found.expires_at) ?? null,
+    },
   },
 
-  filter: z
-    .object({
-      userRef: ref('User').describe('Matches a credential of this user.'),
-      name: filterName,
-      description: text(0, 1024).optional().describe('Matches this description exactly.'),
-    })
-    .meta({ minProperties: 2 }),
-  wanted: (filter) => ({ user_id: filter.userRef.id, name: filter.name, description: filter.description }),
+  importing: {
+    filter: z
+      .object({
+        userRef: ref('User').describe('Matches a credential of this user.'),
+        name: filterName,
+        description: text(0, 1024).optional().describe('Matches this description exactly.'),
+      })
+      .meta({ minProperties: 2 }),
+    wanted: (filter) => ({ user_id: filter.userRef.id, name: filter.name, description: filter.description }),
+    id: keystoneId,
+  },
 
-  status: z.object({
-    name: seen.text("The name, which is unique among its user's."),
-    description: seen.text('The description.'),
-    projectID: seen.text('The project in which it acts.'),
-    unrestricted: seen.flag('Whether it may create other credentials and trusts.'),
-    expiresAt: seen.time('When it stops working.'),
-    roles: seen.list('Its roles.', {
-      id: seen.text("The role's ID."),
-      name: seen.text("The role's name."),
-      domainID: seen.text("The role's domain, unless it is global."),
-    }),
-    accessRules: seen.list('The only calls that it may make.', {
-      id: seen.text("The rule's ID."),
-      service: seen.text('The type of the service.'),
-      method: seen.text('The HTTP method.'),
-      path: seen.text('The path.'),
-    }),
+  status: (seen) => ({
+    name: seen.text('name', "The name, which is unique among its user's."),
+    description: seen.text('description', 'The description.'),
+    userID: seen.text('user_id', 'Its user.'),
+    projectID: seen.text('project_id', 'The project in which it acts.'),
+    unrestricted: seen.flag('unrestricted', 'Whether it may create other credentials and trusts.'),
+    expiresAt: seen.time('expires_at', 'When it stops working.'),
+    roles: seen.list(
+      (found) => sortBy(found.roles, (role) => role.name),
+      'Its roles.',
+      (role) => ({
+        id: role.text('id', "The role's ID."),
+        name: role.text('name', "The role's name."),
+        domainID: role.text('domain_id', "The role's domain, unless it is global."),
+      }),
+    ),
+    accessRules: seen.list(
+      (found) => sortBy(found.access_rules ?? [], ({ id }) => id),
+      'The only calls that it may make.',
+      (allowed) => ({
+        id: allowed.text('id', "The rule's ID."),
+        service: allowed.text('service', 'The type of the service.'),
+        method: allowed.text('method', 'The HTTP method.'),
+        path: allowed.text('path', 'The path.'),
+      }),
+    ),
   }),
-  observed: (found) => ({
-    name: found.name,
-    description: found.description,
-    projectID: found.project_id,
-    unrestricted: found.unrestricted,
-    expiresAt: timeOf(found.expires_at),
-    roles: sortBy(found.roles, (role) => role.name).map((role) => ({
-      id: role.id,
-      name: role.name,
-      domainID: role.domain_id,
-    })),
-    accessRules: sortBy(found.access_rules ?? [], ({ id }) => id).map(({ id, service, method, path }) => ({
-      id,
-      service,
-      method,
-      path,
-    })),
-  }),
-  statusId: (found) => found.own_id,
 
-  newborn: () => ({ roles: [], access_rules: [] }),
-  deletion: (found) => [['application credential delete', found.own_id]],
+  state: {
+    id: (found) => found.own_id,
+  },
+  creation: {
+    request: async (spec, env) => ({
+      secret: spec.secretRef.value.toString(),
+      roles: spec.roleRefs?.map(({ id }) => ({ id })),
+      access_rules:
+        spec.accessRules &&
+        (await Promise.all(
+          spec.accessRules.map(async ({ serviceRef, ...call }) => ({
+            ...call,
+            service: serviceRef && (await typeOf(serviceRef, env)),
+          })),
+        )),
+    }),
+    namesake: (spec) => ({ user_id: spec.userRef.id, name: spec.name }),
+    compare({ accessRules = [], roleRefs = [] }, found) {
+      const calls = accessRules.map(({ method, path }) => ({ method, path }));
+      // Keystone adds the roles that those asked for imply.
+      const lacking = roleRefs.flatMap(({ knownId }) =>
+        knownId === undefined || found.roles.some(({ id }) => id === knownId) ? [] : knownId,
+      );
+      return [
+        ...mismatch('accessRules', {
+          field: 'access_rules',
+          desired: calls,
+          actual: found.access_rules ?? [],
+        }),
+        ...lacking.flatMap((id) => mismatch('roleRefs', { field: 'roles', desired: id, actual: null })),
+      ];
+    },
+  },
+  deletion: {
+    goesWith: { User: 'userID', Project: 'projectID', Role: 'roles' },
+  },
+
+  commands: {
+    predict: () => ({ roles: [], access_rules: [] }),
+    deletion: (found) => [['application credential delete', found.own_id]],
+  },
 });

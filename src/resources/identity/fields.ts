@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { immutable, rule, text } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import type { KeystoneResource } from '../../openstack/services/keystone.ts';
-import { seen } from '../fields.ts';
 import { ref, type Ref } from '../refs.ts';
+import { seenIn } from '../seen.ts';
 
 /** Not always a UUID: `default` is a domain's, and a directory's users have longer ones. */
 export const keystoneId = rule(text(0, 64), "self != ''", 'may not be empty');
@@ -26,14 +26,16 @@ export function wantedInDomain(filter: { name?: string; domainRef?: Ref }): Attr
   return { name: filter.name, domain_id: filter.domainRef?.id };
 }
 
-export const seenEnabled = seen.flag('Whether it can be used.');
+export const describedAttributes = { name: 'name', description: { from: 'description', unset: '' } } as const;
+export const attributesInDomain = { ...describedAttributes, domain_id: 'domainRef' } as const;
+export const enabledAttribute = { from: 'enabled', unset: true } as const;
+
+const seen = seenIn<KeystoneResource>();
+
+export const seenEnabled = seen.flag('enabled', 'Whether it can be used.');
 
 export const statusInDomain = {
-  name: seen.text('The name, which is unique in its domain.'),
-  description: seen.text('The description.'),
-  domainID: seen.text('The domain that it is in.'),
+  name: seen.text('name', 'The name, which is unique in its domain.'),
+  description: seen.text('description', 'The description.'),
+  domainID: seen.text('domain_id', 'The domain that it is in.'),
 };
-
-export function observedInDomain(found: KeystoneResource) {
-  return { name: found.name, description: found.description, domainID: found.domain_id };
-}

@@ -3,11 +3,11 @@ import { groups } from '../../openstack/services/keystone.ts';
 import { description } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import {
+  attributesInDomain,
   domainRef,
   filterDomainRef,
   filterShortName,
   keystoneId,
-  observedInDomain,
   shortName,
   statusInDomain,
   wantedInDomain,
@@ -17,16 +17,19 @@ export const group = defineResource({
   kind: 'Group',
   description: 'A Keystone group of users.',
   collection: groups,
-  importId: keystoneId,
 
   spec: z.object({ name: shortName, description, domainRef }),
-  create: (spec) => ({ domain_id: spec.domainRef?.id }),
-  desired: (spec) => ({ name: spec.name, description: spec.description }),
-  resets: { description: '' },
+  attributes: { ...attributesInDomain },
 
-  filter: z.object({ name: filterShortName, domainRef: filterDomainRef }),
-  wanted: wantedInDomain,
+  importing: {
+    filter: z.object({ name: filterShortName, domainRef: filterDomainRef }),
+    wanted: wantedInDomain,
+    id: keystoneId,
+  },
 
-  status: z.object(statusInDomain),
-  observed: observedInDomain,
+  status: () => statusInDomain,
+
+  deletion: {
+    goesWith: { Domain: 'domainID' },
+  },
 });

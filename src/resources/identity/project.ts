@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import { text } from '../../engine/schema.ts';
 import { projects } from '../../openstack/services/keystone.ts';
-import { seen, sorted, tagFilters, tagList, wantedTags } from '../fields.ts';
+import { tagFilters, tagList, wantedTags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import {
+  attributesInDomain,
   domainRef,
   enabled,
+  enabledAttribute,
   filterDomainRef,
   filterShortName,
   keystoneId,
-  observedInDomain,
   seenEnabled,
   shortName,
   statusInDomain,
@@ -22,7 +23,6 @@ export const project = defineResource({
   kind: 'Project',
   description: 'A Keystone project.',
   collection: projects,
-  importId: keystoneId,
 
   spec: z.object({
     name: shortName,
@@ -31,18 +31,21 @@ export const project = defineResource({
     enabled,
     tags: tags.describe('Tags to put on the project.'),
   }),
-  create: (spec) => ({ domain_id: spec.domainRef?.id }),
-  desired: (spec) => ({
-    name: spec.name,
-    description: spec.description,
-    enabled: spec.enabled,
-    tags: spec.tags,
+  attributes: { ...attributesInDomain, enabled: enabledAttribute, tags: { from: 'tags', unset: [] } },
+
+  importing: {
+    filter: z.object({ name: filterShortName, domainRef: filterDomainRef, ...tagFilters(tags) }),
+    wanted: (filter) => ({ ...wantedInDomain(filter), ...wantedTags(filter) }),
+    id: keystoneId,
+  },
+
+  status: (seen) => ({
+    ...statusInDomain,
+    enabled: seenEnabled,
+    tags: seen.set('tags', 'The tags, sorted.'),
   }),
-  resets: { description: '', enabled: true, tags: [] },
 
-  filter: z.object({ name: filterShortName, domainRef: filterDomainRef, ...tagFilters(tags) }),
-  wanted: (filter) => ({ ...wantedInDomain(filter), ...wantedTags(filter) }),
-
-  status: z.object({ ...statusInDomain, enabled: seenEnabled, tags: seen.texts('The tags, sorted.') }),
-  observed: (found) => ({ ...observedInDomain(found), enabled: found.enabled, tags: sorted(found.tags) }),
+  deletion: {
+    goesWith: { Domain: 'domainID' },
+  },
 });

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { immutable, rule } from '../../engine/schema.ts';
 import { assignmentKey, roleAssignments } from '../../openstack/services/role-assignments.ts';
-import { seen } from '../fields.ts';
-import { defineResource } from '../kind.ts';
+import {} from '../fields.ts';
+import { defineRelation } from '../kind.ts';
 import { ref, type Ref } from '../refs.ts';
 
 const ends = {
@@ -28,33 +28,40 @@ function eitherOf<S extends z.ZodType>(schema: S, a: string, b: string): S {
   return rule(schema, cel, `exactly one of ${a} or ${b} is required`);
 }
 
-export const roleAssignment = defineResource({
+export const roleAssignment = defineRelation({
   kind: 'RoleAssignment',
   description: 'A role that a user or a group has in a project or a domain.',
   collection: roleAssignments,
-  importId: false,
 
   spec: immutable(eitherOf(eitherOf(z.object(ends), 'userRef', 'groupRef'), 'projectRef', 'domainRef')),
-  create: idsOf,
+  attributes: {
+    role: 'roleRef',
+    user: { from: 'userRef', unset: null, actual: (found) => found.user ?? null },
+    group: { from: 'groupRef', unset: null, actual: (found) => found.group ?? null },
+    project: { from: 'projectRef', unset: null, actual: (found) => found.project ?? null },
+    domain: { from: 'domainRef', unset: null, actual: (found) => found.domain ?? null },
+  },
 
-  filter: z.object({ ...ends, roleRef: ends.roleRef.optional() }),
-  wanted: idsOf,
+  importing: {
+    filter: z.object({ ...ends, roleRef: ends.roleRef.optional() }),
+    wanted: idsOf,
+    id: false,
+  },
 
-  status: z.object({
-    roleID: seen.text('The role that is granted.'),
-    userID: seen.text('The user who has the role.'),
-    groupID: seen.text('The group whose members have the role.'),
-    projectID: seen.text('The project in which the role holds.'),
-    domainID: seen.text('The domain in which the role holds.'),
+  status: (seen) => ({
+    roleID: seen.text('role', 'The role that is granted.'),
+    userID: seen.text('user', 'The user who has the role.'),
+    groupID: seen.text('group', 'The group whose members have the role.'),
+    projectID: seen.text('project', 'The project in which the role holds.'),
+    domainID: seen.text('domain', 'The domain in which the role holds.'),
   }),
-  observed: (found) => ({
-    roleID: found.role,
-    userID: found.user,
-    groupID: found.group,
-    projectID: found.project,
-    domainID: found.domain,
-  }),
-  statusId: () => undefined,
-  keyIn: ({ roleID: role, userID: user, groupID: group, projectID: project, domainID: domain }) =>
+  inheritedKey: ({ roleID: role, userID: user, groupID: group, projectID: project, domainID: domain }) =>
     role && assignmentKey({ role, user, group, project, domain }),
+
+  state: {
+    id: () => undefined,
+  },
+  deletion: {
+    goesWith: { Role: 'roleID', User: 'userID', Group: 'groupID', Project: 'projectID', Domain: 'domainID' },
+  },
 });

@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import { immutable, rule } from '../../engine/schema.ts';
 import { users } from '../../openstack/services/keystone.ts';
-import { description, filterName, name, seen, timeOf } from '../fields.ts';
+import { description, filterName, name, timeOf } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref, secretRef } from '../refs.ts';
 import {
+  attributesInDomain,
   domainRef,
   enabled,
+  enabledAttribute,
   filterDomainRef,
   keystoneId,
-  observedInDomain,
   seenEnabled,
   statusInDomain,
   wantedInDomain,
@@ -19,7 +20,6 @@ export const user = defineResource({
   kind: 'User',
   description: 'A Keystone user.',
   collection: users,
-  importId: keystoneId,
 
   spec: rule(
     z.object({
@@ -39,29 +39,46 @@ export const user = defineResource({
     '!has(oldSelf.passwordRef) || has(self.passwordRef)',
     'passwordRef may not be removed once set',
   ),
-  create: (spec) => ({ domain_id: spec.domainRef?.id, default_project_id: spec.defaultProjectRef?.id }),
-  desired: (spec) => ({ name: spec.name, description: spec.description, enabled: spec.enabled }),
-  resets: { description: '', enabled: true },
-  writeOnly: {
-    attributes: (spec) => ({ password: spec.passwordRef?.value.toString() }),
-    inherited: (status) => status.appliedPasswordRef,
+  attributes: {
+    ...attributesInDomain,
+    default_project_id: {
+      from: 'defaultProjectRef',
+      unset: null,
+      actual: (found) => found.default_project_id ?? null,
+    },
+    enabled: enabledAttribute,
   },
 
-  filter: z.object({ name: filterName, domainRef: filterDomainRef }),
-  wanted: wantedInDomain,
+  importing: {
+    filter: z.object({ name: filterName, domainRef: filterDomainRef }),
+    wanted: wantedInDomain,
+    id: keystoneId,
+  },
 
-  status: z.object({
+  status: (seen) => ({
     ...statusInDomain,
-    defaultProjectID: seen.text('The project that the user signs in to when none is named.'),
+    defaultProjectID: seen.text(
+      'default_project_id',
+      'The project that the user signs in to when none is named.',
+    ),
     enabled: seenEnabled,
-    passwordExpiresAt: seen.text('When the password expires, if it does.'),
-    appliedPasswordRef: seen.text('The Secret from which the password was last set.'),
+    passwordExpiresAt: seen.text(
+      (found) => timeOf(found.password_expires_at),
+      'When the password expires, if it does.',
+    ),
+    appliedPasswordRef: seen.text(
+      (_, env) => env.sentSecrets[0],
+      'The Secret from which the password was last set.',
+    ),
   }),
-  observed: (found, env) => ({
-    ...observedInDomain(found),
-    defaultProjectID: found.default_project_id,
-    enabled: found.enabled,
-    passwordExpiresAt: timeOf(found.password_expires_at),
-    appliedPasswordRef: env.sentSecrets[0],
-  }),
+
+  changes: {
+    writeOnly: {
+      attributes: (spec) => ({ password: spec.passwordRef?.value.toString() }),
+      inheritedFrom: 'appliedPasswordRef',
+    },
+  },
+  deletion: {
+    goesWith: { Domain: 'domainID' },
+  },
 });

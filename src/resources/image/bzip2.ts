@@ -3,7 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 import bitIterator from 'unbzip2-stream/lib/bit_iterator.js';
 import bzip2 from 'unbzip2-stream/lib/bzip2.js';
-import type { Bytes } from './unpack.ts';
+import type { Bytes } from './bytes.ts';
 
 const BLOCK_UNIT = 100_000;
 /** More than the largest block takes when packed. The decoder cannot wait for input. */

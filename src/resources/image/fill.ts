@@ -5,7 +5,7 @@ import type { Reader } from '../../common/topics.ts';
 import { conditionOf } from '../../engine/conditions.ts';
 import { refuse, Superseded } from '../../engine/outcome.ts';
 import { images, isFilling, type Image } from '../../openstack/services/images.ts';
-import type { Env } from '../definition.ts';
+import type { Env } from '../env.ts';
 import type { ResourceStatus } from '../envelope.ts';
 import type { Download } from './content.ts';
 import { startTransfer, type Transfer } from './transfer.ts';

@@ -12,7 +12,7 @@ import {
   offersWebDownload,
   uploadImage,
 } from '../../openstack/services/images.ts';
-import type { Env } from '../definition.ts';
+import type { Env } from '../env.ts';
 import type { Download } from './content.ts';
 import { MIB, unpack } from './unpack.ts';
 

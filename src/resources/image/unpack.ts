@@ -4,11 +4,10 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { messageOf } from '../../common/log.ts';
 import { CloudError } from '../../openstack/errors.ts';
+import type { Bytes } from './bytes.ts';
 import { MAX_SIZE_MB, type Download } from './content.ts';
 
 export const MIB = 2 ** 20;
-
-export type Bytes = AsyncIterable<Uint8Array>;
 
 const DECOMPRESSORS = {
   gz: () => Promise.resolve(gunzip),

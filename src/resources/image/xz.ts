@@ -1,5 +1,5 @@
 import xz from 'xz-decompress';
-import type { Bytes } from './unpack.ts';
+import type { Bytes } from './bytes.ts';
 
 /** The library stops after one stream, and a file may hold several, with zeros between them. */
 export async function* unxz(packed: Bytes): AsyncGenerator<Uint8Array> {

@@ -1,29 +1,52 @@
 // What only one object may have: the ID that it manages, and the ports and volumes that it holds.
+//
+// A record is a claim that anybody can type. It counts against other objects once the operator has seen the resource
+// with that object's own credentials, which only the object's status can show.
 import type { Cause } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import type { Index } from '../../engine/controller.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import type { Scope } from '../../openstack/api.ts';
 import { tenantOf } from '../../openstack/collection.ts';
-import type { Hold } from '../definition.ts';
+import { objectPart, partsOf } from '../../openstack/marks.ts';
 import type { ResourceObject } from '../envelope.ts';
-import { hasAnyRecord, identityOf, ownershipOf } from '../ownership.ts';
+import { holdKey, storedHolds, type Hold } from '../holds.ts';
+import type { ResourceKind } from '../kind.ts';
+import { hasAnyRecord, identityOf, ownershipOf, type Ownership } from '../ownership.ts';
 import type { Run } from './run.ts';
+
+/** What this file needs of a session. */
+interface InCloud {
+  run: Run;
+  scope: Scope;
+  save(changes: Partial<Ownership>): Promise<void>;
+  exclusively<T>(keys: readonly string[], work: () => Promise<T>): Promise<T>;
+}
+
+/** `new` lasts from the write of a record to that of status. `unproven` is one whose resource could not be seen. */
+export function standingOf(object: ResourceObject): 'new' | 'confirmed' | 'unproven' {
+  const { ownership, id, resource } = object.status ?? {};
+  if (ownership?.id !== ownershipOf(object)?.id) return 'new';
+  return (id ?? resource) === undefined ? 'unproven' : 'confirmed';
+}
+
+const isManaged = (object: ResourceObject) => object.spec.managementPolicy !== 'unmanaged';
 
 const byManagedId: Index<ResourceObject> = {
   keysOf(object) {
     const record = ownershipOf(object);
-    const managed = object.spec.managementPolicy !== 'unmanaged';
-    return managed && record?.id ? [`${record.region} ${record.id}`] : [];
+    return isManaged(object) && record?.id && standingOf(object) !== 'unproven'
+      ? [`${record.region} ${record.id}`]
+      : [];
   },
 };
 
 const byInheritedId: Index<ResourceObject> = {
-  keysOf(object) {
-    const managed = object.spec.managementPolicy !== 'unmanaged';
-    return managed && object.status?.id && !hasAnyRecord(object) ? [object.status.id] : [];
-  },
+  keysOf: (object) =>
+    isManaged(object) && object.status?.id && !hasAnyRecord(object) ? [object.status.id] : [],
 };
+
+const byObjectPart: Index<ResourceObject> = { keysOf: (object) => [objectPart(identityOf(object))] };
 
 const byHold: Index<ResourceObject> = {
   keysOf: (object) => ownershipOf(object)?.holds?.map((key) => `${object.metadata.namespace} ${key}`) ?? [],
@@ -33,11 +56,25 @@ function othersThan(run: Run, objects: ResourceObject[]): ResourceObject[] {
   return objects.filter(({ metadata }) => metadata.uid !== run.ctx.self.metadata.uid);
 }
 
-export async function otherManagers(run: Run, scope: Scope, id: string): Promise<ResourceObject[]> {
-  const others = othersThan(run, await run.ctx.find(run.kind, byManagedId, `${scope.region} ${id}`));
-  const { collection } = run.kind.definition;
+/** Those who have the ID on record, or are about to. Ask this before taking a resource. */
+export async function otherManagers({ run, scope }: InCloud, id: string, kind: ResourceKind = run.kind) {
+  const others = othersThan(run, await run.ctx.find(kind, byManagedId, `${scope.region} ${id}`));
+  const { collection } = kind.definition;
   if (!collection.hasChosenIds) return others;
   return others.filter((object) => ownershipOf(object)?.project === tenantOf(collection, scope));
+}
+
+/** Those who are known to have it. Ask this before giving a resource up. */
+export async function confirmedManagers(session: InCloud, id: string): Promise<ResourceObject[]> {
+  return (await otherManagers(session, id)).filter((object) => standingOf(object) === 'confirmed');
+}
+
+/** The object that a mark names, unless it has gone or has another resource by now. */
+export async function bearerOf(run: Run, mark: string, id: string): Promise<ResourceObject | undefined> {
+  const bearers = await run.ctx.find(run.kind, byObjectPart, partsOf(mark).object);
+  return othersThan(run, bearers).find(
+    (object) => isManaged(object) && (ownershipOf(object)?.id ?? id) === id,
+  );
 }
 
 /**
@@ -52,26 +89,29 @@ export async function otherHeir(run: Run, id: string): Promise<ResourceObject | 
   return othersThan(run, eldest)[0];
 }
 
+/** Another namespace's names are not this one's to know. */
+export function labelFor({ ctx }: Run, { kind, metadata }: ResourceObject): string {
+  const isNear = metadata.namespace === ctx.self.metadata.namespace;
+  return isNear ? `${kind}/${metadata.name}` : 'an object in another namespace';
+}
+
 /** The record is the lock, so it survives a restart. The mutex covers the moment before it is written. */
-export async function takeHolds(
-  run: Run,
-  holds: readonly Hold[],
-  record: (keys: string[]) => Promise<void>,
-): Promise<void> {
+export async function takeHolds(session: InCloud, holds: readonly Hold[]) {
+  const { run } = session;
   if (holds.length === 0) return;
   const held = run.record?.holds ?? [];
-  const inNamespace = ({ key }: Hold) => `${run.ctx.self.metadata.namespace} ${key}`;
-  await run.claims.run(holds.map(inNamespace), async () => {
+  const inNamespace = (hold: Hold) => `${run.ctx.self.metadata.namespace} ${holdKey(hold)}`;
+  await session.exclusively(holds.map(inNamespace), async () => {
     const waits: Cause[] = [];
     for (const hold of holds.filter(({ shared }) => !shared)) {
       const [rival] = othersThan(run, await run.ctx.members(run.kind, byHold, inNamespace(hold)));
-      const ours = held.includes(hold.key) && !hold.takenBy;
+      const ours = held.includes(holdKey(hold)) && !hold.takenBy;
       const what = hold.label;
       if (rival && !ours)
         waits.push({ code: 'HeldByObject', what, kind: rival.kind, name: rival.metadata.name });
       else if (hold.takenBy) waits.push({ code: 'HeldInCloud', what, ...hold.takenBy });
     }
     if (waits.length > 0) waitFor(...waits);
-    await record([...held, ...holds.map(({ key }) => key)]);
+    await session.save({ holds: storedHolds([...held, ...holds.map(holdKey)]) });
   });
 }

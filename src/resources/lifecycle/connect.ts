@@ -5,6 +5,7 @@ import { tenantOf } from '../../openstack/collection.ts';
 import { credentialsIn } from '../credentials.ts';
 import type { CredentialsRef } from '../envelope.ts';
 import { parseLookup, referencesIn } from '../refs.ts';
+import { confirmedManagers, labelFor, standingOf } from './claims.ts';
 import { guard } from './resolve.ts';
 import type { Run } from './run.ts';
 import { Session } from './session.ts';
@@ -26,7 +27,21 @@ export async function connect(run: Run): Promise<Session> {
       currentRegion: scope.region,
     });
   }
-  return new Session(run, cloud, scope);
+  const session = new Session(run, cloud, scope);
+  if (id !== undefined) await checkClaim(session, id);
+  return session;
+}
+
+/** A record that the operator has yet to confirm yields to an object that is known to have the resource. */
+async function checkClaim(session: Session, id: string): Promise<void> {
+  const { run, collection } = session;
+  // Several objects may import one resource, or share a relation.
+  if (!run.managed || run.kind.definition.relation || standingOf(run.ctx.self) === 'confirmed') return;
+  const [owner] = await confirmedManagers(session, id);
+  if (!owner) return;
+  const message = `The record named ${collection.noun} ${id}, which is managed by ${labelFor(run, owner)}. It was dropped.`;
+  session.event({ type: 'Warning', reason: 'CopiedRecord', message });
+  await run.startAfresh();
 }
 
 /** Nothing is made with a Secret that could go at any moment, since nothing could then delete it. */

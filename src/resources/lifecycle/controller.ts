@@ -10,10 +10,11 @@ import { cloudOutcomeOf } from '../failures.ts';
 import type { ResourceKind } from '../kind.ts';
 import { isToAdopt } from '../ownership.ts';
 import { rulesOf } from '../refs.ts';
+import { calls } from './calls.ts';
 import { connect } from './connect.ts';
 import { finalize } from './finalize.ts';
 import { report } from './report.ts';
-import { untilResync } from './resync.ts';
+import { planResync } from './resync.ts';
 import { Run, type LifecycleOptions } from './run.ts';
 import type { Session } from './session.ts';
 import { sync } from './sync.ts';
@@ -32,9 +33,10 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
     reads: unique([...kinds, ...(composition?.reads ?? [])]),
     writes: [
       ...write([secrets, ...named(guarded)], 'patch'),
-      ...write(named([kind.definition.companions?.kind]), 'create', 'patch', 'delete'),
+      ...write(named([kind.definition.creation.companion?.kind]), 'create', 'patch', 'delete'),
     ],
     writesStatus: true,
+    finalizer: kind.finalizer,
     selects: (object) =>
       !isDeleting(object) || hasFinalizer(object, kind.finalizer) || composition?.isChild(object) === true,
     lane: ({ spec }) => JSON.stringify([kind.kind, spec.cloudCredentialsRef]),
@@ -49,7 +51,7 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
       const outcome = await attempt(run, deleting);
       if (deleting && outcome.state === 'done') return outcome;
       await report(run, outcome);
-      if (outcome.state === 'done') ctx.after(untilResync(run));
+      if (!deleting) planResync(run, outcome);
       return outcome;
     },
   });
@@ -59,14 +61,14 @@ async function attempt(run: Run, deleting: boolean): Promise<Outcome> {
   let session: Session | undefined;
   const open = async () => {
     session = await connect(run);
-    // From before the call, or a change made while it is being refused would be missed.
+    // Subscribe before calling the cloud, so that a blocker removed during the call still wakes us.
     if (!run.ctx.self.status?.appliedDigest || deleting) awaitUnblocking(session);
     return session;
   };
   try {
     // `kubectl replace` wipes the finalizer and the annotation, and status puts them back.
     if (run.record) await run.save({});
-    return deleting ? await finalize(run, open) : await sync(await open());
+    return deleting ? await finalize(run, open) : await sync(await open(), calls);
   } catch (error) {
     if (run.ctx.signal.aborted) throw new Superseded();
     if (session && isFault(error, 'conflict', 'missing')) awaitUnblocking(session);
@@ -79,7 +81,8 @@ async function attempt(run: Run, deleting: boolean): Promise<Outcome> {
 }
 
 function awaitUnblocking({ run, cloud, reader }: Session): void {
-  for (const collection of run.kind.definition.unblockedBy ?? []) cloud.awaitActivity(collection, reader);
+  for (const collection of run.kind.definition.state.unblockedBy ?? [])
+    cloud.awaitActivity(collection, reader);
 }
 
 /** A deletion never gives up, and one that was interrupted says how to end it. */

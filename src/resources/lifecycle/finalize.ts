@@ -2,23 +2,21 @@
 import { awaitsFinalizer, cloudAtWork, type Cause } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import { done, refuse, waitFor, type Outcome } from '../../engine/outcome.ts';
-import { hasFinalizer, isDeleting, withoutFinalizers } from '../../kube/objects.ts';
+import { hasFinalizer, withoutFinalizers } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { isFault, unlessMissing, type CloudError } from '../../openstack/errors.ts';
-import { markOf, withoutMark } from '../../openstack/marks.ts';
+import { withoutMark } from '../../openstack/marks.ts';
 import { announce } from '../../openstack/searches.ts';
+import { waitForManagers } from '../cascades.ts';
 import type { Blocker } from '../definition.ts';
 import { guardsOf, usersOf } from '../guards.ts';
 import { isBeingMoved } from '../labels.ts';
 import { hasAnyRecord } from '../ownership.ts';
-import { inheritedId, rivalFor } from './adopt.ts';
-import { blueprintOf } from './blueprint.ts';
-import { otherManagers } from './claims.ts';
 import { dismiss, ownCompanions } from './companions.ts';
-import { recover } from './create.ts';
+import { haveOneParent } from './dependents.ts';
+import { identityOfKind } from './identities.ts';
 import { awaitsLateCreate } from './recover.ts';
 import { ABSENT, observe } from './report.ts';
-import { resolveResource } from './resolve.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 import { update } from './update.ts';
@@ -75,75 +73,46 @@ async function blockers(run: Run): Promise<Cause[]> {
 }
 
 async function letGo(session: Session): Promise<void> {
-  const { run, collection } = session;
-  await recordInherited(session);
-  // Somebody may have erased both copies of the record.
-  if (!run.record) await recover(session, session.scope.projectId);
-  const id = run.record?.id;
-  let known = id === undefined ? undefined : await session.read(collection, id);
-  // A relation is mirrored as absent before it is made. Its create may be late, or its run may have been cut short.
-  if (id !== undefined && collection.idFromEnds) known ??= await session.read(collection, id, 0);
-  if (known && !(await dispose(session, known))) return;
-
-  // Each turn accounts for one create whose reply never came.
-  while (run.record?.attempt && !collection.idFromEnds) {
-    const found = await recover(session, run.record.attempt.project);
-    if (!found) break;
-    if (!(await dispose(session, found))) return;
+  const { run } = session;
+  const identity = identityOfKind(run.kind);
+  // An object that ORC left may be deleted before Moorage has recorded it.
+  await identity.inheritToDelete(session);
+  for await (const resource of identity.toDelete(session)) {
+    if (await identity.isAnothers(session, resource)) {
+      return run.event('Left', `Left ${session.collection.noun} ${resource.id}, which is another object's`);
+    }
+    await observe(session, resource);
+    if (run.spec.managedOptions?.onDelete === 'detach') {
+      await unlessMissing(update(session, resource, {}, undefined));
+      return run.event('Detached', `Detached ${session.collection.noun} ${resource.id}`);
+    }
+    await remove(session, resource);
   }
   run.findings.sight = ABSENT;
-  await run.kind.definition.touches?.(undefined, session);
+  await run.kind.definition.state.touches?.(undefined, session);
   if (awaitsLateCreate(session)) waitFor({ code: 'AwaitsLateCreate' });
   if (session.touchesPending) waitFor(cloudAtWork('Waiting for OpenStack to release what was attached'));
 }
 
-/** An object that ORC left may be deleted before Moorage has recorded it. */
-async function recordInherited(session: Session): Promise<void> {
-  const { collection, run } = session;
-  const id = inheritedId(run);
-  if (id === undefined) return;
-  if (collection.idFromEnds) {
-    if (run.kind.definition.keyIn) return session.save({ id });
-    const resolution = await resolveResource(session, 'all');
-    if (!resolution.complete) return;
-    return session.save({ id: collection.idFromEnds((await blueprintOf(session, resolution)).attributes) });
-  }
-  const resource = await session.read(collection, id);
-  if (resource && !(await rivalFor(session, resource.id, resource))) await session.save({ id: resource.id });
-}
-
-/** True once the resource is gone, and false if it is to stay. While it is going, this ends the run. */
-async function dispose(session: Session, resource: Resource): Promise<boolean> {
-  const { run, collection } = session;
-  const label = `${collection.noun} ${resource.id}`;
-  const mark = markOf(resource);
-  const sharers = collection.idFromEnds ? await otherManagers(run, session.scope, resource.id) : [];
-  if ((mark && !run.marks.includes(mark)) || sharers.some((object) => !isDeleting(object))) {
-    run.event('Left', `Left ${label}, which is another object's`);
-    return false;
-  }
-  await observe(session, resource);
-  if (run.spec.managedOptions?.onDelete === 'detach') {
-    await unlessMissing(update(session, resource, {}, undefined));
-    run.event('Detached', `Detached ${label}`);
-    return false;
-  }
-  await remove(session, resource);
-  return true;
-}
-
+/** While the resource is going, this ends the run. */
 async function remove(session: Session, resource: Resource & { status?: unknown }): Promise<void> {
   const { api, cloud, collection, reader, run } = session;
-  const { definition } = run.kind;
-  await definition.beforeDelete?.(withoutMark(resource), session);
+  const { deletion, state } = run.kind.definition;
   // One that comes to rest in another state, such as an error or a recycle bin, is asked again at once.
-  const deletion = { label: `deletion from ${String(resource.status)}`, until: (now?: Resource) => !now };
-  const asked = cloud.mirror(collection).isExpecting(resource.id, deletion.label);
+  const going = { label: `deletion from ${String(resource.status)}`, until: (now?: Resource) => !now };
+  const asked = cloud.mirror(collection).isExpecting(resource.id, going.label);
   if (!asked && !collection.isDeleting?.(resource)) {
-    const removal = definition.remove?.(withoutMark(resource), session) ?? collection.remove(api, resource);
+    const dependents = await session.dependentsOf(run.kind.kind, resource.id);
+    // A parent deletes its children in an order of its own.
+    waitForManagers(
+      session,
+      dependents.filter(({ object }) => !haveOneParent(run, object)),
+    );
+    await deletion.before?.(withoutMark(resource), session);
+    const removal = deletion.remove?.(withoutMark(resource), session) ?? collection.remove(api, resource);
     const result = await unlessMissing(removal).catch(async (error: unknown) => {
-      if (!isFault(error, 'conflict') || !definition.blockers) throw error;
-      const inTheWay = await definition.blockers(withoutMark(resource), session).catch(() => []);
+      if (!isFault(error, 'conflict') || !deletion.blockers) throw error;
+      const inTheWay = await deletion.blockers(withoutMark(resource), session).catch(() => []);
       return refuse(blockedBy(inTheWay, error));
     });
     run.event('Deleted', `Deleted ${collection.noun} ${resource.id}`);
@@ -151,9 +120,9 @@ async function remove(session: Session, resource: Resource & { status?: unknown 
       cloud.absorb(collection, resource.id, undefined, reader);
       return announce(cloud, collection);
     }
-    cloud.expect(collection, resource.id, deletion);
+    cloud.expect(collection, resource.id, going);
   }
-  await definition.touches?.(withoutMark(resource), session);
+  await state.touches?.(withoutMark(resource), session);
   run.findings.sight &&= { ...run.findings.sight, available: false };
   waitFor({ code: 'NotDeleted' });
 }

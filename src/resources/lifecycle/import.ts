@@ -1,3 +1,4 @@
+import { digest, sameJson } from '../../common/json.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
@@ -6,9 +7,12 @@ import { ABSENT } from './report.ts';
 import { resolveFilter } from './resolve.ts';
 import type { Session } from './session.ts';
 
-/** The resource of an unmanaged object. A filter chooses it once, and its ID from then on. */
+/** The resource of an unmanaged object. A filter chooses it once, and its ID until the filter is edited. */
 export async function findImported(session: Session, maxAgeMs: number | undefined): Promise<Resource> {
   const { run, object } = session;
+  const applied = { import: digest(run.spec.import, 10) };
+  const isEdited = run.record?.applied !== undefined && !sameJson(run.record.applied, applied);
+  if (isEdited) await session.save({ id: undefined, applied });
   const known = run.record?.id ?? inheritedId(run);
   const asked = run.spec.import?.id;
   // The recorded key may say more than the ID that was asked for.
@@ -18,17 +22,16 @@ export async function findImported(session: Session, maxAgeMs: number | undefine
     run.findings.sight = { ...ABSENT, id: id === known ? object.status?.id : undefined };
     refuse({ code: id === known ? 'Vanished' : 'NoSuchID' });
   }
-  if (resource.id !== run.record?.id) {
-    await session.save({ id: resource.id });
-    if (id !== known) run.event('Imported', `Imported ${session.collection.noun} ${id}`);
-  }
+  await session.save({ id: resource.id, applied });
+  if (id !== known) run.event('Imported', `Imported ${session.collection.noun} ${id}`);
   return resource;
 }
 
 async function match(session: Session): Promise<string> {
+  if (session.run.record) session.run.findings.sight = ABSENT;
   const { spec, waits } = await resolveFilter(session);
-  if (waits.length > 0) waitFor(...waits);
-  const wanted = session.run.kind.definition.wanted(spec);
+  if (waits.length > 0) waitFor(...waits.map(({ cause }) => cause));
+  const wanted = session.run.kind.definition.importing.wanted(spec);
   const [id, ...others] = await readMatches(
     session.cloud,
     session.collection,

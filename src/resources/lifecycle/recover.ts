@@ -32,14 +32,26 @@ async function findIntended(
   session: Session,
   { name, namesakes = [], project }: Attempt,
 ): Promise<Resource[]> {
-  const { api, collection, run, scope } = session;
+  const { api, collection } = session;
   const found = [];
   for (const resource of name === undefined ? [] : await findExactly(api, collection, { name })) {
     const inProject = (collection.projectOf?.(resource) ?? project) === project;
     if (!inProject || markOf(resource) || namesakes.includes(resource.id)) continue;
-    if ((await otherManagers(run, scope, resource.id)).length === 0) found.push(resource);
+    if ((await otherManagers(session, resource.id)).length === 0) found.push(resource);
   }
   return found;
+}
+
+/** Records a resource that an earlier create made. */
+export async function recordFound(session: Session, found: Resource): Promise<Resource> {
+  const { run, collection } = session;
+  await session.save({
+    id: found.id,
+    mark: markOf(found) ?? run.mark,
+    attempt: accountFor(run.record?.attempt, 1),
+  });
+  run.event('Found', `Found ${collection.noun} ${found.id}, which was made for this object`);
+  return (await session.read(collection, found.id)) ?? found;
 }
 
 /** The attempt once some of its creates are accounted for. Undefined when all are. */
@@ -74,14 +86,19 @@ export async function watchForTwins(session: Session, recorded: Resource): Promi
 }
 
 function hasFailed({ run }: Session, resource: Resource): boolean {
-  return run.kind.definition.failure?.(withoutMark(resource)) !== undefined;
+  return run.kind.definition.state.failure?.(withoutMark(resource)) !== undefined;
 }
 
 /** False if it is too early to tell which of them will work. */
-export async function discardTwins(session: Session, kept: Resource, twins: Resource[]): Promise<boolean> {
+export async function discardTwins(
+  session: Session,
+  kept: Resource,
+  twins: readonly Resource[],
+): Promise<boolean> {
   const { api, collection, run } = session;
   const { id } = kept;
-  if (twins.length > 0 && run.record?.attempt?.unanswered && run.kind.definition.busy?.(kept)) return false;
+  if (twins.length > 0 && run.record?.attempt?.unanswered && run.kind.definition.state.busy?.(kept))
+    return false;
   for (const twin of twins) {
     const attempt = run.record?.attempt;
     // Restoring a backup copies metadata, and a namesake may be anybody's: only our own create explains those.

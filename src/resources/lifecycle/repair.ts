@@ -1,60 +1,35 @@
-import { NOT_READY, type Cause } from '../../causes/index.ts';
+// Making the calls that close the differences which are due.
+import type { Cause } from '../../causes/index.ts';
+import { unique } from '../../common/collections.ts';
 import { causesOf, Interruption } from '../../engine/outcome.ts';
 import type { Resource } from '../../openstack/collection.ts';
-import { withoutMark } from '../../openstack/marks.ts';
-import type { Change, Difference } from '../definition.ts';
-import { diff, itemsOf } from '../diff.ts';
+import { askedOf } from '../attributes.ts';
+import type { Change } from '../definition.ts';
+import { itemsOf, type Difference } from '../diff.ts';
+import type { Progress } from './actions.ts';
+import { knownRows, partChanges } from './compare.ts';
+import { isDue, mismatchesOf, type ToChange } from './decide.ts';
+import { HALF_APPLIED } from './edits.ts';
 import type { Resolution } from './resolve.ts';
 import { sendSecrets } from './secrets.ts';
 import type { Session } from './session.ts';
 import { update } from './update.ts';
 
-type Spec = Resolution['spec'];
-
-function attributeDifferences(
-  session: Session,
-  spec: Spec,
-  resource: Resource,
-  unseen = false,
-): Difference[] {
-  const { definition } = session.run.kind;
-  const added = session.keepsForeign ? (session.run.record?.added ?? {}) : undefined;
-  return diff(definition, definition.desired?.(spec) ?? {}, { ...withoutMark(resource) }, { added, unseen });
-}
-
-async function partChanges(session: Session, spec: Spec, resource: Resource): Promise<Change[]> {
-  const { parts = [] } = session.run.kind.definition;
-  return (await Promise.all(parts.map(async (part) => part(spec, withoutMark(resource), session)))).flat();
-}
-
-/** Every way in which a resource is not as specified. It changes nothing. */
-export async function differencesOf(
-  session: Session,
-  spec: Spec,
-  resource: Resource,
-  unseen = false,
-): Promise<Difference[]> {
-  const changes = await partChanges(session, spec, resource);
-  return [
-    ...attributeDifferences(session, spec, resource, unseen),
-    ...changes.flatMap((change) => change.differences),
-  ];
-}
-
-interface Repaired {
-  resource: Resource | undefined;
-  waits: Cause[];
-}
-
-/** Makes a resource as specified, as far as can be done now. With nothing to wait for, it is done. */
 export async function repair(
   session: Session,
   resolution: Resolution,
   resource: Resource,
-): Promise<Repaired> {
-  if (session.run.kind.definition.busy?.(resource)) return { resource, waits: [NOT_READY] };
+  decision: ToChange,
+): Promise<Progress> {
+  // Half a repair is neither spec, so going back to the former one must count as an edit too.
+  const touched = [...decision.attributes, ...mismatchesOf(decision.parts)].flatMap(({ from }) => from);
+  const halves = decision.due.edited
+    .filter((field) => touched.includes(field))
+    .map((field) => [field, HALF_APPLIED] as const);
+  await session.save({ applied: { ...session.run.record?.applied, ...Object.fromEntries(halves) } });
+  if (halves.length > 0) session.run.findings.appliedDigest = HALF_APPLIED;
   try {
-    return await closeDifferences(session, resolution, resource);
+    return await closeDifferences(session, resolution, resource, decision);
   } catch (error) {
     // A call that failed may still have taken effect, and the next try must not start from before it.
     if (!(error instanceof Interruption)) await session.after(resource.id, undefined).catch(() => {});
@@ -66,30 +41,41 @@ async function closeDifferences(
   session: Session,
   resolution: Resolution,
   resource: Resource,
-): Promise<Repaired> {
+  { due, attributes, parts }: ToChange,
+): Promise<Progress> {
   const { run, collection } = session;
-  const { spec, pins } = resolution;
-  const justCreated = run.findings.created;
-  const differences = attributeDifferences(session, spec, resource, !justCreated);
-  const changes = Object.fromEntries(differences.map(({ field, desired }) => [field, desired]));
-  let current = differences.length > 0 ? await update(session, resource, changes, run.mark) : resource;
-  const added = session.keepsForeign ? itemsOf(run.kind.definition.desired?.(spec) ?? {}) : undefined;
-  await session.save({ pins, added });
-
-  const waits: Cause[] = [];
+  const closed: Difference[] = [...attributes];
+  const changes = Object.fromEntries(attributes.map(({ field, desired }) => [field, desired]));
+  let current = attributes.length > 0 ? await update(session, resource, changes, run.mark) : resource;
+  await session.save({ added: addedItems(session, resolution) });
   let called = await sendSecrets(session, resolution, resource);
-  for (const change of current ? await partChanges(session, spec, current) : []) {
+
+  // A part's calls may depend on an attribute, as a trunk's subports do on whether it is locked.
+  const fresh = current === resource ? parts : current ? await partChanges(session, resolution, current) : [];
+  const waits: Cause[] = [];
+  for (const change of fresh.filter(({ from }) => isDue(due, from))) {
     const waiting = await waitsOf(change);
     waits.push(...waiting);
-    if (waiting.length === 0) differences.push(...change.differences);
+    if (waiting.length === 0) closed.push(...change.differences);
     called ||= waiting.length === 0 && change.differences.length > 0;
   }
   if (called) current = await session.after(resource.id, undefined);
-  if (differences.length > 0 && !justCreated) {
-    const fields = [...new Set(differences.map(({ field }) => field))].join(', ');
+  if (closed.length > 0 && !run.findings.created) {
+    const fields = unique(closed.map(({ field }) => field)).join(', ');
     run.event('Updated', `Updated ${fields} of ${collection.noun} ${resource.id}`);
   }
   return { resource: current, waits };
+}
+
+/** Where others' list items are kept, the record tells ours from theirs. */
+function addedItems(session: Session, resolution: Resolution) {
+  if (!session.keepsForeign) return undefined;
+  const asked = askedOf(
+    knownRows(session, resolution).filter(({ isFixed }) => !isFixed),
+    resolution.spec,
+  );
+  const unchanged = Object.entries(session.run.record?.added ?? {}).filter(([name]) => !(name in asked));
+  return { ...Object.fromEntries(unchanged), ...itemsOf(asked) };
 }
 
 async function waitsOf(change: Change): Promise<readonly Cause[]> {

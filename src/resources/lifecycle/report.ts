@@ -1,64 +1,83 @@
 // The one place where a resource object's status is made and written.
 import { timestamp } from '../../common/clock.ts';
-import { isList, isRecord, sameJson } from '../../common/json.ts';
+import { unique } from '../../common/collections.ts';
+import { sameJson } from '../../common/json.ts';
 import { withConditions, type Statement } from '../../engine/conditions.ts';
 import { causesOf, describe, type Outcome } from '../../engine/outcome.ts';
 import { publish } from '../../engine/published-causes.ts';
-import type { Attributes, Resource } from '../../openstack/collection.ts';
+import type { Resource } from '../../openstack/collection.ts';
 import { withoutMark } from '../../openstack/marks.ts';
-import { KEEP_EMPTY } from '../definition.ts';
+import type { Mismatch } from '../attributes.ts';
 import { show, summarize } from '../diff.ts';
-import type { ResourceStatus } from '../envelope.ts';
+import { MAX_DRIFT, type Drift, type ResourceStatus } from '../envelope.ts';
+import { specPathOf } from '../kind.ts';
+import { statusOf } from '../seen.ts';
+import { resyncOf } from './resync.ts';
 import type { Findings, Run } from './run.ts';
 import type { Session } from './session.ts';
 
 type Sight = NonNullable<Findings['sight']>;
 
 export const ABSENT: Sight = { id: undefined, resource: undefined, available: false };
-const MAX_DRIFT = 32;
 // ORC's users match on these words.
 const AVAILABLE = 'OpenStack resource is available';
 const UP_TO_DATE = 'OpenStack resource is up to date';
+const DRIFTED = 'OpenStack resource differs from the spec in';
 
 export async function observe(session: Session, marked: Resource): Promise<Sight> {
   const { findings, kind } = session.run;
-  const { definition } = kind;
+  const { flat, state, status } = kind.definition;
   const resource = withoutMark(marked);
-  const observed = compact(await definition.observed(resource, session)) as Attributes | undefined;
+  const shown = flat ? undefined : await statusOf(status, resource, session);
+  findings.resource = resource;
   return (findings.sight = {
-    id: definition.statusId ? definition.statusId(resource) : resource.id,
-    resource: definition.flat ? undefined : (observed ?? {}),
-    available: definition.available?.(resource) ?? true,
+    id: state.id ? state.id(resource) : resource.id,
+    resource: shown,
+    available: state.available?.(resource) ?? true,
   });
 }
 
-/** Leaves out what is empty. False and zero stay. */
-function compact(value: unknown): unknown {
-  if (value === KEEP_EMPTY) return '';
-  if (isList(value)) return value.length > 0 ? value.map((item) => compact(item) ?? item) : undefined;
-  if (!isRecord(value)) return value === '' || value === null ? undefined : value;
-  const kept = Object.keys(value)
-    .map((key) => [key, compact(value[key])] as const)
-    .filter(([, field]) => field !== undefined);
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+/** What status said of one resource must not vouch for a record that names another. */
+function sightOf({ ctx, findings, record }: Run): Sight | undefined {
+  const { ownership, id } = ctx.self.status ?? {};
+  const isAnother = record?.id !== undefined && record.id !== (ownership?.id ?? id);
+  return findings.sight ?? (isAnother ? ABSENT : undefined);
+}
+
+/** The immutable fields come first, since admission frees those that it finds here. */
+function driftOf({ kind }: Run, mismatches: readonly Mismatch[]): Drift[] | undefined {
+  const isFixed = ({ from }: Mismatch) => from.every((field) => kind.immutableFields.includes(field));
+  const drift = [...mismatches.filter(isFixed), ...mismatches.filter((each) => !isFixed(each))].map(
+    ({ field, from, desired, actual }) => ({
+      field,
+      paths: from.map((name) => `${specPathOf(kind)}.${name}`),
+      desired: show(desired),
+      actual: show(actual),
+    }),
+  );
+  return drift.length > 0 ? drift.slice(0, MAX_DRIFT) : undefined;
 }
 
 export async function report(run: Run, outcome: Outcome): Promise<void> {
   const { ctx, findings } = run;
   const before: ResourceStatus = ctx.self.status ?? {};
-  const { sight } = findings;
+  const sight = sightOf(run);
   const now = ctx.clock.now();
-  const synced = outcome.state === 'done' && (findings.synced || !before.lastSyncTime);
-  const drift = findings.drift
-    ?.slice(0, MAX_DRIFT)
-    .map(({ field, desired, actual }) => ({ field, desired: show(desired), actual: show(actual) }));
+  const isDone = outcome.state === 'done';
+  const synced = isDone
+    ? findings.synced || findings.created || !before.lastSyncTime
+    : findings.synced && resyncOf(run).isDue;
+  // A run that could not compare leaves the drift as it was, unless there is no resource to differ.
+  const isAbsent = sight !== undefined && sight.resource === undefined && !sight.available;
+  const drift = findings.drift ? driftOf(run, findings.drift) : isAbsent ? undefined : before.drift;
   const available = sight?.available ?? ((before.id ?? before.resource) === undefined ? false : 'Unknown');
-  const statements = [...findings.conditions, ...conditionsOf(outcome, available)];
+  const statements = [...findings.conditions, ...conditionsOf(outcome, available, drift)];
 
   await ctx.writeStatus({
     ...before,
     ...findings.status,
-    ...(sight && { id: sight.id, resource: sight.resource, drift: drift?.length ? drift : undefined }),
+    ...(sight && { id: sight.id, resource: sight.resource }),
+    drift,
     conditions: withConditions(before.conditions, statements, {
       generation: ctx.self.metadata.generation,
       now,
@@ -75,10 +94,15 @@ export async function report(run: Run, outcome: Outcome): Promise<void> {
     run.tell({ type: 'Warning', reason: outcome.reason, message: outcome.message });
 }
 
-function conditionsOf(outcome: Outcome, available: boolean | 'Unknown'): Statement[] {
+function conditionsOf(
+  outcome: Outcome,
+  available: boolean | 'Unknown',
+  drift: Drift[] | undefined,
+): Statement[] {
+  const settled = drift ? `${DRIFTED} ${unique(drift.map(({ field }) => field)).join(', ')}` : UP_TO_DATE;
   const progress =
     outcome.state === 'done'
-      ? { status: false, reason: 'Success', message: UP_TO_DATE }
+      ? { status: false, reason: 'Success', message: settled }
       : {
           status: outcome.state === 'waiting' || outcome.retry,
           reason: outcome.state === 'waiting' ? 'Progressing' : outcome.reason,

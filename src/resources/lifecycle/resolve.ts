@@ -10,9 +10,19 @@ import {
   type KubeObject,
 } from '../../kube/objects.ts';
 import type { Attributes } from '../../openstack/collection.ts';
+import { isFault } from '../../openstack/errors.ts';
 import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
 import { guardFinalizer } from '../guards.ts';
-import { mapRefs, parseLookup, referencesIn, type Ref, type Reference, type RefMap } from '../refs.ts';
+import { specPathOf } from '../kind.ts';
+import {
+  mapRefs,
+  parseLookup,
+  referencesIn,
+  type Lookup,
+  type Ref,
+  type Reference,
+  type RefMap,
+} from '../refs.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 
@@ -22,29 +32,42 @@ interface Destination {
   value?: Buffer;
   observed?: Attributes;
   wait?: Cause;
+  isNowhere?: boolean;
 }
 
 export interface Resolution {
   /** A ref without an ID throws when it is used. */
   spec: Attributes & { name: string };
-  /** What must happen before the spec can be acted on. */
-  waits: Cause[];
-  /** Whether every ref that was asked for has an ID, so that the spec can at least be compared. */
-  complete: boolean;
-  /** The IDs of the refs that can change. */
-  mutableIds: (string | undefined)[];
+  /** What must happen before the spec can be acted on, each with the field of the spec that it stands in. */
+  waits: { field: string; cause: Cause }[];
+  /** Whether every ref that was asked for has an ID. */
+  isComplete: boolean;
+  /** The fields in which a ref has no ID, so that they cannot be compared. */
+  unknown: ReadonlySet<string>;
+  /** Where the refs that can change lead. */
+  changeable: { field: string; id: string | undefined }[];
   pins: Record<string, string> | undefined;
   /** The Secrets that are needed. One that has been sent and then deleted has no value. */
   secrets: { name: string; version: string; value?: Buffer }[];
 }
 
-/** For a resource that exists, only the refs that can change matter. The rest are still guarded. */
-export function resolveResource(session: Session, which: 'all' | 'mutable'): Promise<Resolution> {
-  const { kind, spec } = session.run;
+/**
+ * For a resource that exists, only the refs that can change must resolve, and those of a field that an operation is to
+ * change. The rest are still guarded, and followed as far as that can be done without waiting.
+ */
+export function resolveResource(
+  session: Session,
+  which: 'creation' | 'changeable',
+  operated?: string,
+): Promise<Resolution> {
+  const { kind, spec, record } = session.run;
+  const isCreation = which === 'creation';
   return resolve(session, kind.refs.resource, spec.resource, (use) => ({
     ...use,
-    needed: which === 'all' ? !use.late : canChange(use),
-    sent: which === 'all' ? undefined : session.run.record?.secrets?.[use.name],
+    needed: isCreation ? !use.late : canChange(use) || topFieldOf(use) === operated,
+    sent: isCreation ? undefined : record?.secrets?.[use.name],
+    // A name binds only once something has been made from it.
+    pinned: isCreation ? undefined : record?.pins?.[pinOf(use)],
   }));
 }
 
@@ -61,7 +84,10 @@ function canChange({ immutable, rejoins = false }: Reference): boolean {
   return !immutable || rejoins;
 }
 
-type Use = Reference & { needed: boolean; sent?: string };
+type Use = Reference & { needed: boolean; sent?: string; pinned?: string };
+
+/** The pin of a name that was only wanted for a comparison, and led nowhere. It is not searched for again. */
+const NOWHERE = '';
 
 async function resolve(
   session: Session,
@@ -70,10 +96,12 @@ async function resolve(
   adjust: (reference: Reference) => Use,
 ): Promise<Resolution> {
   const uses = referencesIn(map, value).map(adjust);
-  const found = await Promise.all(uses.map(async (use) => ({ use, ...(await follow(session, use)) })));
+  const found = await Promise.all(
+    uses.map(async (use) => ({ use, field: topFieldOf(use), ...(await follow(session, use)) })),
+  );
   const needed = found.filter(({ use }) => use.needed);
-  const pins = found.flatMap(({ use, id }) =>
-    id && parseLookup(use.name) ? [[pinOf(use), id] as const] : [],
+  const pins = found.flatMap(({ use, id, isNowhere }) =>
+    (id ?? isNowhere) && parseLookup(use.name) ? [[pinOf(use), id ?? NOWHERE] as const] : [],
   );
   const inOrder = found.values();
   const spec = mapRefs(map, value, (use) => toRef(use, inOrder.next().value ?? {})) as Attributes;
@@ -81,9 +109,12 @@ async function resolve(
     spec: session.run.managed
       ? { name: session.object.metadata.name, ...spec }
       : (spec as Resolution['spec']),
-    waits: needed.flatMap(({ use, wait }) => (wait ? { ...wait, field: fieldOf(session.run, use) } : [])),
-    complete: needed.every(({ id }) => id !== undefined),
-    mutableIds: found.filter(({ use }) => canChange(use)).map(({ id }) => id),
+    waits: needed.flatMap(({ use, field, wait }) =>
+      wait ? { field, cause: { ...wait, field: fieldOf(session.run, use) } } : [],
+    ),
+    isComplete: needed.every(({ id }) => id !== undefined),
+    unknown: new Set(found.flatMap(({ field, id }) => (id === undefined ? field : []))),
+    changeable: found.filter(({ use }) => canChange(use)).map(({ field, id }) => ({ field, id })),
     pins: pins.length > 0 ? Object.fromEntries(pins) : undefined,
     secrets: needed.flatMap(({ use: { target, name }, id: version, value: bytes }) =>
       target === 'Secret' && version !== undefined ? [{ name, version, value: bytes }] : [],
@@ -91,8 +122,12 @@ async function resolve(
   };
 }
 
+function topFieldOf({ path }: Reference): string {
+  return path.split(/[.[]/)[1] ?? '';
+}
+
 function fieldOf({ kind, managed }: Run, { path }: Reference): string {
-  return (kind.definition.flat ? 'spec' : managed ? 'spec.resource' : 'spec.import.filter') + path;
+  return (managed ? specPathOf(kind) : 'spec.import.filter') + path;
 }
 
 function pinOf({ target, name }: Reference): string {
@@ -120,12 +155,10 @@ async function follow(session: Session, use: Use): Promise<Destination> {
   const { run } = session;
   const lookup = use.target === 'Secret' ? undefined : parseLookup(use.name);
   if (lookup) {
-    const pinned = run.record?.pins?.[pinOf(use)];
-    if (pinned === undefined && use.needed) return lookUp(session, use, lookup);
-    return { id: pinned ?? (lookup.by === 'id' ? lookup.text : undefined) };
+    if (use.pinned) return { id: use.pinned };
+    return use.needed ? lookUp(session, use, lookup) : lookUpToCompare(session, use, lookup);
   }
-  if (!use.needed && !use.guard) return {};
-  if (use.target === 'Secret') return readSecret(run, use);
+  if (use.target === 'Secret') return use.needed || use.guard ? readSecret(run, use) : {};
 
   const kind = run.kindNamed(use.target);
   const target = await run.ctx.get(kind, use.name);
@@ -153,7 +186,7 @@ async function readSecret(run: Run, use: Use): Promise<Destination> {
   return { id: secret.metadata.resourceVersion, value: Buffer.from(base64, 'base64') };
 }
 
-async function lookUp(session: Session, use: Use, { by, text }: { by: 'id' | 'name'; text: string }) {
+async function lookUp(session: Session, use: Use, { by, text }: Lookup) {
   const { definition } = session.run.kindNamed(use.target);
   const { collection } = definition;
   const field = fieldOf(session.run, use);
@@ -173,8 +206,24 @@ async function lookUp(session: Session, use: Use, { by, text }: { by: 'id' | 'na
     });
   const resource = ids[0] === undefined ? undefined : await session.read(collection, ids[0]);
   if (!resource) return { wait: awaitsObject(use.target, use.name, 'created') };
-  const ready = use.needs === 'id' || (definition.available?.(resource) ?? true);
+  const ready = use.needs === 'id' || (definition.state.available?.(resource) ?? true);
   return ready ? { id: resource.id } : { wait: awaitsObject(use.target, use.name, 'ready') };
+}
+
+/** A name that nothing was made from, as on an adopted resource. Finding nothing, or several, holds nothing up. */
+async function lookUpToCompare(session: Session, use: Use, { by, text }: Lookup): Promise<Destination> {
+  if (by === 'id') return { id: text };
+  if (use.pinned === NOWHERE) return { isNowhere: true };
+  if (use.late) return {};
+  const { collection } = session.run.kindNamed(use.target).definition;
+  const found = await readMatches(
+    session.cloud,
+    collection,
+    { name: text },
+    session.reader,
+    FOR_A_CHOICE,
+  ).catch((error: unknown) => (isFault(error, 'forbidden', 'unsupported') ? [] : Promise.reject(error)));
+  return found.length === 1 ? { id: found[0] } : { isNowhere: true };
 }
 
 /** Keeps a target from going while this object names it. False if it is going and cannot be stopped. */

@@ -5,12 +5,19 @@ import type { Context } from '../../engine/controller.ts';
 import type { Happening } from '../../kube/events.ts';
 import { withAnnotations, withFinalizer, type Kind, type Secret } from '../../kube/objects.ts';
 import type { Clouds } from '../../openstack/clouds.ts';
-import type { Attributes } from '../../openstack/collection.ts';
+import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { markFor } from '../../openstack/marks.ts';
-import type { Difference } from '../definition.ts';
+import type { Mismatch } from '../attributes.ts';
 import type { Envelope, ResourceObject } from '../envelope.ts';
 import { envelopeOf, type ResourceKind } from '../kind.ts';
-import { identityOf, NO_MARK, OWNERSHIP, ownershipOf, type Ownership } from '../ownership.ts';
+import {
+  identityOf,
+  NO_MARK,
+  objectDigestFor,
+  OWNERSHIP,
+  ownershipOf,
+  type Ownership,
+} from '../ownership.ts';
 
 /** What the layer above has to say about the objects that it composes. */
 export interface Composition {
@@ -34,6 +41,8 @@ export interface LifecycleOptions {
   defaultResyncMs: number;
   /** How long a create that got no reply is thought able to bear fruit. */
   lateReplyMs: number;
+  /** Set where objects of the same owner ID may live in namespaces that this installation does not watch. */
+  seesSomeNamespaces?: boolean;
   composition?: Composition;
 }
 
@@ -41,7 +50,9 @@ export interface LifecycleOptions {
 export interface Findings {
   /** Undefined while the resource has not been seen. */
   sight?: { id: string | undefined; resource: Attributes | undefined; available: boolean };
-  drift?: Difference[];
+  /** The same as the cloud gives it, with its mark hidden. */
+  resource?: Resource;
+  drift?: Mismatch[];
   appliedDigest?: string;
   created?: boolean;
   synced?: boolean;
@@ -60,6 +71,7 @@ export class Run {
   /** The mark that this installation gives this object. The record may still have a former installation's. */
   readonly mark: string;
   readonly findings: Findings = { conditions: [], status: {} };
+  readonly startedAt: number;
   record: Ownership | undefined;
 
   constructor(kind: ResourceKind, ctx: Context<ResourceObject>, options: LifecycleOptions, claims: Mutex) {
@@ -67,6 +79,7 @@ export class Run {
     this.ctx = ctx;
     this.options = options;
     this.claims = claims;
+    this.startedAt = ctx.clock.now();
     this.spec = envelopeOf(kind, ctx.self);
     this.mark = markFor(options.ownerId, identityOf(ctx.self));
     this.record = ownershipOf(ctx.self);
@@ -88,14 +101,27 @@ export class Run {
 
   /** Writes the record, and with it the finalizer, before anything is done that they must outlive. */
   async save(changes: Partial<Ownership>): Promise<void> {
-    const before = this.record ?? {
+    await this.#write({ ...(this.record ?? this.#blankRecord()), ...changes });
+  }
+
+  /** Replaces a record that turned out to be another object's. */
+  async startAfresh(): Promise<void> {
+    await this.#write(this.#blankRecord());
+  }
+
+  #blankRecord(): Ownership {
+    const revision = this.record?.revision ?? 0;
+    return {
       format: 1,
       object: identityOf(this.ctx.self),
-      revision: 0,
+      revision,
       mark: this.managed ? this.mark : NO_MARK,
     };
-    const after = { ...before, ...changes };
-    const record = sameJson(after, this.record) ? after : { ...after, revision: before.revision + 1 };
+  }
+
+  async #write(changed: Ownership): Promise<void> {
+    const after = { ...changed, objectDigest: objectDigestFor(changed) };
+    const record = sameJson(after, this.record) ? after : { ...after, revision: after.revision + 1 };
     await this.ctx.editSelf((object) =>
       withFinalizer(withAnnotations(object, { [OWNERSHIP]: canonicalJson(record) }), this.kind.finalizer),
     );

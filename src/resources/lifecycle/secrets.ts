@@ -10,7 +10,7 @@ const sentValues = new WeakMap<Resource, (string | undefined)[]>();
 
 /** The form that the record takes. Undefined for a kind that has nothing write-only. */
 export function secretVersions({ run }: Session, { secrets }: Resolution) {
-  if (!run.kind.definition.writeOnly) return undefined;
+  if (!run.kind.definition.changes.writeOnly) return undefined;
   return Object.fromEntries(secrets.map(({ name, version }) => [name, version]));
 }
 
@@ -21,12 +21,12 @@ function valuesOf({ secrets }: Resolution) {
 /** A resource that was taken over is assumed to have its secrets, since sending one can sign its users out. */
 export async function assumeSecretsSent(session: Session): Promise<void> {
   const { ctx, kind, record, spec } = session.run;
-  const { writeOnly } = kind.definition;
+  const { writeOnly } = kind.definition.changes;
   if (!writeOnly || record?.secrets) return;
-  const inherited = writeOnly.inherited?.(session.object.status?.resource ?? {});
+  const inherited = session.object.status?.resource?.[writeOnly.inheritedFrom];
   const named = referencesIn(kind.refs.resource, spec.resource).filter(({ target }) => target === 'Secret');
   const secrets: Record<string, string> = {};
-  for (const name of inherited ? [inherited] : named.map((use) => use.name)) {
+  for (const name of typeof inherited === 'string' ? [inherited] : named.map((use) => use.name)) {
     secrets[name] = (await ctx.secret(name))?.metadata.resourceVersion ?? '';
   }
   await session.save({ secrets });
@@ -45,7 +45,7 @@ export function rememberSecrets(session: Session, resolution: Resolution, resour
 export async function sendSecrets(session: Session, resolution: Resolution, resource: Resource) {
   const { api, collection, run } = session;
   if (areSent(session, resolution)) return false;
-  const attributes = run.kind.definition.writeOnly?.attributes(resolution.spec) ?? {};
+  const attributes = run.kind.definition.changes.writeOnly?.attributes(resolution.spec) ?? {};
   const due = hasAny(attributes) && !sameJson(sentValues.get(resource), valuesOf(resolution));
   if (due) await collection.update(api, resource, attributes);
   await session.save({ secrets: secretVersions(session, resolution) });

@@ -5,10 +5,12 @@ import type { Api, Scope } from '../../openstack/api.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
 import { tenantOf, type Attributes, type Collection, type Resource } from '../../openstack/collection.ts';
 import type { Expectation, Source } from '../../openstack/source.ts';
-import type { Env, Hold } from '../definition.ts';
+import type { Env, Manager } from '../env.ts';
 import type { ResourceObject } from '../envelope.ts';
+import { heldIds, storedHolds, withHolds, type Hold, type HoldKind, type Holds } from '../holds.ts';
 import type { Ownership } from '../ownership.ts';
-import { takeHolds } from './claims.ts';
+import { otherManagers, takeHolds } from './claims.ts';
+import { asManager, dependentsOf } from './dependents.ts';
 import type { Run } from './run.ts';
 
 /** A run that has reached its cloud. Kinds see it as their `Env`. */
@@ -43,10 +45,6 @@ export class Session implements Env {
     return this.run.spec.managedOptions?.foreignItems === 'keep';
   }
 
-  get held(): readonly string[] {
-    return this.run.record?.holds ?? [];
-  }
-
   get sentSecrets(): readonly string[] {
     return Object.keys(this.run.record?.secrets ?? {});
   }
@@ -76,15 +74,38 @@ export class Session implements Env {
   }
 
   inTurn<T>(subject: Attributes, call: () => Promise<T>): Promise<T> {
-    return this.run.kind.definition.inTurn?.(subject, this, call) ?? call();
+    return this.run.kind.definition.changes.inTurn?.(subject, this, call) ?? call();
+  }
+
+  /** One object of this kind at a time, for each key. Work in another cloud, region or project is never held up. */
+  exclusively<T>(keys: readonly string[], work: () => Promise<T>): Promise<T> {
+    const { cloud, collection, run, scope } = this;
+    const place = [cloud.site, scope.region, tenantOf(collection, scope)];
+    return run.claims.run(
+      keys.map((key) => JSON.stringify([run.kind.kind, ...place, key])),
+      work,
+    );
+  }
+
+  held(kind: HoldKind): string[] {
+    return heldIds(this.run.record?.holds, kind);
   }
 
   hold(holds: readonly Hold[]): Promise<void> {
-    return takeHolds(this.run, holds, (keys) => this.recordHolds(keys));
+    return takeHolds(this, holds);
   }
 
-  recordHolds(keys: readonly string[]): Promise<void> {
-    return this.save({ holds: keys.length > 0 ? [...new Set(keys)].sort() : undefined });
+  recordHolds(holds: Holds): Promise<void> {
+    return this.save({ holds: storedHolds(withHolds(this.run.record?.holds, holds)) });
+  }
+
+  async managerOf(kind: string, id: string): Promise<Manager | undefined> {
+    const [object] = await otherManagers(this, id, this.run.kindNamed(kind));
+    return object && asManager(this.run, object);
+  }
+
+  dependentsOf(kind: string, id: string): Promise<Manager[]> {
+    return dependentsOf(this.run, kind, id);
   }
 
   report({ condition, status }: { condition?: Statement; status?: Attributes }): void {

@@ -53,7 +53,7 @@ async function carrierChanges(
 export async function keepMarked(session: Session, resource: Resource): Promise<Resource | undefined> {
   const { run, collection } = session;
   let current: Resource | undefined = resource;
-  if (markOf(resource) !== run.mark && !run.kind.definition.busy?.(resource)) {
+  if (markOf(resource) !== run.mark && !run.kind.definition.state.busy?.(resource)) {
     try {
       current = await update(session, resource, {}, run.mark);
     } catch (error) {

@@ -5,8 +5,9 @@ import type { Column } from '../../engine/crd.ts';
 import { immutable, int32 } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import type { OctaviaResource } from '../../openstack/services/octavia.ts';
-import { filterName, name, seen, sorted, tagFilters, tags, timeOf, wantedTags } from '../fields.ts';
+import { filterName, name, tagFilters, tags, wantedTags } from '../fields.ts';
 import { ref } from '../refs.ts';
+import { seenIn } from '../seen.ts';
 
 export const port = int32().min(1).max(65535);
 
@@ -22,21 +23,16 @@ export const octaviaSpec = {
   adminStateUp: z.boolean().optional().describe('Whether it carries traffic. It does by default.'),
 };
 
-export function octaviaDesired(spec: {
-  name: string;
-  description?: string;
-  tags?: string[];
-  adminStateUp?: boolean;
-}): Attributes {
-  return {
-    name: spec.name,
-    description: spec.description,
-    tags: spec.tags,
-    admin_state_up: spec.adminStateUp,
-  };
-}
+export const octaviaAttributes = {
+  name: 'name',
+  tags: { from: 'tags', unset: [] },
+  admin_state_up: { from: 'adminStateUp', unset: true },
+} as const;
 
-export const octaviaResets = { description: '', tags: [], admin_state_up: true };
+export const describedOctaviaAttributes = {
+  ...octaviaAttributes,
+  description: { from: 'description', unset: '' },
+} as const;
 
 export const octaviaFilter = { name: filterName, ...tagFilters() };
 
@@ -44,33 +40,28 @@ export function octaviaWanted(filter: Parameters<typeof wantedTags>[0] & { name?
   return { name: filter.name, ...wantedTags(filter) };
 }
 
+const seen = seenIn<OctaviaResource>();
+
 export const states = {
-  provisioningStatus: seen.text('ACTIVE, ERROR, PENDING_CREATE, PENDING_UPDATE or PENDING_DELETE.'),
-  operatingStatus: seen.text('How it fares with traffic, such as ONLINE, DEGRADED, OFFLINE or NO_MONITOR.'),
+  provisioningStatus: seen.text(
+    'provisioning_status',
+    'ACTIVE, ERROR, PENDING_CREATE, PENDING_UPDATE or PENDING_DELETE.',
+  ),
+  operatingStatus: seen.text(
+    'operating_status',
+    'How it fares with traffic, such as ONLINE, DEGRADED, OFFLINE or NO_MONITOR.',
+  ),
 };
 
 export const octaviaStatus = {
-  name: seen.text('The name, which need not be unique.'),
-  tags: seen.texts('The tags, sorted.'),
-  projectID: seen.text('The project that owns it.'),
-  adminStateUp: seen.flag('Whether it may carry traffic.'),
+  name: seen.text('name', 'The name, which need not be unique.'),
+  tags: seen.set('tags', 'The tags, sorted.'),
+  projectID: seen.text('project_id', 'The project that owns it.'),
+  adminStateUp: seen.flag('admin_state_up', 'Whether it may carry traffic.'),
   ...states,
-  createdAt: seen.time('When it was created.'),
-  updatedAt: seen.time('When it last changed.'),
+  createdAt: seen.time('created_at', 'When it was created.'),
+  updatedAt: seen.time('updated_at', 'When it last changed.'),
 };
-
-export function octaviaObserved(resource: OctaviaResource) {
-  return {
-    name: resource.name,
-    tags: sorted(resource.tags),
-    projectID: resource.project_id,
-    adminStateUp: resource.admin_state_up,
-    provisioningStatus: resource.provisioning_status,
-    operatingStatus: resource.operating_status,
-    createdAt: timeOf(resource.created_at),
-    updatedAt: timeOf(resource.updated_at),
-  };
-}
 
 export const operatingColumn: Column = {
   name: 'Operating',
@@ -78,8 +69,7 @@ export const operatingColumn: Column = {
   description: 'How it fares with traffic.',
 };
 
-export const octaviaKind = {
-  group: 'openstack.moorage.dev',
+export const octaviaState = {
   // Traffic flows during a change, and every change to a part is one to its load balancer.
   available: (resource: OctaviaResource) =>
     ['ACTIVE', 'PENDING_UPDATE'].includes(resource.provisioning_status),

@@ -2,20 +2,18 @@ import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { immutable, int32, setOf } from '../../engine/schema.ts';
 import { listeners } from '../../openstack/services/load-balancers.ts';
-import { cidr, description, seen, sorted } from '../fields.ts';
+import { cidr, description } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
 import {
-  octaviaDesired,
+  describedOctaviaAttributes,
+  loadBalancerRef,
   octaviaFilter,
-  octaviaKind,
-  octaviaObserved,
-  octaviaResets,
   octaviaSpec,
+  octaviaState,
   octaviaStatus,
   octaviaWanted,
   operatingColumn,
-  loadBalancerRef,
   port,
 } from './fields.ts';
 import { partOfLoadBalancer } from './turns.ts';
@@ -29,15 +27,17 @@ function canonical(network: string): string {
   return `${family.networkAddressFromCIDR(network).toString()}/${bits}`;
 }
 
+const part = partOfLoadBalancer(listeners);
+
 export const listener = defineResource({
-  ...octaviaKind,
-  ...partOfLoadBalancer(listeners),
   kind: 'Listener',
+  group: 'openstack.moorage.dev',
   description: 'A port on which an Octavia load balancer takes traffic.',
   columns: [
     { name: 'Port', jsonPath: '.status.resource.port', type: 'integer', description: 'The port.' },
     operatingColumn,
   ],
+  collection: listeners,
 
   spec: z.object({
     ...octaviaSpec,
@@ -60,63 +60,75 @@ export const listener = defineResource({
     timeoutMemberData: timeout('How long a member may be silent'),
     timeoutTCPInspect: timeout('How long to wait for more packets to inspect'),
   }),
-  create: (spec) => ({
-    loadbalancer_id: spec.loadBalancerRef.id,
-    protocol: spec.protocol,
-    protocol_port: spec.port,
-  }),
-  namesake: (spec) => ({ name: spec.name, loadbalancer_id: spec.loadBalancerRef.id }),
-  desired: (spec) => ({
-    ...octaviaDesired(spec),
-    allowed_cidrs: spec.allowedCIDRs?.length ? [...new Set(spec.allowedCIDRs.map(canonical))] : undefined,
-    connection_limit: spec.connectionLimit,
-    timeout_client_data: spec.timeoutClientData,
-    timeout_member_connect: spec.timeoutMemberConnect,
-    timeout_member_data: spec.timeoutMemberData,
-    timeout_tcp_inspect: spec.timeoutTCPInspect,
-  }),
-  resets: { ...octaviaResets, allowed_cidrs: [], connection_limit: -1 },
+  attributes: {
+    ...describedOctaviaAttributes,
+    loadbalancer_id: 'loadBalancerRef',
+    protocol: 'protocol',
+    protocol_port: 'port',
+    allowed_cidrs: {
+      from: 'allowedCIDRs',
+      value: (spec) =>
+        spec.allowedCIDRs?.length ? [...new Set(spec.allowedCIDRs.map(canonical))] : undefined,
+      unset: [],
+    },
+    connection_limit: { from: 'connectionLimit', unset: -1 },
+    timeout_client_data: 'timeoutClientData',
+    timeout_member_connect: 'timeoutMemberConnect',
+    timeout_member_data: 'timeoutMemberData',
+    timeout_tcp_inspect: 'timeoutTCPInspect',
+  },
 
-  filter: z.object({
-    ...octaviaFilter,
-    loadBalancerRef: ref('LoadBalancer').optional().describe('Matches a listener of this load balancer.'),
-    port: port.optional().describe('Matches this port.'),
-  }),
-  wanted: (filter) => ({
-    ...octaviaWanted(filter),
-    loadbalancer_id: filter.loadBalancerRef?.id,
-    protocol_port: filter.port,
-  }),
+  importing: {
+    filter: z.object({
+      ...octaviaFilter,
+      loadBalancerRef: ref('LoadBalancer').optional().describe('Matches a listener of this load balancer.'),
+      port: port.optional().describe('Matches this port.'),
+    }),
+    wanted: (filter) => ({
+      ...octaviaWanted(filter),
+      loadbalancer_id: filter.loadBalancerRef?.id,
+      protocol_port: filter.port,
+    }),
+  },
 
-  status: z.object({
+  status: (seen) => ({
     ...octaviaStatus,
-    description: seen.text('The description.'),
-    loadBalancerID: seen.text('The load balancer.'),
-    protocol: seen.text('What clients speak.'),
-    port: seen.count('The port that it listens on.'),
-    allowedCIDRs: seen.texts('The networks that may connect, sorted. With none, all may.'),
-    connectionLimit: seen.count('The most connections at once, or -1.'),
-    timeoutClientData: seen.count('How long a client may be silent, in milliseconds.'),
-    timeoutMemberConnect: seen.count('How long a member may take to accept, in milliseconds.'),
-    timeoutMemberData: seen.count('How long a member may be silent, in milliseconds.'),
-    timeoutTCPInspect: seen.count('How long it waits for packets to inspect, in milliseconds.'),
-  }),
-  observed: (found) => ({
-    ...octaviaObserved(found),
-    description: found.description,
-    loadBalancerID: found.loadbalancer_id,
-    protocol: found.protocol,
-    port: found.protocol_port,
-    allowedCIDRs: sorted(found.allowed_cidrs),
-    connectionLimit: found.connection_limit,
-    timeoutClientData: found.timeout_client_data,
-    timeoutMemberConnect: found.timeout_member_connect,
-    timeoutMemberData: found.timeout_member_data,
-    timeoutTCPInspect: found.timeout_tcp_inspect,
+    description: seen.text('description', 'The description.'),
+    loadBalancerID: seen.text('loadbalancer_id', 'The load balancer.'),
+    protocol: seen.text('protocol', 'What clients speak.'),
+    port: seen.count('protocol_port', 'The port that it listens on.'),
+    allowedCIDRs: seen.set('allowed_cidrs', 'The networks that may connect, sorted. With none, all may.'),
+    connectionLimit: seen.count('connection_limit', 'The most connections at once, or -1.'),
+    timeoutClientData: seen.count('timeout_client_data', 'How long a client may be silent, in milliseconds.'),
+    timeoutMemberConnect: seen.count(
+      'timeout_member_connect',
+      'How long a member may take to accept, in milliseconds.',
+    ),
+    timeoutMemberData: seen.count('timeout_member_data', 'How long a member may be silent, in milliseconds.'),
+    timeoutTCPInspect: seen.count(
+      'timeout_tcp_inspect',
+      'How long it waits for packets to inspect, in milliseconds.',
+    ),
   }),
 
-  existing: { partOf: ['LoadBalancer'] },
-  newborn: () => ({ provisioning_status: 'ACTIVE' }),
-  quota: () => ({ loadbalancer: { listener: 1 } }),
-  deletion: ({ id }) => [['loadbalancer listener delete --wait', id]],
+  state: {
+    ...octaviaState,
+    touches: part.touches,
+  },
+  creation: {
+    namesake: (spec) => ({ name: spec.name, loadbalancer_id: spec.loadBalancerRef.id }),
+  },
+  changes: {
+    inTurn: part.inTurn,
+  },
+  deletion: {
+    remove: part.remove,
+  },
+
+  commands: {
+    existing: { partOf: ['LoadBalancer'] },
+    predict: () => ({ provisioning_status: 'ACTIVE' }),
+    quota: () => ({ loadbalancer: { listener: 1 } }),
+    deletion: ({ id }) => [['loadbalancer listener delete --wait', id]],
+  },
 });

@@ -1,36 +1,31 @@
 import { z } from 'zod';
-import { cloudAtWork, invalidSpec, resourceFailed } from '../../causes/index.ts';
-import { refuse, waitFor } from '../../engine/outcome.ts';
+import { invalidSpec } from '../../causes/index.ts';
+import { canonicalIp } from '../../common/ip.ts';
+import { refuse } from '../../engine/outcome.ts';
 import { immutable, rule, text } from '../../engine/schema.ts';
 import type { Api } from '../../openstack/api.ts';
-import { areSiblings, markOf } from '../../openstack/marks.ts';
 import {
-  listeners,
   listLoadBalancerFlavors,
   loadBalancers,
-  pools,
-  removeWithCascade,
   type LoadBalancer,
 } from '../../openstack/services/load-balancers.ts';
-import type { Env, SpecOf } from '../definition.ts';
-import { plainConflicts } from '../diff.ts';
-import { description, filterDescription, ipAddress, seen } from '../fields.ts';
+import { asAddress, mismatch } from '../attributes.ts';
+import type { Env } from '../env.ts';
+import { description, filterDescription, ipAddress } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { projectRef } from '../network/fields.ts';
-import { ownershipOf } from '../ownership.ts';
 import { ref } from '../refs.ts';
 import {
-  octaviaDesired,
+  describedOctaviaAttributes,
   octaviaFilter,
-  octaviaKind,
-  octaviaObserved,
-  octaviaResets,
   octaviaSpec,
+  octaviaState,
   octaviaStatus,
   octaviaWanted,
   operatingColumn,
 } from './fields.ts';
-import { inTurn, waitWhilePending } from './turns.ts';
+import { removeLoadBalancer } from './removal.ts';
+import { inTurn } from './turns.ts';
 
 const additionalVIP = z.object({
   subnetRef: ref('Subnet').describe("Another subnet of the VIP's network."),
@@ -59,18 +54,9 @@ const spec = z.object({
     .boolean()
     .optional()
     .describe(
-      "Whether deleting it takes along all its listeners and pools, others' too. By default it waits.",
+      'Whether deleting it takes along the listeners and pools that no object manages. By default it waits for them.',
     ),
 });
-
-function vipOf(asked: SpecOf<typeof spec>) {
-  return {
-    vip_network_id: asked.vipNetworkRef?.id,
-    vip_subnet_id: asked.vipSubnetRef?.id,
-    vip_port_id: asked.vipPortRef?.id,
-    vip_address: asked.vipAddress,
-  };
-}
 
 async function flavorId(api: Api, asked: string): Promise<string> {
   const flavors = await listLoadBalancerFlavors(api);
@@ -82,128 +68,120 @@ async function flavorId(api: Api, asked: string): Promise<string> {
   );
 }
 
-async function remove(balancer: LoadBalancer, env: Env) {
-  const { api, object } = env;
-  waitWhilePending(balancer);
-  if (object.spec.resource?.cascade === true) {
-    const call = () => removeWithCascade(api, balancer.id);
-    // Its parts may be on their way out too.
-    return balancer.provisioning_status === 'ERROR' ? call() : inTurn(balancer.id, env, call);
-  }
-  const parts = [
-    ...balancer.listeners.map(({ id }) => ({
-      id,
-      label: `listener ${id}`,
-      get: () => listeners.get(api, id),
-    })),
-    ...balancer.pools.map(({ id }) => ({ id, label: `pool ${id}`, get: () => pools.get(api, id) })),
-  ];
-  if (parts.length === 0) return loadBalancers.remove(api, balancer);
-  if (balancer.provisioning_status !== 'ERROR') {
-    await env.touch(loadBalancers, balancer.id, {
-      label: 'bare',
-      until: (now) => !now || !loadBalancers.isUsed?.(now),
-    });
-    waitFor(...parts.map(({ label }) => cloudAtWork(`Waiting for ${label} to be deleted`)));
-  }
-  // In ERROR its parts cannot be deleted by themselves.
-  for (const { label, get } of parts) {
-    const part = await get();
-    if (part && !areSiblings(markOf(part), ownershipOf(object)?.mark)) {
-      refuse(
-        resourceFailed(
-          `it is in ERROR, and can go only with ${label}, which is not ours: set cascade to true`,
-        ),
-      );
-    }
-  }
-  return removeWithCascade(api, balancer.id);
+/** Flavors by the names that specs have used. Listing them on every run would cost a request each time. */
+const flavorIds = () => new Map<string, string>();
+
+async function flavorMismatch(asked: string | undefined, { flavor_id: actual }: LoadBalancer, env: Env) {
+  const known = env.cloud.shared(flavorIds);
+  if (asked === undefined || [asked, known.get(asked)].includes(actual ?? '')) return [];
+  const desired = (await listLoadBalancerFlavors(env.api)).find(({ name }) => name === asked)?.id ?? asked;
+  known.set(asked, desired);
+  return mismatch('flavor', { field: 'flavor_id', desired, actual }, { isMinor: true });
 }
 
+/** `octavia` is an older name of `amphora`, and the others are its two generations. */
+const providerName = (name: unknown) =>
+  ['octavia', 'amphorav1', 'amphorav2'].includes(String(name)) ? 'amphora' : name;
+
 export const loadBalancer = defineResource({
-  ...octaviaKind,
   kind: 'LoadBalancer',
+  group: 'openstack.moorage.dev',
   description: 'An Octavia load balancer: an address, on which Listeners take traffic.',
-  collection: loadBalancers,
   columns: [
     { name: 'VIP', jsonPath: '.status.resource.vipAddress', description: 'Its address.' },
     operatingColumn,
   ],
+  collection: loadBalancers,
 
   spec: rule(
     spec,
     'has(self.vipNetworkRef) || has(self.vipSubnetRef) || has(self.vipPortRef)',
     'one of vipNetworkRef, vipSubnetRef and vipPortRef must be specified',
   ),
-  create: async (asked, { api }) => ({
-    ...vipOf(asked),
-    additional_vips: asked.additionalVIPs?.length
-      ? asked.additionalVIPs.map(({ subnetRef, ip }) => ({ subnet_id: subnetRef.id, ip_address: ip }))
-      : undefined,
-    provider: asked.provider,
-    flavor_id: asked.flavor && (await flavorId(api, asked.flavor)),
-    availability_zone: asked.availabilityZone,
-    project_id: asked.projectRef?.id,
-  }),
-  // Not the provider, which has aliases.
-  conflicts: (asked, found) => plainConflicts(vipOf(asked), { ...found }),
-  desired: octaviaDesired,
-  resets: octaviaResets,
-  inTurn: ({ id }, env, call) => (typeof id === 'string' ? inTurn(id, env, call) : call()),
-  remove,
-
-  filter: z.object({
-    ...octaviaFilter,
-    description: filterDescription,
-    vipAddress: ipAddress.optional().describe('Matches this VIP.'),
-    projectRef: ref('Project').optional().describe('Matches a load balancer of this project.'),
-  }),
-  wanted: (filter) => ({
-    ...octaviaWanted(filter),
-    description: filter.description,
-    vip_address: filter.vipAddress,
-    project_id: filter.projectRef?.id,
-  }),
-
-  status: z.object({
-    ...octaviaStatus,
-    description: seen.text('The description.'),
-    vipAddress: seen.text('The VIP.'),
-    vipPortID: seen.text("The VIP's port, which is what a floating IP is attached to."),
-    vipSubnetID: seen.text("The VIP's subnet."),
-    vipNetworkID: seen.text("The VIP's network."),
-    additionalVIPs: seen.list('Its other addresses.', {
-      subnetID: seen.text('The subnet.'),
-      ip: seen.text('The address.'),
-    }),
-    provider: seen.text('The provider that runs it.'),
-    flavorID: seen.text('Its Octavia flavor.'),
-    availabilityZone: seen.text('Its Octavia availability zone.'),
-  }),
-  observed: (found) => ({
-    ...octaviaObserved(found),
-    description: found.description,
-    vipAddress: found.vip_address,
-    vipPortID: found.vip_port_id,
-    vipSubnetID: found.vip_subnet_id,
-    vipNetworkID: found.vip_network_id,
-    additionalVIPs: found.additional_vips?.map((vip) => ({ subnetID: vip.subnet_id, ip: vip.ip_address })),
-    provider: found.provider,
-    flavorID: found.flavor_id,
-    availabilityZone: found.availability_zone,
-  }),
-  busy: (found) => found.provisioning_status === 'ERROR',
-
-  // The VIP's port is Octavia's own, unless it was given one.
-  existing: {
-    spec: (found) => ({ vipPortRef: undefined, vipNetworkRef: undefined, flavor: found.flavor_id }),
+  attributes: {
+    ...describedOctaviaAttributes,
+    vip_network_id: 'vipNetworkRef',
+    vip_subnet_id: 'vipSubnetRef',
+    vip_port_id: 'vipPortRef',
+    vip_address: { from: 'vipAddress', canonical: asAddress },
+    additional_vips: {
+      from: 'additionalVIPs',
+      value: ({ additionalVIPs: more }) =>
+        more?.length
+          ? more.map(({ subnetRef, ip }) => ({ subnet_id: subnetRef.id, ip_address: ip && canonicalIp(ip) }))
+          : undefined,
+      unset: [],
+    },
+    provider: { from: 'provider', canonical: providerName },
+    availability_zone: 'availabilityZone',
+    project_id: 'projectRef',
   },
-  newborn: ({ provider, vip_address: asked }, unknown) => ({
-    provisioning_status: 'ACTIVE',
-    provider: typeof provider === 'string' ? provider : 'amphora',
-    vip_address: typeof asked === 'string' ? asked : unknown.address,
-    vip_port_id: unknown.id,
+
+  importing: {
+    filter: z.object({
+      ...octaviaFilter,
+      description: filterDescription,
+      vipAddress: ipAddress.optional().describe('Matches this VIP.'),
+      projectRef: ref('Project').optional().describe('Matches a load balancer of this project.'),
+    }),
+    wanted: (filter) => ({
+      ...octaviaWanted(filter),
+      description: filter.description,
+      vip_address: filter.vipAddress,
+      project_id: filter.projectRef?.id,
+    }),
+  },
+
+  status: (seen) => ({
+    ...octaviaStatus,
+    description: seen.text('description', 'The description.'),
+    vipAddress: seen.text('vip_address', 'The VIP.'),
+    vipPortID: seen.text('vip_port_id', "The VIP's port, which is what a floating IP is attached to."),
+    vipSubnetID: seen.text('vip_subnet_id', "The VIP's subnet."),
+    vipNetworkID: seen.text('vip_network_id', "The VIP's network."),
+    additionalVIPs: seen.list(
+      (found) => found.additional_vips,
+      'Its other addresses.',
+      (vip) => ({
+        subnetID: vip.text('subnet_id', 'The subnet.'),
+        ip: vip.text('ip_address', 'The address.'),
+      }),
+    ),
+    provider: seen.text('provider', 'The provider that runs it.'),
+    flavorID: seen.text('flavor_id', 'Its Octavia flavor.'),
+    availabilityZone: seen.text('availability_zone', 'Its Octavia availability zone.'),
   }),
-  quota: ({ vipPortRef }) => ({ loadbalancer: { load_balancer: 1 }, network: { port: vipPortRef ? 0 : 1 } }),
-  deletion: ({ id }) => [['loadbalancer delete --wait', id]],
+
+  state: {
+    busy: (found) => found.provisioning_status === 'ERROR',
+    ...octaviaState,
+  },
+  creation: {
+    request: async ({ flavor }, { api }) => ({ flavor_id: flavor && (await flavorId(api, flavor)) }),
+    compare: (asked, found, env) => flavorMismatch(asked.flavor, found, env),
+  },
+  changes: {
+    inTurn: ({ id }, env, call) => (typeof id === 'string' ? inTurn(id, env, call) : call()),
+  },
+  deletion: {
+    remove: removeLoadBalancer,
+  },
+
+  commands: {
+    // The VIP's port is Octavia's own, unless it was given one.
+    existing: {
+      spec: (found) => ({ vipPortRef: undefined, vipNetworkRef: undefined, flavor: found.flavor_id }),
+    },
+    predict: ({ provider, vip_address: asked }, unknown) => ({
+      provisioning_status: 'ACTIVE',
+      provider: typeof provider === 'string' ? provider : 'amphora',
+      vip_address: typeof asked === 'string' ? asked : unknown.address,
+      vip_port_id: unknown.id,
+    }),
+    quota: ({ vipPortRef }) => ({
+      loadbalancer: { load_balancer: 1 },
+      network: { port: vipPortRef ? 0 : 1 },
+    }),
+    deletion: ({ id }) => [['loadbalancer delete --wait', id]],
+  },
 });

@@ -1,17 +1,15 @@
 import { z } from 'zod';
 import { immutable, int32 } from '../../engine/schema.ts';
 import { members } from '../../openstack/services/members.ts';
-import { plainConflicts } from '../diff.ts';
-import { ipAddress, seen } from '../fields.ts';
+import { asAddress } from '../attributes.ts';
+import { ipAddress } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
 import {
-  octaviaDesired,
+  octaviaAttributes,
   octaviaFilter,
-  octaviaKind,
-  octaviaObserved,
-  octaviaResets,
   octaviaSpec,
+  octaviaState,
   octaviaStatus,
   octaviaWanted,
   operatingColumn,
@@ -19,15 +17,17 @@ import {
 } from './fields.ts';
 import { partOfLoadBalancer } from './turns.ts';
 
+const part = partOfLoadBalancer(members);
+
 export const member = defineResource({
-  ...octaviaKind,
-  ...partOfLoadBalancer(members),
   kind: 'Member',
+  group: 'openstack.moorage.dev',
   description: 'An address and port to which an Octavia pool sends traffic.',
   columns: [
     { name: 'Address', jsonPath: '.status.resource.address', description: 'Where traffic goes.' },
     operatingColumn,
   ],
+  collection: members,
 
   spec: z.object({
     ...octaviaSpec,
@@ -46,62 +46,64 @@ export const member = defineResource({
     monitorAddress: ipAddress.optional().describe('Another address for the health monitor to check.'),
     monitorPort: port.optional().describe('Another port for the health monitor to check.'),
   }),
-  create: (spec) => ({
-    pool_id: spec.poolRef.id,
-    address: spec.address,
-    protocol_port: spec.port,
-    subnet_id: spec.subnetRef?.id,
-  }),
-  namesake: (spec) => ({ name: spec.name, pool_id: spec.poolRef.id }),
-  conflicts: (spec, found) =>
-    plainConflicts({ address: spec.address, protocol_port: spec.port }, { ...found }),
-  desired: (spec) => ({
-    ...octaviaDesired(spec),
-    weight: spec.weight,
-    backup: spec.backup,
-    monitor_address: spec.monitorAddress,
-    monitor_port: spec.monitorPort,
-  }),
-  resets: { ...octaviaResets, weight: 1, backup: false, monitor_address: null, monitor_port: null },
+  attributes: {
+    ...octaviaAttributes,
+    pool_id: 'poolRef',
+    address: { from: 'address', canonical: asAddress },
+    protocol_port: 'port',
+    subnet_id: 'subnetRef',
+    weight: { from: 'weight', unset: 1 },
+    backup: { from: 'backup', unset: false },
+    monitor_address: { from: 'monitorAddress', unset: null },
+    monitor_port: { from: 'monitorPort', unset: null },
+  },
 
-  filter: z.object({
-    ...octaviaFilter,
-    poolRef: ref('Pool').optional().describe('Matches a member of this pool.'),
-    address: ipAddress.optional().describe('Matches this address.'),
-    port: port.optional().describe('Matches this port.'),
-  }),
-  wanted: (filter) => ({
-    ...octaviaWanted(filter),
-    pool_id: filter.poolRef?.id,
-    address: filter.address,
-    protocol_port: filter.port,
-  }),
+  importing: {
+    filter: z.object({
+      ...octaviaFilter,
+      poolRef: ref('Pool').optional().describe('Matches a member of this pool.'),
+      address: ipAddress.optional().describe('Matches this address.'),
+      port: port.optional().describe('Matches this port.'),
+    }),
+    wanted: (filter) => ({
+      ...octaviaWanted(filter),
+      pool_id: filter.poolRef?.id,
+      address: filter.address,
+      protocol_port: filter.port,
+    }),
+  },
 
-  statusId: (found) => found.member_id,
-  status: z.object({
+  status: (seen) => ({
     ...octaviaStatus,
-    poolID: seen.text('The pool.'),
-    address: seen.text('The address that traffic goes to.'),
-    port: seen.count('The port that traffic goes to.'),
-    subnetID: seen.text('The subnet from which the address is reached.'),
-    weight: seen.count('Its share of new connections.'),
-    backup: seen.flag('Whether it gets traffic only when all the others are down.'),
-    monitorAddress: seen.text('The address that the health monitor checks instead.'),
-    monitorPort: seen.count('The port that the health monitor checks instead.'),
-  }),
-  observed: (found) => ({
-    ...octaviaObserved(found),
-    poolID: found.pool_id,
-    address: found.address,
-    port: found.protocol_port,
-    subnetID: found.subnet_id,
-    weight: found.weight,
-    backup: found.backup,
-    monitorAddress: found.monitor_address,
-    monitorPort: found.monitor_port,
+    poolID: seen.text('pool_id', 'The pool.'),
+    address: seen.text('address', 'The address that traffic goes to.'),
+    port: seen.count('protocol_port', 'The port that traffic goes to.'),
+    subnetID: seen.text('subnet_id', 'The subnet from which the address is reached.'),
+    weight: seen.count('weight', 'Its share of new connections.'),
+    backup: seen.flag('backup', 'Whether it gets traffic only when all the others are down.'),
+    monitorAddress: seen.text('monitor_address', 'The address that the health monitor checks instead.'),
+    monitorPort: seen.count('monitor_port', 'The port that the health monitor checks instead.'),
   }),
 
-  existing: { partOf: ['Pool'] },
-  newborn: (_, unknown) => ({ provisioning_status: 'ACTIVE', member_id: unknown.id }),
-  deletion: (found) => [['loadbalancer member delete --wait', found.pool_id, found.member_id]],
+  state: {
+    id: (found) => found.member_id,
+    ...octaviaState,
+    touches: part.touches,
+  },
+  creation: {
+    namesake: (spec) => ({ name: spec.name, pool_id: spec.poolRef.id }),
+  },
+  changes: {
+    inTurn: part.inTurn,
+  },
+  deletion: {
+    remove: part.remove,
+    goesWith: { Pool: 'poolID' },
+  },
+
+  commands: {
+    existing: { partOf: ['Pool'] },
+    predict: (_, unknown) => ({ provisioning_status: 'ACTIVE', member_id: unknown.id }),
+    deletion: (found) => [['loadbalancer member delete --wait', found.pool_id, found.member_id]],
+  },
 });

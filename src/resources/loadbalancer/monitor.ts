@@ -6,9 +6,11 @@ import { int32, rule, text } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import { healthMonitors, type HealthMonitor, type Pool } from '../../openstack/services/load-balancers.ts';
 import { isDeleting } from '../../openstack/services/octavia.ts';
-import type { Change, Env } from '../definition.ts';
+import type { Change } from '../definition.ts';
 import { diff } from '../diff.ts';
-import { resourceName, seen } from '../fields.ts';
+import type { Env } from '../env.ts';
+import { resourceName } from '../fields.ts';
+import type { Seen } from '../seen.ts';
 import { states } from './fields.ts';
 import { inTurn } from './turns.ts';
 
@@ -40,36 +42,19 @@ export const monitorSpec = rule(
 
 type Monitor = z.output<typeof monitorSpec>;
 
-export const monitorStatus = seen.object('The health monitor.', {
-  id: seen.text('Its ID.'),
-  name: seen.text('Its name.'),
-  type: seen.text('The kind of check.'),
-  delay: seen.count('The seconds between checks.'),
-  timeout: seen.count('The seconds that a check may take.'),
-  maxRetries: seen.count('How many checks a member must pass to get traffic.'),
-  maxRetriesDown: seen.count('How many it must fail to lose it.'),
-  urlPath: seen.text('The path that is asked for.'),
-  expectedCodes: seen.text('The statuses that pass.'),
-  httpMethod: seen.text('The method that is asked with.'),
+export const monitorStatus = (seen: Seen<HealthMonitor>) => ({
+  id: seen.text('id', 'Its ID.'),
+  name: seen.text('name', 'Its name.'),
+  type: seen.text('type', 'The kind of check.'),
+  delay: seen.count('delay', 'The seconds between checks.'),
+  timeout: seen.count('timeout', 'The seconds that a check may take.'),
+  maxRetries: seen.count('max_retries', 'How many checks a member must pass to get traffic.'),
+  maxRetriesDown: seen.count('max_retries_down', 'How many it must fail to lose it.'),
+  urlPath: seen.text('url_path', 'The path that is asked for.'),
+  expectedCodes: seen.text('expected_codes', 'The statuses that pass.'),
+  httpMethod: seen.text('http_method', 'The method that is asked with.'),
   ...states,
 });
-
-export function monitorObserved(found: HealthMonitor) {
-  return {
-    id: found.id,
-    name: found.name,
-    type: found.type,
-    delay: found.delay,
-    timeout: found.timeout,
-    maxRetries: found.max_retries,
-    maxRetriesDown: found.max_retries_down,
-    urlPath: found.url_path,
-    expectedCodes: found.expected_codes,
-    httpMethod: found.http_method,
-    provisioningStatus: found.provisioning_status,
-    operatingStatus: found.operating_status,
-  };
-}
 
 export async function monitorOf(pool: Pool, env: Env): Promise<HealthMonitor | undefined> {
   return pool.healthmonitor_id ? env.read(healthMonitors, pool.healthmonitor_id) : undefined;

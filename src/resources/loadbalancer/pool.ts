@@ -3,24 +3,23 @@ import { awaitsObject, resourceFailed } from '../../causes/index.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import { immutable, rule } from '../../engine/schema.ts';
 import { healthMonitors, listeners, pools, type Pool } from '../../openstack/services/load-balancers.ts';
-import type { Change, Env } from '../definition.ts';
-import { plainConflicts } from '../diff.ts';
-import { description, seen, sorted } from '../fields.ts';
+import { mismatch } from '../attributes.ts';
+import type { Change } from '../definition.ts';
+import type { Env } from '../env.ts';
+import { description } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref, type Ref } from '../refs.ts';
 import {
-  octaviaDesired,
+  describedOctaviaAttributes,
+  loadBalancerRef,
   octaviaFilter,
-  octaviaKind,
-  octaviaObserved,
-  octaviaResets,
   octaviaSpec,
+  octaviaState,
   octaviaStatus,
   octaviaWanted,
   operatingColumn,
-  loadBalancerRef,
 } from './fields.ts';
-import { monitorChanges, monitorObserved, monitorOf, monitorSpec, monitorStatus } from './monitor.ts';
+import { monitorChanges, monitorOf, monitorSpec, monitorStatus } from './monitor.ts';
 import { follow, inTurn, partOfLoadBalancer } from './turns.ts';
 
 const spec = z.object({
@@ -52,7 +51,7 @@ async function listenerChanges(
   const id = listenerRef?.knownId;
   if (id === undefined || found.listeners.some((each) => each.id === id)) return [];
   const listener = await env.read(listeners, id);
-  if (!listener || listener.default_pool_id) return [];
+  if (listener?.loadbalancer_id !== found.loadbalancer_id || listener.default_pool_id) return [];
   const join = async () => {
     const joined = await listeners.update(env.api, listener, { default_pool_id: found.id });
     env.cloud.absorb(listeners, id, joined, env.reader);
@@ -64,84 +63,97 @@ async function listenerChanges(
 const part = partOfLoadBalancer(pools);
 
 export const pool = defineResource({
-  ...octaviaKind,
-  ...part,
   kind: 'Pool',
+  group: 'openstack.moorage.dev',
   description: "The Members among which an Octavia load balancer shares a listener's traffic.",
   columns: [operatingColumn],
+  collection: pools,
 
   spec: rule(
     spec,
     'has(self.listenerRef) != has(self.loadBalancerRef)',
     'exactly one of listenerRef and loadBalancerRef must be specified',
   ),
-  create: async (asked, env) => ({
-    listener_id: asked.listenerRef?.id,
-    loadbalancer_id: asked.listenerRef
-      ? await balancerBehind(asked.listenerRef, env)
-      : asked.loadBalancerRef?.id,
-    protocol: asked.protocol,
-  }),
-  conflicts: ({ protocol, listenerRef }, found) => {
-    const listener_id = (found.listeners.find(({ id }) => id === listenerRef?.id) ?? found.listeners[0])?.id;
-    return plainConflicts(
-      { protocol, listener_id: listenerRef?.id },
-      { ...found, listener_id: listener_id ?? null },
-    );
-  },
-  desired: (asked) => ({ ...octaviaDesired(asked), lb_algorithm: asked.algorithm }),
-  resets: octaviaResets,
-  parts: [listenerChanges, monitorChanges],
-  async tend(asked, found, env) {
-    if (asked.monitor && (await monitorOf(found, env))?.provisioning_status === 'ERROR') {
-      refuse(
-        resourceFailed('Octavia has its health monitor in ERROR. Remove the monitor, then add it again.'),
-      );
-    }
-    return [];
-  },
-  async touches(found, env) {
-    await part.touches(found, env);
-    const monitor = found && (await monitorOf(found, env));
-    if (monitor) await follow(healthMonitors, monitor.id, monitor, found.loadbalancer_id, env);
+  attributes: {
+    ...describedOctaviaAttributes,
+    loadbalancer_id: 'loadBalancerRef',
+    protocol: 'protocol',
+    lb_algorithm: 'algorithm',
   },
 
-  filter: z.object({
-    ...octaviaFilter,
-    loadBalancerRef: ref('LoadBalancer').optional().describe('Matches a pool of this load balancer.'),
-  }),
-  wanted: (filter) => ({ ...octaviaWanted(filter), loadbalancer_id: filter.loadBalancerRef?.id }),
-
-  status: z.object({
-    ...octaviaStatus,
-    description: seen.text('The description.'),
-    loadBalancerID: seen.text('The load balancer.'),
-    listenerIDs: seen.texts('The listeners whose traffic it takes.'),
-    protocol: seen.text('What is spoken to the members.'),
-    algorithm: seen.text('How a member is chosen.'),
-    monitor: monitorStatus,
-  }),
-  async observed(found, env) {
-    const monitor = await monitorOf(found, env);
-    return {
-      ...octaviaObserved(found),
-      description: found.description,
-      loadBalancerID: found.loadbalancer_id,
-      listenerIDs: sorted(found.listeners.map(({ id }) => id)),
-      protocol: found.protocol,
-      algorithm: found.lb_algorithm,
-      monitor: monitor && monitorObserved(monitor),
-    };
-  },
-
-  existing: {
-    spec: ({ listeners: [first], loadbalancer_id }) => ({
-      listenerRef: first?.id,
-      loadBalancerRef: first ? undefined : loadbalancer_id,
+  importing: {
+    filter: z.object({
+      ...octaviaFilter,
+      loadBalancerRef: ref('LoadBalancer').optional().describe('Matches a pool of this load balancer.'),
     }),
-    partOf: ['Listener', 'LoadBalancer'],
+    wanted: (filter) => ({ ...octaviaWanted(filter), loadbalancer_id: filter.loadBalancerRef?.id }),
   },
-  newborn: () => ({ provisioning_status: 'ACTIVE', listeners: [] }),
-  quota: () => ({ loadbalancer: { pool: 1 } }),
-  deletion: ({ id }) => [['loadbalancer pool delete --wait', id]],
+
+  status: (seen) => ({
+    ...octaviaStatus,
+    description: seen.text('description', 'The description.'),
+    loadBalancerID: seen.text('loadbalancer_id', 'The load balancer.'),
+    listenerIDs: seen.set(
+      (found) => found.listeners.map(({ id }) => id),
+      'The listeners whose traffic it takes.',
+    ),
+    protocol: seen.text('protocol', 'What is spoken to the members.'),
+    algorithm: seen.text('lb_algorithm', 'How a member is chosen.'),
+    monitor: seen.object(monitorOf, 'The health monitor.', monitorStatus),
+  }),
+
+  state: {
+    async touches(found, env) {
+      await part.touches(found, env);
+      const monitor = found && (await monitorOf(found, env));
+      if (monitor) await follow(healthMonitors, monitor.id, monitor, found.loadbalancer_id, env);
+    },
+    ...octaviaState,
+  },
+  creation: {
+    request: async ({ listenerRef }, env) =>
+      listenerRef
+        ? { listener_id: listenerRef.id, loadbalancer_id: await balancerBehind(listenerRef, env) }
+        : {},
+    // A pool that has no listener is joined to the one that the spec names.
+    compare({ listenerRef }, { listeners: has }) {
+      const desired = listenerRef?.knownId;
+      return mismatch('listenerRef', {
+        field: 'listener_id',
+        desired,
+        actual: (has.find(({ id }) => id === desired) ?? has[0])?.id,
+      });
+    },
+  },
+  changes: {
+    async tend(asked, found, env) {
+      if (asked.monitor && (await monitorOf(found, env))?.provisioning_status === 'ERROR') {
+        refuse(
+          resourceFailed('Octavia has its health monitor in ERROR. Remove the monitor, then add it again.'),
+        );
+      }
+      return [];
+    },
+    inTurn: part.inTurn,
+    parts: [
+      { from: ['listenerRef'], changes: listenerChanges },
+      { from: ['monitor'], changes: monitorChanges },
+    ],
+  },
+  deletion: {
+    remove: part.remove,
+  },
+
+  commands: {
+    existing: {
+      spec: ({ listeners: [first], loadbalancer_id }) => ({
+        listenerRef: first?.id,
+        loadBalancerRef: first ? undefined : loadbalancer_id,
+      }),
+      partOf: ['Listener', 'LoadBalancer'],
+    },
+    predict: () => ({ provisioning_status: 'ACTIVE', listeners: [] }),
+    quota: () => ({ loadbalancer: { pool: 1 } }),
+    deletion: ({ id }) => [['loadbalancer pool delete --wait', id]],
+  },
 });

@@ -6,7 +6,7 @@ import type { Attributes, Collection } from '../../openstack/collection.ts';
 import { isFault } from '../../openstack/errors.ts';
 import { loadBalancers, pools, type LoadBalancer } from '../../openstack/services/load-balancers.ts';
 import { isPending, type OctaviaResource } from '../../openstack/services/octavia.ts';
-import type { Env } from '../definition.ts';
+import type { Env } from '../env.ts';
 
 const turns = () => new Mutex();
 
@@ -76,7 +76,6 @@ export function partOfLoadBalancer<W extends OctaviaResource>(collection: Collec
     return id === undefined ? call() : inTurn(id, env, call);
   }
   return {
-    collection,
     inTurn: whenFree,
     remove: (part: W, env: Env) => whenFree(attributesOf(part), env, () => collection.remove(env.api, part)),
     touches: async (part: W | undefined, env: Env) => {

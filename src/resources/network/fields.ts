@@ -3,8 +3,9 @@ import { z } from 'zod';
 import { immutable, setOf, text } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import type { NeutronResource } from '../../openstack/services/neutron.ts';
-import { filterDescription, filterName, seen, sorted, tagFilters, timeOf, wantedTags } from '../fields.ts';
+import { filterDescription, filterName, tagFilters, wantedTags } from '../fields.ts';
 import { ref, type Ref } from '../refs.ts';
+import { seenIn } from '../seen.ts';
 
 export const projectRef = immutable(ref('Project'))
   .optional()
@@ -33,30 +34,23 @@ export function neutronWanted(
   return { name, description, project_id: project?.id, ...wantedTags(filter) };
 }
 
-export function neutronDesired(spec: { name: string; description?: string; tags?: string[] }) {
-  return { name: spec.name, description: spec.description, tags: spec.tags };
-}
+/** The attributes of `description`, `tags` and `projectRef`. Most kinds add `name`. */
+export const neutronAttributes = {
+  description: { from: 'description', unset: '' },
+  tags: { from: 'tags', unset: [] },
+  project_id: 'projectRef',
+} as const;
 
-export const neutronResets = { description: '', tags: [] };
+export const zoneHintsAttribute = { from: 'availabilityZoneHints', unset: [] } as const;
+
+const seen = seenIn<NeutronResource>();
 
 export const neutronStatus = {
-  name: seen.text('The name, which need not be unique.'),
-  description: seen.text('The description.'),
-  projectID: seen.text('The project that owns it.'),
-  tags: seen.texts('The tags, sorted.'),
-  createdAt: seen.time('When it was created.'),
-  updatedAt: seen.time('When it last changed.'),
-  revisionNumber: seen.count('A number that grows with each change.'),
+  name: seen.text('name', 'The name, which need not be unique.'),
+  description: seen.text('description', 'The description.'),
+  projectID: seen.text('project_id', 'The project that owns it.'),
+  tags: seen.set('tags', 'The tags, sorted.'),
+  createdAt: seen.time('created_at', 'When it was created.'),
+  updatedAt: seen.time('updated_at', 'When it last changed.'),
+  revisionNumber: seen.count('revision_number', 'A number that grows with each change.'),
 };
-
-export function neutronObserved(resource: NeutronResource) {
-  return {
-    name: resource.name,
-    description: resource.description,
-    projectID: resource.project_id,
-    tags: sorted(resource.tags),
-    createdAt: timeOf(resource.created_at),
-    updatedAt: timeOf(resource.updated_at),
-    revisionNumber: resource.revision_number,
-  };
-}

@@ -12,11 +12,11 @@ import {
 import { ports } from '../../openstack/services/ports.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { ipAddress } from '../fields.ts';
-import { defineResource } from '../kind.ts';
+import { defineRelation } from '../kind.ts';
 import { ownershipOf } from '../ownership.ts';
 import { ref } from '../refs.ts';
 
-export const floatingIpAssociation = defineResource({
+export const floatingIpAssociation = defineRelation({
   kind: 'FloatingIPAssociation',
   group: 'openstack.moorage.dev',
   description:
@@ -26,7 +26,7 @@ export const floatingIpAssociation = defineResource({
     { name: 'Port', jsonPath: '.spec.portRef', description: 'The port that it is lent to.' },
   ],
   collection: associations,
-  flat: { credentialsFrom: 'portRef' },
+  credentialsFrom: 'portRef',
 
   spec: z.object({
     floatingIPRef: immutable(ref('FloatingIP')).describe(
@@ -35,36 +35,35 @@ export const floatingIpAssociation = defineResource({
     portRef: immutable(ref('Port')).describe('The port. Its credentials serve unless others are given.'),
     fixedIP: ipAddress.optional().describe("Which of the port's addresses it leads to, if it has several."),
   }),
-  async create({ floatingIPRef: { id, name }, portRef }, { cloud, reader }) {
-    const ip =
-      (await cloud.mirror(floatingIps).read(id, reader, 0)) ??
-      waitFor(awaitsObject('FloatingIP', name, 'created'));
-    if (ip.port_id && ip.port_id !== portRef.id) {
-      waitFor({
-        code: 'HeldInCloud',
-        what: `floating ip ${ip.floating_ip_address}`,
-        holder: 'port',
-        id: ip.port_id,
-      });
-    }
-    return { floatingip_id: id, port_id: portRef.id, revision_number: ip.revision_number };
-  },
-  desired: (spec) => ({ fixed_ip_address: spec.fixedIP }),
+  attributes: { floatingip_id: 'floatingIPRef', port_id: 'portRef', fixed_ip_address: 'fixedIP' },
 
-  filter: z.object({}),
-  wanted: () => ({}),
-  status: z.object({}),
-  observed: () => ({}),
-  statusId: (found) => found.floatingip_id,
-
-  touches(found, { cloud, object }) {
-    const key = ownershipOf(object)?.id;
-    if (found) expectOnPort(cloud, found.floatingip_id, found.port_id, found.fixed_ip_address);
-    else if (key) {
-      const { floatingip_id, port_id } = endsOf(key);
-      cloud.poke(floatingIps, floatingip_id);
-      noteOffPort(cloud, floatingip_id, port_id);
-    }
+  state: {
+    id: (found) => found.floatingip_id,
+    touches(found, { cloud, object }) {
+      const key = ownershipOf(object)?.id;
+      if (found) expectOnPort(cloud, found.floatingip_id, found.port_id, found.fixed_ip_address);
+      else if (key) {
+        const { floatingip_id, port_id } = endsOf(key);
+        cloud.poke(floatingIps, floatingip_id);
+        noteOffPort(cloud, floatingip_id, port_id);
+      }
+    },
+    unblockedBy: [routerInterfaces, routers, floatingIps, associations, ports],
   },
-  unblockedBy: [routerInterfaces, routers, floatingIps, associations, ports],
+  creation: {
+    async request({ floatingIPRef: { id, name }, portRef }, { cloud, reader }) {
+      const ip =
+        (await cloud.mirror(floatingIps).read(id, reader, 0)) ??
+        waitFor(awaitsObject('FloatingIP', name, 'created'));
+      if (ip.port_id && ip.port_id !== portRef.id) {
+        waitFor({
+          code: 'HeldInCloud',
+          what: `floating ip ${ip.floating_ip_address}`,
+          holder: 'port',
+          id: ip.port_id,
+        });
+      }
+      return { revision_number: ip.revision_number };
+    },
+  },
 });

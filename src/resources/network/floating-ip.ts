@@ -10,31 +10,26 @@ import {
 } from '../../openstack/services/floating-ips.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
-import type { Change, Env } from '../definition.ts';
-import { description, ipAddress, seen, tags } from '../fields.ts';
+import { asAddress } from '../attributes.ts';
+import type { Change } from '../definition.ts';
+import type { Env } from '../env.ts';
+import { description, ipAddress, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref, type Ref } from '../refs.ts';
-import {
-  neutronFilter,
-  neutronObserved,
-  neutronResets,
-  neutronStatus,
-  neutronWanted,
-  projectRef,
-} from './fields.ts';
+import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
 
 const { name: _filterName, ...namelessFilter } = neutronFilter;
 const { name: _statusName, ...namelessStatus } = neutronStatus;
 
 /** Remembers the port that the spec names, so that dropping `portRef` undoes that association and no other. */
 function release({ portRef }: { portRef?: Ref }, { id, port_id }: FloatingIp, env: Env): Change[] {
-  const leaving = !portRef && port_id !== null && env.held.includes(`port:${port_id}`);
+  const leaving = !portRef && port_id !== null && env.held('port').includes(port_id);
   return [
     {
       differences: leaving ? [{ field: 'port_id', desired: null, actual: port_id }] : [],
       async apply() {
         if (leaving) await reassign(env.api, id, port_id, { port_id: null });
-        await env.recordHolds(portRef ? [`port:${portRef.id}`] : []);
+        await env.recordHolds({ port: portRef ? [portRef.id] : [] });
       },
     },
   ];
@@ -72,72 +67,73 @@ export const floatingIp = defineResource({
     'has(self.floatingNetworkRef) != has(self.floatingSubnetRef)',
     "Exactly one of 'floatingNetworkRef' or 'floatingSubnetRef' must be set",
   ),
-  create: async ({ floatingNetworkRef: network, floatingSubnetRef: subnet, ...spec }, env) => ({
-    floating_network_id: subnet ? (await env.read(subnets, subnet.id))?.network_id : network?.id,
-    subnet_id: subnet?.id,
-    floating_ip_address: spec.floatingIP,
-    project_id: spec.projectRef?.id,
-  }),
-  desired: (spec) => ({
-    description: spec.description,
-    tags: spec.tags,
-    port_id: spec.portRef?.id,
-    fixed_ip_address: spec.portRef && spec.fixedIP,
-  }),
-  resets: neutronResets,
-  parts: [release],
-  namesake: ({ floatingIP }) => (floatingIP ? { floating_ip_address: floatingIP } : undefined),
+  attributes: {
+    ...neutronAttributes,
+    floating_network_id: { from: ['floatingNetworkRef', 'floatingSubnetRef'] },
+    subnet_id: 'floatingSubnetRef',
+    floating_ip_address: { from: 'floatingIP', canonical: asAddress },
+    port_id: 'portRef',
+    fixed_ip_address: { from: ['fixedIP', 'portRef'], value: (spec) => spec.portRef && spec.fixedIP },
+  },
 
-  filter: z.object({
-    floatingIP: ipAddress.optional().describe('Matches this address.'),
-    floatingNetworkRef: ref('Network').optional().describe('Matches an address of this external network.'),
-    portRef: ref('Port').optional().describe('Matches an address that is on this port.'),
-    status: text(0, 1024).optional().describe('Matches this status, such as ACTIVE or DOWN.'),
-    ...namelessFilter,
-  }),
-  wanted: (filter) => ({
-    ...neutronWanted(filter),
-    floating_ip_address: filter.floatingIP,
-    floating_network_id: filter.floatingNetworkRef?.id,
-    port_id: filter.portRef?.id,
-    status: filter.status || undefined,
-  }),
+  importing: {
+    filter: z.object({
+      floatingIP: ipAddress.optional().describe('Matches this address.'),
+      floatingNetworkRef: ref('Network').optional().describe('Matches an address of this external network.'),
+      portRef: ref('Port').optional().describe('Matches an address that is on this port.'),
+      status: text(0, 1024).optional().describe('Matches this status, such as ACTIVE or DOWN.'),
+      ...namelessFilter,
+    }),
+    wanted: (filter) => ({
+      ...neutronWanted(filter),
+      floating_ip_address: filter.floatingIP,
+      floating_network_id: filter.floatingNetworkRef?.id,
+      port_id: filter.portRef?.id,
+      status: filter.status || undefined,
+    }),
+  },
 
-  status: z.object({
+  status: (seen) => ({
     ...namelessStatus,
-    tenantID: seen.text('The same as `projectID`.'),
-    status: seen.text('ACTIVE, DOWN or ERROR.'),
-    floatingIP: seen.text('The external address.'),
-    floatingNetworkID: seen.text('The external network.'),
-    portID: seen.text('The port that it is on.'),
-    fixedIP: seen.text("The port's address that it leads to."),
-    routerID: seen.text('The router that translates between the two.'),
+    tenantID: seen.text('project_id', 'The same as `projectID`.'),
+    status: seen.text('status', 'ACTIVE, DOWN or ERROR.'),
+    floatingIP: seen.text('floating_ip_address', 'The external address.'),
+    floatingNetworkID: seen.text('floating_network_id', 'The external network.'),
+    portID: seen.text('port_id', 'The port that it is on.'),
+    fixedIP: seen.text('fixed_ip_address', "The port's address that it leads to."),
+    routerID: seen.text('router_id', 'The router that translates between the two.'),
   }),
-  observed: (found) => ({
-    ...neutronObserved({ ...found, name: undefined }),
-    tenantID: found.project_id,
-    status: found.status,
-    floatingIP: found.floating_ip_address,
-    floatingNetworkID: found.floating_network_id,
-    portID: found.port_id,
-    fixedIP: found.fixed_ip_address,
-    routerID: found.router_id,
-  }),
-  available: (found) => found.status === 'ACTIVE' || found.status === 'DOWN',
 
-  touches(found, { cloud, object: { status } }) {
-    const former = status?.resource?.portID;
-    if (status?.id && typeof former === 'string' && former !== found?.port_id)
-      noteOffPort(cloud, status.id, former);
-    if (found?.port_id) expectOnPort(cloud, found.id, found.port_id, found.fixed_ip_address);
+  state: {
+    available: (found) => found.status === 'ACTIVE' || found.status === 'DOWN',
+    touches(found, { cloud, object: { status } }) {
+      const former = status?.resource?.portID;
+      if (status?.id && typeof former === 'string' && former !== found?.port_id)
+        noteOffPort(cloud, status.id, former);
+      if (found?.port_id) expectOnPort(cloud, found.id, found.port_id, found.fixed_ip_address);
+    },
+    // A port must be routed to the external network, and each of its addresses takes one floating IP.
+    unblockedBy: [routerInterfaces, routers, floatingIps, associations],
   },
-  // A port must be routed to the external network, and each of its addresses takes one floating IP.
-  unblockedBy: [routerInterfaces, routers, floatingIps, associations],
+  creation: {
+    namesake: ({ floatingIP }) => (floatingIP ? { floating_ip_address: floatingIP } : undefined),
+    request: async ({ floatingSubnetRef: subnet }, env) => ({
+      floating_network_id: subnet && (await env.read(subnets, subnet.id))?.network_id,
+    }),
+  },
+  changes: {
+    parts: [{ from: ['portRef'], changes: release }],
+  },
+  deletion: {
+    goesWith: { Network: 'floatingNetworkID' },
+  },
 
-  existing: {},
-  newborn: ({ floating_ip_address: asked }, unknown) => {
-    const address = typeof asked === 'string' ? asked : unknown.address;
-    return { status: 'DOWN', floating_ip_address: address, name: address };
+  commands: {
+    existing: {},
+    predict: ({ floating_ip_address: asked }, unknown) => {
+      const address = typeof asked === 'string' ? asked : unknown.address;
+      return { status: 'DOWN', floating_ip_address: address, name: address };
+    },
+    quota: () => ({ network: { floatingip: 1 } }),
   },
-  quota: () => ({ network: { floatingip: 1 } }),
 });

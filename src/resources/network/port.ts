@@ -1,22 +1,13 @@
 import { z } from 'zod';
 import { resourceFailed } from '../../causes/index.ts';
-import { defined } from '../../common/json.ts';
 import { immutable, listBy, rule, setOf, text } from '../../engine/schema.ts';
 import { ports, type Port } from '../../openstack/services/ports.ts';
 import { servers } from '../../openstack/services/servers.ts';
-import { description, ipAddress, name, seen, sorted, tags } from '../fields.ts';
+import { description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
 import { canonicalIp } from '../../common/ip.ts';
-import {
-  neutronDesired,
-  neutronFilter,
-  neutronObserved,
-  neutronResets,
-  neutronStatus,
-  neutronWanted,
-  projectRef,
-} from './fields.ts';
+import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
 import { removeWithTrunk } from './trunk-subports.ts';
 
 const address = rule(
@@ -76,7 +67,7 @@ const fields = z.object({
     .optional()
     .describe('Other addresses that the port may send from.'),
   adminStateUp: z.boolean().default(true).describe('Whether the port forwards packets.'),
-  macAddress: text(0, 32)
+  macAddress: immutable(text(0, 32))
     .optional()
     .describe('The MAC address to create it with. By default Neutron chooses.'),
   vnicType: text(0, 64).optional().describe('How it is plugged in, such as normal, direct or macvtap.'),
@@ -126,7 +117,6 @@ const spec = ['securityGroupRefs', 'allowedAddressPairs'].reduce(
 export const port = defineResource({
   kind: 'Port',
   description: 'A Neutron port.',
-  collection: ports,
   columns: [
     { name: 'Addresses', jsonPath: '.status.resource.fixedIPs[*].ip', description: 'Its addresses.' },
     {
@@ -136,132 +126,153 @@ export const port = defineResource({
       description: 'What it is plugged into.',
     },
   ],
+  collection: ports,
 
   spec,
-  create: async ({ addresses = [], hostID, ...rest }, env) => ({
-    ...Object.fromEntries(rest.valueSpecs?.map(({ key, value }) => [key, value]) ?? []),
-    ...defined({
-      network_id: rest.networkRef.id,
-      project_id: rest.projectRef?.id,
-      fixed_ips:
-        addresses.length === 0 && rest.defaultAddresses
+  attributes: {
+    name: 'name',
+    ...neutronAttributes,
+    network_id: 'networkRef',
+    fixed_ips: {
+      from: ['addresses', 'defaultAddresses'],
+      value: ({ addresses = [], defaultAddresses }) =>
+        addresses.length === 0 && defaultAddresses
           ? undefined
-          : addresses.map(({ subnetRef, ip }) => ({ subnet_id: subnetRef?.id, ip_address: ip })),
-      mac_address: rest.macAddress?.toLowerCase() || undefined,
-      propagate_uplink_status: rest.propagateUplinkStatus,
-      'binding:profile': rest.bindingProfile,
-      'binding:host_id': hostID?.serverRef
-        ? (await env.read(servers, hostID.serverRef.id))?.hostId
-        : hostID?.id,
-    }),
-  }),
-  desired: ({ securityGroupRefs = [], portSecurity, ...rest }) => ({
-    ...neutronDesired(rest),
-    admin_state_up: rest.adminStateUp,
-    security_groups:
-      securityGroupRefs.length === 0 && rest.defaultSecurityGroups && portSecurity !== 'Disabled'
-        ? undefined
-        : securityGroupRefs.map(({ id }) => id),
-    port_security_enabled: portSecurity === 'Inherit' ? undefined : portSecurity === 'Enabled',
-    allowed_address_pairs: rest.allowedAddressPairs?.map(({ ip, mac }) => ({
-      ip_address: ip.includes('/') ? ip : canonicalIp(ip),
-      mac_address: mac?.toLowerCase(),
-    })),
-    'binding:vnic_type': rest.vnicType || undefined,
-    trusted: rest.trustedVIF,
-  }),
-  resets: { ...neutronResets, allowed_address_pairs: [] },
-
-  filter: z.object({
-    networkRef: ref('Network').optional().describe('Matches a port on this network.'),
-    adminStateUp: z.boolean().optional().describe('Matches a port that is enabled, or one that is not.'),
-    macAddress: text(0, 32).optional().describe('Matches this MAC address.'),
-    ...neutronFilter,
-  }),
-  wanted: (filter) => ({
-    ...neutronWanted(filter),
-    network_id: filter.networkRef?.id,
-    admin_state_up: filter.adminStateUp,
-    mac_address: filter.macAddress?.toLowerCase() || undefined,
-  }),
-
-  status: z.object({
-    ...neutronStatus,
-    status: seen.text('ACTIVE, DOWN, BUILD or ERROR. A port that is plugged into nothing is DOWN.'),
-    networkID: seen.text('Its network.'),
-    adminStateUp: seen.flag('Whether the port forwards packets.'),
-    macAddress: seen.text('Its MAC address.'),
-    fixedIPs: seen.list('Its addresses.', {
-      ip: seen.text('The address.'),
-      subnetID: seen.text('Its subnet.'),
-    }),
-    deviceID: seen.text('The server, router or load balancer that it is plugged into.'),
-    deviceOwner: seen.text('What kind of device that is, such as compute:nova.'),
-    securityGroups: seen.texts('The IDs of its groups.'),
-    portSecurityEnabled: seen.flag('Whether security groups and anti-spoofing apply.'),
-    allowedAddressPairs: seen.list('Other addresses that it may send from.', {
-      ip: seen.text('An address or a CIDR.'),
-      mac: seen.text('The MAC address that goes with it.'),
-    }),
-    vnicType: seen.text('How it is plugged in.'),
-    hostID: seen.text('The host that it is bound to, which only an admin can see.'),
-    trustedVIF: seen.flag('Whether an SR-IOV virtual function is trusted.'),
-    propagateUplinkStatus: seen.flag("Whether a virtual function follows its uplink's state."),
-  }),
-  observed: (found) => ({
-    ...neutronObserved(found),
-    status: found.status,
-    networkID: found.network_id,
-    adminStateUp: found.admin_state_up,
-    macAddress: found.mac_address,
-    fixedIPs: found.fixed_ips.map((fixed) => ({ ip: fixed.ip_address, subnetID: fixed.subnet_id })),
-    deviceID: found.device_id,
-    deviceOwner: found.device_owner,
-    securityGroups: sorted(found.security_groups),
-    portSecurityEnabled: found.port_security_enabled,
-    allowedAddressPairs: found.allowed_address_pairs?.map((pair) => ({
-      ip: pair.ip_address,
-      mac: pair.mac_address,
-    })),
-    vnicType: found['binding:vnic_type'],
-    hostID: found['binding:host_id'],
-    trustedVIF: found.trusted,
-    propagateUplinkStatus: found.propagate_uplink_status,
-  }),
-  // A port is BUILD for a moment while its host wires it, which is no reason for its users to stop.
-  available: (found) => found.status !== 'ERROR',
-  failure: (found) => (found.status === 'ERROR' ? resourceFailed("the port's status is ERROR") : undefined),
-  remove: (found, env) =>
-    env.object.spec.resource?.deleteForeignTrunk ? removeWithTrunk(found, env) : ports.remove(env.api, found),
-
-  existing: {
-    spec: (found) => ({
-      addresses: found.fixed_ips.map(({ subnet_id, ip_address }) => ({
-        subnetRef: subnet_id,
-        ip: ip_address,
-      })),
-      portSecurity: found.port_security_enabled === false ? 'Disabled' : undefined,
-      vnicType: found['binding:vnic_type'] === 'normal' ? undefined : found['binding:vnic_type'],
-      hostID: undefined,
-    }),
-    isBuiltIn: ({ device_owner, device_id, name }) =>
-      /^(network:|neutron:|manila:|octavia$)/i.test(device_owner) ||
-      device_id.startsWith('lb-') ||
-      /^(octavia-lb|ovn-lb)-/.test(name ?? ''),
+          : addresses.map(({ subnetRef, ip }) => ({
+              subnet_id: subnetRef?.id,
+              ip_address: ip && canonicalIp(ip),
+            })),
+    },
+    mac_address: { from: 'macAddress', value: (asked) => asked.macAddress?.toLowerCase() || undefined },
+    admin_state_up: 'adminStateUp',
+    security_groups: {
+      from: ['securityGroupRefs', 'defaultSecurityGroups', 'portSecurity'],
+      value: ({ securityGroupRefs = [], defaultSecurityGroups, portSecurity }) =>
+        securityGroupRefs.length === 0 && defaultSecurityGroups && portSecurity !== 'Disabled'
+          ? undefined
+          : securityGroupRefs.map(({ id }) => id),
+    },
+    port_security_enabled: {
+      from: 'portSecurity',
+      value: ({ portSecurity }) => (portSecurity === 'Inherit' ? undefined : portSecurity === 'Enabled'),
+    },
+    allowed_address_pairs: {
+      from: ['allowedAddressPairs', 'portSecurity'],
+      value: (asked) =>
+        asked.allowedAddressPairs?.map(({ ip, mac }) => ({
+          ip_address: ip.includes('/') ? ip : canonicalIp(ip),
+          mac_address: mac?.toLowerCase(),
+        })),
+      unset: [],
+    },
+    'binding:vnic_type': { from: 'vnicType', value: (asked) => asked.vnicType || undefined },
+    'binding:host_id': { from: 'hostID', value: (asked) => asked.hostID?.id },
+    'binding:profile': 'bindingProfile',
+    trusted: 'trustedVIF',
+    propagate_uplink_status: 'propagateUplinkStatus',
   },
-  newborn: ({ fixed_ips: asked = [{}] }, unknown) => ({
-    status: 'DOWN',
-    device_id: '',
-    fixed_ips: (asked as Partial<Port['fixed_ips'][number]>[]).map((each) => ({
-      subnet_id: each.subnet_id ?? unknown.id,
-      ip_address: each.ip_address ?? unknown.address,
-    })),
+
+  importing: {
+    filter: z.object({
+      networkRef: ref('Network').optional().describe('Matches a port on this network.'),
+      adminStateUp: z.boolean().optional().describe('Matches a port that is enabled, or one that is not.'),
+      macAddress: text(0, 32).optional().describe('Matches this MAC address.'),
+      ...neutronFilter,
+    }),
+    wanted: (filter) => ({
+      ...neutronWanted(filter),
+      network_id: filter.networkRef?.id,
+      admin_state_up: filter.adminStateUp,
+      mac_address: filter.macAddress?.toLowerCase() || undefined,
+    }),
+  },
+
+  status: (seen) => ({
+    ...neutronStatus,
+    status: seen.text('status', 'ACTIVE, DOWN, BUILD or ERROR. A port that is plugged into nothing is DOWN.'),
+    networkID: seen.text('network_id', 'Its network.'),
+    adminStateUp: seen.flag('admin_state_up', 'Whether the port forwards packets.'),
+    macAddress: seen.text('mac_address', 'Its MAC address.'),
+    fixedIPs: seen.list(
+      (found) => found.fixed_ips,
+      'Its addresses.',
+      (fixed) => ({
+        ip: fixed.text('ip_address', 'The address.'),
+        subnetID: fixed.text('subnet_id', 'Its subnet.'),
+      }),
+    ),
+    deviceID: seen.text('device_id', 'The server, router or load balancer that it is plugged into.'),
+    deviceOwner: seen.text('device_owner', 'What kind of device that is, such as compute:nova.'),
+    securityGroups: seen.set('security_groups', 'The IDs of its groups.'),
+    portSecurityEnabled: seen.flag(
+      'port_security_enabled',
+      'Whether security groups and anti-spoofing apply.',
+    ),
+    allowedAddressPairs: seen.list(
+      (found) => found.allowed_address_pairs,
+      'Other addresses that it may send from.',
+      (pair) => ({
+        ip: pair.text('ip_address', 'An address or a CIDR.'),
+        mac: pair.text('mac_address', 'The MAC address that goes with it.'),
+      }),
+    ),
+    vnicType: seen.text('binding:vnic_type', 'How it is plugged in.'),
+    hostID: seen.text('binding:host_id', 'The host that it is bound to, which only an admin can see.'),
+    trustedVIF: seen.flag('trusted', 'Whether an SR-IOV virtual function is trusted.'),
+    propagateUplinkStatus: seen.flag(
+      'propagate_uplink_status',
+      "Whether a virtual function follows its uplink's state.",
+    ),
   }),
-  quota: () => ({ network: { port: 1 } }),
-  features: [
-    { what: 'portSecurity', extension: 'port-security' },
-    { what: 'allowedAddressPairs', extension: 'allowed-address-pairs' },
-    { what: 'trustedVIF', extension: 'port-trusted-vif' },
-    { what: 'propagateUplinkStatus', extension: 'uplink-status-propagation' },
-  ],
+
+  state: {
+    // A port is BUILD for a moment while its host wires it, which is no reason for its users to stop.
+    available: (found) => found.status !== 'ERROR',
+    failure: (found) => (found.status === 'ERROR' ? resourceFailed("the port's status is ERROR") : undefined),
+  },
+  creation: {
+    request: async ({ valueSpecs = [], hostID }, env) => ({
+      ...Object.fromEntries(valueSpecs.map(({ key, value }) => [key, value])),
+      ...(hostID?.serverRef && { 'binding:host_id': (await env.read(servers, hostID.serverRef.id))?.hostId }),
+    }),
+  },
+  deletion: {
+    remove: (found, env) =>
+      env.object.spec.resource?.deleteForeignTrunk
+        ? removeWithTrunk(found, env)
+        : ports.remove(env.api, found),
+  },
+
+  commands: {
+    existing: {
+      spec: (found) => ({
+        addresses: found.fixed_ips.map(({ subnet_id, ip_address }) => ({
+          subnetRef: subnet_id,
+          ip: ip_address,
+        })),
+        portSecurity: found.port_security_enabled === false ? 'Disabled' : undefined,
+        vnicType: found['binding:vnic_type'] === 'normal' ? undefined : found['binding:vnic_type'],
+        hostID: undefined,
+      }),
+      isBuiltIn: ({ device_owner, device_id, name }) =>
+        /^(network:|neutron:|manila:|octavia$)/i.test(device_owner) ||
+        device_id.startsWith('lb-') ||
+        /^(octavia-lb|ovn-lb)-/.test(name ?? ''),
+    },
+    predict: ({ fixed_ips: asked = [{}] }, unknown) => ({
+      status: 'DOWN',
+      device_id: '',
+      fixed_ips: (asked as Partial<Port['fixed_ips'][number]>[]).map((each) => ({
+        subnet_id: each.subnet_id ?? unknown.id,
+        ip_address: each.ip_address ?? unknown.address,
+      })),
+    }),
+    quota: () => ({ network: { port: 1 } }),
+    features: [
+      { what: 'portSecurity', extension: 'port-security' },
+      { what: 'allowedAddressPairs', extension: 'allowed-address-pairs' },
+      { what: 'trustedVIF', extension: 'port-trusted-vif' },
+      { what: 'propagateUplinkStatus', extension: 'uplink-status-propagation' },
+    ],
+  },
 });

@@ -5,14 +5,14 @@ import { associations, floatingIps } from '../../openstack/services/floating-ips
 import { ports } from '../../openstack/services/ports.ts';
 import { isUp, routerInterfaces } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
-import { defineResource } from '../kind.ts';
+import { defineRelation } from '../kind.ts';
 import { ref } from '../refs.ts';
 
-export const routerInterface = defineResource({
+export const routerInterface = defineRelation({
   kind: 'RouterInterface',
   description: "Joins a router to a subnet, at the subnet's gateway address. Its ID is that of its port.",
   collection: routerInterfaces,
-  flat: { credentialsFrom: 'routerRef' },
+  credentialsFrom: 'routerRef',
 
   spec: z.object({
     type: immutable(z.enum(['Subnet'])).describe('What the router is joined to.'),
@@ -27,31 +27,32 @@ export const routerInterface = defineResource({
       "subnetRef is required when type is 'Subnet' and not permitted otherwise",
     ],
   ],
-  create: (spec) => ({ router_id: spec.routerRef.id, subnet_id: spec.subnetRef?.id }),
+  attributes: { router_id: 'routerRef', subnet_id: 'subnetRef' },
 
-  filter: z.object({}),
-  wanted: () => ({}),
-  status: z.object({}),
-  observed: () => ({}),
-  statusId: (found) => found.port_id,
-  available: isUp,
-
-  async blockers({ router_id, subnet_id }, env) {
-    const cidr = (await env.read(subnets, subnet_id))?.cidr ?? '';
-    const routed = await floatingIps.list(env.api, { router_id });
-    const here = routed.filter((ip) => ip.fixed_ip_address && isWithin(ip.fixed_ip_address, cidr));
-    return here.map(({ id, floating_ip_address, port_id }) => ({
-      id,
-      label: `floating ip ${floating_ip_address} (on port ${port_id})`,
-      command: `floating ip unset --port ${id}`,
-    }));
+  state: {
+    available: isUp,
+    id: (found) => found.port_id,
+    unblockedBy: [floatingIps, associations, ports],
   },
-  unblockedBy: [floatingIps, associations, ports],
-
-  existing: {
-    spec: (found) => ({ type: 'Subnet', routerRef: found.router_id, subnetRef: found.subnet_id }),
-    partOf: ['Router', 'Subnet'],
+  deletion: {
+    async blockers({ router_id, subnet_id }, env) {
+      const cidr = (await env.read(subnets, subnet_id))?.cidr ?? '';
+      const routed = await floatingIps.list(env.api, { router_id });
+      const here = routed.filter((ip) => ip.fixed_ip_address && isWithin(ip.fixed_ip_address, cidr));
+      return here.map(({ id, floating_ip_address, port_id }) => ({
+        id,
+        label: `floating ip ${floating_ip_address} (on port ${port_id})`,
+        command: `floating ip unset --port ${id}`,
+      }));
+    },
   },
-  newborn: (_, unknown) => ({ status: 'ACTIVE', port_id: unknown.id }),
-  quota: () => ({ network: { port: 1 } }),
+
+  commands: {
+    existing: {
+      spec: (found) => ({ type: 'Subnet', routerRef: found.router_id, subnetRef: found.subnet_id }),
+      partOf: ['Router', 'Subnet'],
+    },
+    predict: (_, unknown) => ({ status: 'ACTIVE', port_id: unknown.id }),
+    quota: () => ({ network: { port: 1 } }),
+  },
 });

@@ -3,20 +3,18 @@ import { immutable } from '../../engine/schema.ts';
 import { canonicalIp } from '../../common/ip.ts';
 import { isInterface, routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
-import { diff } from '../diff.ts';
-import { description, ipAddress, name, seen, tags } from '../fields.ts';
+import { description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref, type Resolved } from '../refs.ts';
 import { portsInTheWay } from './blockers.ts';
 import {
   availabilityZoneHints,
-  neutronDesired,
+  neutronAttributes,
   neutronFilter,
-  neutronObserved,
-  neutronResets,
   neutronStatus,
   neutronWanted,
   projectRef,
+  zoneHintsAttribute,
 } from './fields.ts';
 
 const gateway = z.object({
@@ -61,58 +59,65 @@ export const router = defineResource({
     availabilityZoneHints,
     projectRef,
   }),
-  create: (spec) => ({
-    external_gateway_info: gatewayInfo(spec.externalGateways),
-    distributed: spec.distributed,
-    availability_zone_hints: spec.availabilityZoneHints,
-    project_id: spec.projectRef?.id,
-  }),
-  desired: (spec) => ({ ...neutronDesired(spec), admin_state_up: spec.adminStateUp }),
-  resets: { ...neutronResets, admin_state_up: true },
-  conflicts: ({ externalGateways, distributed }, found) =>
-    diff({}, { external_gateway_info: gatewayInfo(externalGateways), distributed }, { ...found }),
-
-  filter: z.object(neutronFilter),
-  wanted: neutronWanted,
-
-  status: z.object({
-    ...neutronStatus,
-    status: seen.text('ACTIVE, ALLOCATING or ERROR.'),
-    adminStateUp: seen.flag('Whether the router forwards packets.'),
-    availabilityZoneHints: seen.texts('The availability zones that may host it.'),
-    externalGateways: seen.list('Its way out to an external network.', {
-      networkID: seen.text('The external network.'),
-      fixedIPs: seen.list("The router's addresses on it.", {
-        subnetID: seen.text('The subnet.'),
-        ip: seen.text('The address.'),
-      }),
-    }),
-  }),
-  observed: ({ external_gateway_info: info, ...found }) => ({
-    ...neutronObserved(found),
-    status: found.status,
-    adminStateUp: found.admin_state_up,
-    availabilityZoneHints: found.availability_zone_hints,
-    externalGateways: info && [
-      {
-        networkID: info.network_id,
-        fixedIPs: info.external_fixed_ips?.map((each) => ({ subnetID: each.subnet_id, ip: each.ip_address })),
-      },
-    ],
-  }),
-  available: (found) => found.status === 'ACTIVE',
-  blockers: ({ id }, { api }) => portsInTheWay(api, { device_id: id }, isInterface),
-  unblockedBy: [routerInterfaces, subnets],
-
-  existing: {
-    // Only an admin could ask for the same addresses again.
-    spec: ({ external_gateway_info: info, distributed }) => ({
-      externalGateways: info && [{ networkRef: info.network_id }],
-      distributed: distributed || undefined,
-    }),
-    omits: (found) => [found.routes?.length ? 'static routes' : undefined],
+  attributes: {
+    name: 'name',
+    ...neutronAttributes,
+    admin_state_up: { from: 'adminStateUp', unset: true },
+    external_gateway_info: {
+      from: 'externalGateways',
+      value: (spec) => gatewayInfo(spec.externalGateways),
+      unset: null,
+    },
+    distributed: 'distributed',
+    availability_zone_hints: zoneHintsAttribute,
   },
-  newborn: () => ({ status: 'ACTIVE' }),
-  quota: () => ({ network: { router: 1 } }),
-  features: [{ what: 'distributed', extension: 'dvr' }],
+
+  importing: {
+    filter: z.object(neutronFilter),
+    wanted: neutronWanted,
+  },
+
+  status: (seen) => ({
+    ...neutronStatus,
+    status: seen.text('status', 'ACTIVE, ALLOCATING or ERROR.'),
+    adminStateUp: seen.flag('admin_state_up', 'Whether the router forwards packets.'),
+    availabilityZoneHints: seen.texts('availability_zone_hints', 'The availability zones that may host it.'),
+    externalGateways: seen.list(
+      ({ external_gateway_info: info }) => info && [info],
+      'Its way out to an external network.',
+      (way) => ({
+        networkID: way.text('network_id', 'The external network.'),
+        fixedIPs: way.list(
+          (info) => info.external_fixed_ips,
+          "The router's addresses on it.",
+          (fixed) => ({
+            subnetID: fixed.text('subnet_id', 'The subnet.'),
+            ip: fixed.text('ip_address', 'The address.'),
+          }),
+        ),
+      }),
+    ),
+  }),
+
+  state: {
+    available: (found) => found.status === 'ACTIVE',
+    unblockedBy: [routerInterfaces, subnets],
+  },
+  deletion: {
+    blockers: ({ id }, { api }) => portsInTheWay(api, { device_id: id }, isInterface),
+  },
+
+  commands: {
+    existing: {
+      // Only an admin could ask for the same addresses again.
+      spec: ({ external_gateway_info: info, distributed }) => ({
+        externalGateways: info && [{ networkRef: info.network_id }],
+        distributed: distributed || undefined,
+      }),
+      omits: (found) => [found.routes?.length ? 'static routes' : undefined],
+    },
+    predict: () => ({ status: 'ACTIVE' }),
+    quota: () => ({ network: { router: 1 } }),
+    features: [{ what: 'distributed', extension: 'dvr' }],
+  },
 });

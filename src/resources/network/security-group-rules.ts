@@ -14,8 +14,10 @@ import {
   type SecurityGroupRule,
   type Traffic,
 } from '../../openstack/services/security-groups.ts';
-import type { Change, Env, Hold } from '../definition.ts';
+import type { Change } from '../definition.ts';
+import type { Env } from '../env.ts';
 import { cidr, description } from '../fields.ts';
+import type { Hold } from '../holds.ts';
 import { ref, type Resolved } from '../refs.ts';
 
 const port = int32().min(0).max(65535).optional();
@@ -103,9 +105,14 @@ export function ruleSpecOf(had: Rule) {
 }
 
 /** Until the rules are first applied, those that Neutron gave a new group count as ours, and so are removed. */
-export const DEFAULT_RULES: Hold = { key: 'default-rules', label: 'the default rules', shared: true };
+export const DEFAULT_RULES: Hold = {
+  kind: 'default-rules',
+  id: '',
+  label: 'the default rules',
+  shared: true,
+};
 
-const holdOf = (traffic: Traffic) => `rule:${digest(trafficKey(traffic), 12)}`;
+const holdOf = (traffic: Traffic) => digest(trafficKey(traffic), 12);
 
 export function ruleChanges(
   { rules = [] }: { rules?: RuleSpec[] },
@@ -121,7 +128,7 @@ export function ruleChanges(
   );
   const present = new Map(group.security_group_rules.map((each) => [trafficKey(each), each]));
   const isOurs = (had: Traffic) =>
-    !env.keepsForeign || env.held.includes(DEFAULT_RULES.key) || env.held.includes(holdOf(had));
+    !env.keepsForeign || env.held('default-rules').length > 0 || env.held('rule').includes(holdOf(had));
   const isRight = (had: SecurityGroupRule) => {
     const asked = wanted.get(trafficKey(had));
     return asked !== undefined && (asked.description ?? had.description) === had.description;
@@ -139,9 +146,9 @@ export function ruleChanges(
         ...surplus.map((each) => ({ field: 'rules', desired: undefined, actual: inWords(each) })),
       ],
       async apply() {
-        await env.recordHolds([...env.held, ...holds]);
+        await env.recordHolds({ rule: [...env.held('rule'), ...holds] });
         await exchange(env.api, group, surplus, missing, (each) => present.has(trafficKey(each)));
-        await env.recordHolds(holds);
+        await env.recordHolds({ rule: holds, 'default-rules': [] });
       },
     },
   ];

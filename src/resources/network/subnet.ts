@@ -4,18 +4,16 @@ import { canonicalCidr, canonicalIp } from '../../common/ip.ts';
 import { networks, type Network } from '../../openstack/services/networks.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { isInterface, routerInterfaces, routers } from '../../openstack/services/routers.ts';
-import { canonicalAddressing, subnets } from '../../openstack/services/subnets.ts';
+import { canonicalPool, canonicalRoute, subnets } from '../../openstack/services/subnets.ts';
 import type { ClientCommand } from '../definition.ts';
-import { cidr, description, ipAddress, name, seen, tags } from '../fields.ts';
+import { cidr, description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { parseLookup, ref } from '../refs.ts';
 import { portsInTheWay } from './blockers.ts';
 import {
   ipVersion,
-  neutronDesired,
+  neutronAttributes,
   neutronFilter,
-  neutronObserved,
-  neutronResets,
   neutronStatus,
   neutronWanted,
   projectRef,
@@ -85,124 +83,141 @@ export const subnet = defineResource({
       .describe('A router to join it to, through a RouterInterface named `<this object>-subnet`.'),
     projectRef,
   }),
-  create: (spec) => ({
-    network_id: spec.networkRef.id,
-    ip_version: spec.ipVersion,
-    cidr: canonicalCidr(spec.cidr),
-    dns_publish_fixed_ip: spec.dnsPublishFixedIP,
-    ipv6_address_mode: spec.ipv6?.addressMode,
-    ipv6_ra_mode: spec.ipv6?.raMode,
-    project_id: spec.projectRef?.id,
-  }),
-  desired: (spec) =>
-    canonicalAddressing({
-      ...neutronDesired(spec),
-      enable_dhcp: spec.enableDHCP,
-      gateway_ip:
-        spec.gateway && { None: null, Automatic: undefined, IP: spec.gateway.ip }[spec.gateway.type],
-      allocation_pools: spec.allocationPools?.length ? spec.allocationPools : undefined,
-      dns_nameservers: spec.dnsNameservers,
-      host_routes: spec.hostRoutes?.map(({ destination, nextHop }) => ({ destination, nexthop: nextHop })),
+  attributes: {
+    name: 'name',
+    ...neutronAttributes,
+    network_id: 'networkRef',
+    ip_version: 'ipVersion',
+    cidr: { from: 'cidr', value: (spec) => canonicalCidr(spec.cidr) },
+    enable_dhcp: { from: 'enableDHCP', unset: true },
+    gateway_ip: {
+      from: 'gateway',
+      value: ({ gateway: asked }) =>
+        asked && { None: null, Automatic: undefined, IP: asked.ip && canonicalIp(asked.ip) }[asked.type],
+    },
+    allocation_pools: {
+      from: 'allocationPools',
+      value: ({ allocationPools: pools }) => (pools?.length ? pools.map(canonicalPool) : undefined),
+    },
+    dns_nameservers: {
+      from: 'dnsNameservers',
+      value: (spec) => spec.dnsNameservers?.map(canonicalIp),
+      unset: [],
+      isOrdered: true,
+    },
+    host_routes: {
+      from: 'hostRoutes',
+      value: (spec) =>
+        spec.hostRoutes?.map(({ destination, nextHop }) => canonicalRoute({ destination, nexthop: nextHop })),
+      unset: [],
+    },
+    dns_publish_fixed_ip: { from: 'dnsPublishFixedIP', unset: false, canonical: Boolean },
+    ipv6_address_mode: { from: 'ipv6', value: (spec) => spec.ipv6?.addressMode, unset: null },
+    ipv6_ra_mode: { from: 'ipv6', value: (spec) => spec.ipv6?.raMode, unset: null },
+  },
+
+  importing: {
+    filter: z.object({
+      networkRef: ref('Network').optional().describe('Matches a subnet of this network.'),
+      ipVersion: ipVersion.optional().describe('Matches this IP version.'),
+      cidr: cidr.optional().describe('Matches this range.'),
+      gatewayIP: ipAddress.optional().describe('Matches this gateway.'),
+      ipv6: ipv6.optional().describe('Matches these IPv6 modes.'),
+      ...neutronFilter,
     }),
-  resets: { ...neutronResets, enable_dhcp: true, dns_nameservers: [], host_routes: [] },
-  ordered: ['dns_nameservers'],
-  companions: {
-    kind: 'RouterInterface',
-    of({ metadata, spec: { resource, cloudCredentialsRef, resyncPeriod } }) {
-      if (!resource?.routerRef) return [];
-      const { routerRef } = resource;
-      const spec = { type: 'Subnet', routerRef, subnetRef: metadata.name, resyncPeriod };
-      // A router without an object has no credentials to lend.
-      return [
-        {
-          name: `${metadata.name}-subnet`,
-          spec: parseLookup(routerRef) ? { ...spec, cloudCredentialsRef } : spec,
-        },
-      ];
+    wanted: (filter) => ({
+      ...neutronWanted(filter),
+      network_id: filter.networkRef?.id,
+      ip_version: filter.ipVersion,
+      cidr: filter.cidr && canonicalCidr(filter.cidr),
+      gateway_ip: filter.gatewayIP && canonicalIp(filter.gatewayIP),
+      ipv6_address_mode: filter.ipv6?.addressMode,
+      ipv6_ra_mode: filter.ipv6?.raMode,
+    }),
+  },
+
+  status: (seen) => ({
+    ...neutronStatus,
+    networkID: seen.text('network_id', 'The network that it is on.'),
+    ipVersion: seen.count('ip_version', '4 or 6.'),
+    cidr: seen.text('cidr', 'The range of addresses.'),
+    gatewayIP: seen.text('gateway_ip', 'The default gateway.'),
+    allocationPools: seen.list(
+      (found) => found.allocation_pools,
+      'The parts of the range from which Neutron picks addresses.',
+      (pool) => ({
+        start: pool.text('start', 'The first address.'),
+        end: pool.text('end', 'The last address.'),
+      }),
+    ),
+    enableDHCP: seen.flag('enable_dhcp', 'Whether DHCP is served.'),
+    dnsNameservers: seen.texts('dns_nameservers', 'The name servers.'),
+    dnsPublishFixedIP: seen.flag(
+      (found) => found.dns_publish_fixed_ip ?? false,
+      "Whether its ports' addresses are published to the DNS service.",
+    ),
+    hostRoutes: seen.list(
+      (found) => found.host_routes,
+      'The further routes that DHCP hands out.',
+      (route) => ({
+        destination: route.text('destination', 'The range that the route leads to.'),
+        nextHop: route.text('nexthop', 'The address that its packets are sent to.'),
+      }),
+    ),
+    ipv6AddressMode: seen.text('ipv6_address_mode', 'How ports get their IPv6 addresses.'),
+    ipv6RAMode: seen.text('ipv6_ra_mode', "What Neutron's routers advertise."),
+    subnetPoolID: seen.text('subnetpool_id', 'The pool that its range came from.'),
+  }),
+
+  state: {
+    // A network lists its subnets.
+    touches(found, { cloud, object }) {
+      const former = object.status?.resource?.networkID;
+      if (found) {
+        const until = (network?: Network) => network?.subnets.includes(found.id) ?? true;
+        cloud.expect(networks, found.network_id, { label: found.id, until }, { renew: false });
+      } else if (typeof former === 'string') cloud.poke(networks, former);
+    },
+    unblockedBy: [ports, routers, routerInterfaces, subnets],
+  },
+  creation: {
+    companion: {
+      kind: 'RouterInterface',
+      from: 'routerRef',
+      name: ({ metadata }) => `${metadata.name}-subnet`,
+      spec({ metadata, spec: { resource, cloudCredentialsRef, resyncPeriod } }) {
+        const { routerRef = '' } = resource ?? {};
+        const spec = { type: 'Subnet', routerRef, subnetRef: metadata.name, resyncPeriod };
+        // A router without an object has no credentials to lend.
+        return parseLookup(routerRef) ? { ...spec, cloudCredentialsRef } : spec;
+      },
     },
   },
-
-  filter: z.object({
-    networkRef: ref('Network').optional().describe('Matches a subnet of this network.'),
-    ipVersion: ipVersion.optional().describe('Matches this IP version.'),
-    cidr: cidr.optional().describe('Matches this range.'),
-    gatewayIP: ipAddress.optional().describe('Matches this gateway.'),
-    ipv6: ipv6.optional().describe('Matches these IPv6 modes.'),
-    ...neutronFilter,
-  }),
-  wanted: (filter) => ({
-    ...neutronWanted(filter),
-    network_id: filter.networkRef?.id,
-    ip_version: filter.ipVersion,
-    cidr: filter.cidr && canonicalCidr(filter.cidr),
-    gateway_ip: filter.gatewayIP && canonicalIp(filter.gatewayIP),
-    ipv6_address_mode: filter.ipv6?.addressMode,
-    ipv6_ra_mode: filter.ipv6?.raMode,
-  }),
-
-  status: z.object({
-    ...neutronStatus,
-    networkID: seen.text('The network that it is on.'),
-    ipVersion: seen.count('4 or 6.'),
-    cidr: seen.text('The range of addresses.'),
-    gatewayIP: seen.text('The default gateway.'),
-    allocationPools: seen.list('The parts of the range from which Neutron picks addresses.', {
-      start: seen.text('The first address.'),
-      end: seen.text('The last address.'),
-    }),
-    enableDHCP: seen.flag('Whether DHCP is served.'),
-    dnsNameservers: seen.texts('The name servers.'),
-    dnsPublishFixedIP: seen.flag("Whether its ports' addresses are published to the DNS service."),
-    hostRoutes: seen.list('The further routes that DHCP hands out.', {
-      destination: seen.text('The range that the route leads to.'),
-      nextHop: seen.text('The address that its packets are sent to.'),
-    }),
-    ipv6AddressMode: seen.text('How ports get their IPv6 addresses.'),
-    ipv6RAMode: seen.text("What Neutron's routers advertise."),
-    subnetPoolID: seen.text('The pool that its range came from.'),
-  }),
-  observed: (found) => ({
-    ...neutronObserved(found),
-    networkID: found.network_id,
-    ipVersion: found.ip_version,
-    cidr: found.cidr,
-    gatewayIP: found.gateway_ip,
-    allocationPools: found.allocation_pools,
-    enableDHCP: found.enable_dhcp,
-    dnsNameservers: found.dns_nameservers,
-    dnsPublishFixedIP: found.dns_publish_fixed_ip ?? false,
-    hostRoutes: found.host_routes.map(({ destination, nexthop }) => ({ destination, nextHop: nexthop })),
-    ipv6AddressMode: found.ipv6_address_mode,
-    ipv6RAMode: found.ipv6_ra_mode,
-    subnetPoolID: found.subnetpool_id,
-  }),
-
-  // A network lists its subnets.
-  touches(found, { cloud, object }) {
-    const former = object.status?.resource?.networkID;
-    if (found) {
-      const until = (network?: Network) => network?.subnets.includes(found.id) ?? true;
-      cloud.expect(networks, found.network_id, { label: found.id, until }, { renew: false });
-    } else if (typeof former === 'string') cloud.poke(networks, former);
+  deletion: {
+    blockers: ({ id, network_id }, { api }) =>
+      portsInTheWay(api, { network_id, fixed_ips: `subnet_id=${id}` }),
+    goesWith: { Network: 'networkID' },
   },
-  blockers: ({ id, network_id }, { api }) => portsInTheWay(api, { network_id, fixed_ips: `subnet_id=${id}` }),
-  unblockedBy: [ports, routers, routerInterfaces, subnets],
 
-  existing: {
-    spec: (found) => ({
-      gateway: found.gateway_ip ? { type: 'IP', ip: found.gateway_ip } : { type: 'None' },
-      ipv6: { addressMode: found.ipv6_address_mode, raMode: found.ipv6_ra_mode },
-    }),
-    omits: (found) => [found.subnetpool_id ? 'subnet pool' : undefined],
+  commands: {
+    existing: {
+      spec: (found) => ({
+        gateway: found.gateway_ip ? { type: 'IP', ip: found.gateway_ip } : { type: 'None' },
+        ipv6: { addressMode: found.ipv6_address_mode, raMode: found.ipv6_ra_mode },
+      }),
+      omits: (found) => [found.subnetpool_id ? 'subnet pool' : undefined],
+    },
+    predict: (asked) => (asked.host_routes ? {} : { host_routes: [] }),
+    quota: () => ({ network: { subnet: 1 } }),
+    async deletion({ id, network_id }, api) {
+      const joined = (await ports.list(api, { network_id, fixed_ips: `subnet_id=${id}` })).filter(
+        isInterface,
+      );
+      return [
+        ...joined.map(({ device_id }): ClientCommand => ['router remove subnet', device_id, id]),
+        ['subnet delete', id],
+      ];
+    },
+    features: [{ what: 'dnsPublishFixedIP', extension: 'subnet-dns-publish-fixed-ip' }],
   },
-  newborn: (asked) => (asked.host_routes ? {} : { host_routes: [] }),
-  quota: () => ({ network: { subnet: 1 } }),
-  async deletion({ id, network_id }, api) {
-    const joined = (await ports.list(api, { network_id, fixed_ips: `subnet_id=${id}` })).filter(isInterface);
-    return [
-      ...joined.map(({ device_id }): ClientCommand => ['router remove subnet', device_id, id]),
-      ['subnet delete', id],
-    ];
-  },
-  features: [{ what: 'dnsPublishFixedIP', extension: 'subnet-dns-publish-fixed-ip' }],
 });

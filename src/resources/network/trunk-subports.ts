@@ -7,7 +7,8 @@ import { announce } from '../../openstack/searches.ts';
 import { listByEach } from '../../openstack/services/neutron.ts';
 import { ports, type Port } from '../../openstack/services/ports.ts';
 import { changeSubports, trunks, type Subport, type Trunk } from '../../openstack/services/trunks.ts';
-import type { Change, Env } from '../definition.ts';
+import type { Change } from '../definition.ts';
+import type { Env } from '../env.ts';
 import { ref, type Resolved } from '../refs.ts';
 
 export const subportSchema = z.object({
@@ -19,10 +20,6 @@ export const subportSchema = z.object({
 });
 
 type Spec = { subports?: Resolved<z.output<typeof subportSchema>>[] };
-
-/** The holds on the subports that the spec named, and on those of others that are being deleted. */
-const NAMED = 'subport:';
-const DOOMED = 'doomed:';
 
 export function subportsOf({ subports = [] }: Spec): Subport[] {
   return subports.map((each) => ({
@@ -39,12 +36,12 @@ function fulfils(had: Subport, asked: Subport): boolean {
 
 export function subportChanges(spec: Spec, trunk: Trunk, env: Env): Change[] {
   const wanted = subportsOf(spec);
-  const holds = wanted.map(({ port_id }) => NAMED + port_id);
-  const ours = [...env.held, ...holds];
+  const named = wanted.map(({ port_id }) => port_id);
+  const ours = [...env.held('subport'), ...named];
   const missing = wanted.filter((asked) => !trunk.sub_ports.some((had) => fulfils(had, asked)));
   const surplus = trunk.sub_ports
     .filter((had) => !wanted.some((asked) => fulfils(had, asked)))
-    .filter((had) => !env.keepsForeign || ours.includes(NAMED + had.port_id));
+    .filter((had) => !env.keepsForeign || ours.includes(had.port_id));
   const differences = [
     ...missing.map((each) => ({ field: 'sub_ports', desired: each, actual: undefined })),
     ...surplus.map((each) => ({ field: 'sub_ports', desired: undefined, actual: each })),
@@ -53,9 +50,9 @@ export function subportChanges(spec: Spec, trunk: Trunk, env: Env): Change[] {
     {
       differences,
       async apply() {
-        await env.recordHolds(ours);
+        await env.recordHolds({ subport: ours });
         if (differences.length > 0) await changeSubports(env.api, trunk, surplus, missing);
-        await env.recordHolds(holds);
+        await env.recordHolds({ subport: named });
       },
     },
   ];
@@ -66,13 +63,12 @@ export async function deleteForeignSubports({ id }: Trunk, env: Env): Promise<vo
   const { api, cloud, reader } = env;
   // Others add them at any time, and what the mirror has may be a period old.
   const trunk = await cloud.refresh(trunks, id, reader);
-  const foreign = trunk?.sub_ports.filter(({ port_id }) => !env.held.includes(NAMED + port_id)) ?? [];
+  const foreign = trunk?.sub_ports.filter(({ port_id }) => !env.held('subport').includes(port_id)) ?? [];
   // Once a port is off the trunk, only the record leads to it.
-  await env.recordHolds([...env.held, ...foreign.map(({ port_id }) => DOOMED + port_id)]);
+  await env.recordHolds({ doomed: [...env.held('doomed'), ...foreign.map(({ port_id }) => port_id)] });
   if (trunk && foreign.length > 0) await changeSubports(api, trunk, foreign, []);
 
-  const doomed = env.held.flatMap((key) => (key.startsWith(DOOMED) ? key.slice(DOOMED.length) : []));
-  for (const port of await listByEach(doomed, (some) => ports.list(api, { id: some }))) {
+  for (const port of await listByEach(env.held('doomed'), (some) => ports.list(api, { id: some }))) {
     if (!markOf(port)) await deleteForeign(ports, port, 'a subport of the trunk', env);
   }
 }

@@ -3,18 +3,10 @@ import { isList, isRecord } from '../../common/json.ts';
 import { immutable } from '../../engine/schema.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { trunks } from '../../openstack/services/trunks.ts';
-import { description, name, seen, tags } from '../fields.ts';
+import { description, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
-import {
-  neutronDesired,
-  neutronFilter,
-  neutronObserved,
-  neutronResets,
-  neutronStatus,
-  neutronWanted,
-  projectRef,
-} from './fields.ts';
+import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
 import { deleteForeignSubports, subportChanges, subportSchema, subportsOf } from './trunk-subports.ts';
 
 export const trunk = defineResource({
@@ -38,65 +30,73 @@ export const trunk = defineResource({
       .describe('Whether deleting the trunk also deletes the ports that somebody else made its subports.'),
     projectRef,
   }),
-  create: (spec) => ({
-    port_id: spec.portRef.id,
-    sub_ports: spec.subports && subportsOf(spec),
-    project_id: spec.projectRef?.id,
-  }),
-  desired: (spec) => ({ ...neutronDesired(spec), admin_state_up: spec.adminStateUp }),
-  resets: { ...neutronResets, admin_state_up: true },
-  parts: [subportChanges],
+  attributes: {
+    name: 'name',
+    ...neutronAttributes,
+    port_id: 'portRef',
+    admin_state_up: { from: 'adminStateUp', unset: true },
+  },
 
-  filter: z.object({
-    portRef: ref('Port').optional().describe('Matches the trunk of this parent port.'),
-    adminStateUp: z.boolean().optional().describe('Matches a trunk that is unlocked, or one that is locked.'),
-    ...neutronFilter,
-  }),
-  wanted: (filter) => ({
-    ...neutronWanted(filter),
-    port_id: filter.portRef?.id,
-    admin_state_up: filter.adminStateUp,
-  }),
-
-  status: z.object({
-    ...neutronStatus,
-    tenantID: seen.text('The same as `projectID`.'),
-    status: seen.text('ACTIVE, DOWN, BUILD, DEGRADED or ERROR.'),
-    adminStateUp: seen.flag('Whether the subports can be changed.'),
-    portID: seen.text('The parent port.'),
-    subports: seen.list('The ports that it carries.', {
-      portID: seen.text('The port.'),
-      segmentationType: seen.text('Such as vlan.'),
-      segmentationID: seen.count("The VLAN that carries the port's traffic."),
+  importing: {
+    filter: z.object({
+      portRef: ref('Port').optional().describe('Matches the trunk of this parent port.'),
+      adminStateUp: z
+        .boolean()
+        .optional()
+        .describe('Matches a trunk that is unlocked, or one that is locked.'),
+      ...neutronFilter,
     }),
-  }),
-  observed: (found) => ({
-    ...neutronObserved(found),
-    tenantID: found.project_id,
-    status: found.status,
-    adminStateUp: found.admin_state_up,
-    portID: found.port_id,
-    subports: found.sub_ports.map((each) => ({
-      portID: each.port_id,
-      segmentationType: each.segmentation_type,
-      segmentationID: each.segmentation_id,
-    })),
+    wanted: (filter) => ({
+      ...neutronWanted(filter),
+      port_id: filter.portRef?.id,
+      admin_state_up: filter.adminStateUp,
+    }),
+  },
+
+  status: (seen) => ({
+    ...neutronStatus,
+    tenantID: seen.text('project_id', 'The same as `projectID`.'),
+    status: seen.text('status', 'ACTIVE, DOWN, BUILD, DEGRADED or ERROR.'),
+    adminStateUp: seen.flag('admin_state_up', 'Whether the subports can be changed.'),
+    portID: seen.text('port_id', 'The parent port.'),
+    subports: seen.list(
+      (found) => found.sub_ports,
+      'The ports that it carries.',
+      (subport) => ({
+        portID: subport.text('port_id', 'The port.'),
+        segmentationType: subport.text('segmentation_type', 'Such as vlan.'),
+        segmentationID: subport.count('segmentation_id', "The VLAN that carries the port's traffic."),
+      }),
+    ),
   }),
 
-  // A port shows that it is a subport in its device owner.
-  touches(found, { cloud, object }) {
-    const listed = object.status?.resource?.subports;
-    const before = isList(listed) ? listed.filter(isRecord).map(({ portID }) => String(portID)) : [];
-    const now = found?.sub_ports.map(({ port_id }) => port_id) ?? [];
-    for (const id of [...before, ...now]) if (before.includes(id) !== now.includes(id)) cloud.poke(ports, id);
+  state: {
+    // A port shows that it is a subport in its device owner.
+    touches(found, { cloud, object }) {
+      const listed = object.status?.resource?.subports;
+      const before = isList(listed) ? listed.filter(isRecord).map(({ portID }) => String(portID)) : [];
+      const now = found?.sub_ports.map(({ port_id }) => port_id) ?? [];
+      for (const id of [...before, ...now])
+        if (before.includes(id) !== now.includes(id)) cloud.poke(ports, id);
+    },
+    unblockedBy: [ports, trunks],
   },
-  async beforeDelete(found, env) {
-    if (env.object.spec.resource?.deleteForeignSubports) await deleteForeignSubports(found, env);
+  creation: {
+    request: (spec) => ({ sub_ports: spec.subports && subportsOf(spec) }),
   },
-  unblockedBy: [ports, trunks],
+  changes: {
+    parts: [{ from: ['subports'], changes: subportChanges }],
+  },
+  deletion: {
+    async before(found, env) {
+      if (env.object.spec.resource?.deleteForeignSubports) await deleteForeignSubports(found, env);
+    },
+  },
 
-  existing: { partOf: ['Port'] },
-  newborn: (asked) => ({ status: 'DOWN', ...(!asked.sub_ports && { sub_ports: [] }) }),
-  quota: () => ({ network: { trunk: 1 } }),
-  deletion: ({ id }) => [['network trunk delete', id]],
+  commands: {
+    existing: { partOf: ['Port'] },
+    predict: (asked) => ({ status: 'DOWN', ...(!asked.sub_ports && { sub_ports: [] }) }),
+    quota: () => ({ network: { trunk: 1 } }),
+    deletion: ({ id }) => [['network trunk delete', id]],
+  },
 });

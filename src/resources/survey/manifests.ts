@@ -9,7 +9,8 @@ import { withoutMark } from '../../openstack/marks.ts';
 import { summarize } from '../diff.ts';
 import type { CredentialsRef, ResourceObject } from '../envelope.ts';
 import type { ResourceKind } from '../kind.ts';
-import { differencesOf } from '../lifecycle/repair.ts';
+import { compare } from '../lifecycle/compare.ts';
+import { differencesIn } from '../lifecycle/decide.ts';
 import { resolveResource } from '../lifecycle/resolve.ts';
 import type { Session } from '../lifecycle/session.ts';
 import { ADOPT } from '../ownership.ts';
@@ -48,7 +49,7 @@ const targetOf = ({ target, name }: Reference) => `${target}/${name}`;
 const usesOf = ({ kind, spec }: Entry) => referencesIn(kind.refs.resource, spec);
 
 export async function manifestsFor(found: readonly Found[], options: ImportOptions) {
-  const own = found.filter(({ kind, resource }) => !kind.definition.existing?.isBuiltIn?.(resource));
+  const own = found.filter(({ kind, resource }) => !kind.definition.commands.existing?.isBuiltIn?.(resource));
   const entries = new Map<string, Entry>();
   const add = (entry: Entry) => entries.set(keyOf(entry), entry);
   (
@@ -109,7 +110,8 @@ async function borrow({ target, name }: Reference, options: ImportOptions): Prom
 }
 
 async function examine({ kind, resource: listed }: Found, options: ImportOptions): Promise<Entry> {
-  const { collection, existing } = kind.definition;
+  const { collection, state, commands } = kind.definition;
+  const { existing } = commands;
   const session = sessionOf(kind, {}, options);
   // A list may show less than a read.
   const resource = (await session.read(collection, listed.id)) ?? listed;
@@ -121,8 +123,8 @@ async function examine({ kind, resource: listed }: Found, options: ImportOptions
     (maker && `${maker} looks after it`) ??
     existing.obstacle?.(withoutMark(resource)) ??
     // Neither shows all that is attached to it.
-    (kind.definition.failure?.(resource) && 'it has failed') ??
-    (kind.definition.busy?.(resource) ? 'it is in the middle of a change' : undefined) ??
+    (state.failure?.(resource) && 'it has failed') ??
+    (state.busy?.(resource) ? 'it is in the middle of a change' : undefined) ??
     (await disagreement(kind, spec, resource, options));
   return {
     ...entry,
@@ -134,7 +136,7 @@ async function examine({ kind, resource: listed }: Found, options: ImportOptions
 
 /** The tool that made a resource, or one that it is part of. */
 async function makerBehind({ kind, resource }: Found, options: ImportOptions): Promise<string | undefined> {
-  const partOf = kind.definition.existing?.partOf;
+  const partOf = kind.definition.commands.existing?.partOf;
   const maker = makerOf(resource);
   if (maker || !partOf) return maker;
   const spec = await readBack(kind, resource, sessionOf(kind, {}, options));
@@ -155,10 +157,11 @@ async function disagreement(
     return `a spec cannot hold its ${parsed.error.issues.map(({ path }) => path.join('.')).join(', ')}`;
   const session = sessionOf(kind, parsed.data, options);
   try {
-    const resolution = await resolveResource(session, 'mutable');
-    if (!resolution.complete)
-      return `it uses what cannot be used: ${resolution.waits.map(sentenceOf).join('; ')}`;
-    const differences = await differencesOf(session, resolution.spec, resource);
+    const resolution = await resolveResource(session, 'changeable');
+    if (!resolution.isComplete)
+      return `it uses what cannot be used: ${resolution.waits.map(({ cause }) => sentenceOf(cause)).join('; ')}`;
+    // Adopting changes no immutable field, whatever the spec says of it.
+    const differences = differencesIn({ ...(await compare(session, resolution, resource)), fixed: [] });
     return differences.length > 0 ? `no spec says what it has: ${summarize(differences)}` : undefined;
   } catch (error) {
     if (error instanceof Interruption) return messageOf(error);
@@ -183,12 +186,12 @@ function objectOf(
   options: ImportOptions,
 ): ResourceObject | undefined {
   const { kind, resource, name, spec, obstacle } = entry;
-  const { flat, importId } = kind.definition;
+  const { flat, importing, state } = kind.definition;
   const { credentials: cloudCredentialsRef, namespace } = options;
   const head = { apiVersion: apiVersionOf(kind), kind: kind.kind, metadata: { name, namespace } };
-  const id = kind.definition.statusId?.(resource) ?? resource.id;
+  const id = state.id?.(resource) ?? resource.id;
   if (!spec || obstacle) {
-    if (flat || importId === false) return undefined;
+    if (flat || importing.id === false) return undefined;
     return { ...head, spec: { cloudCredentialsRef, managementPolicy: 'unmanaged', import: { id } } };
   }
   const fields = mapRefs(

@@ -1,12 +1,14 @@
 // From a resource to the spec that describes it: by its status where the names agree, and by its kind for the rest.
 import { ensure } from '../../common/collections.ts';
-import { defined, isList, isRecord, sameJson } from '../../common/json.ts';
+import { isList, isRecord, sameJson } from '../../common/json.ts';
 import { isImmutable, toJsonSchema, type JsonSchema } from '../../engine/schema.ts';
 import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { withoutMark } from '../../openstack/marks.ts';
-import type { Definition, Env } from '../definition.ts';
-import type { ResourceKind } from '../kind.ts';
+import { askedOf } from '../attributes.ts';
+import type { Env } from '../env.ts';
+import type { Definition, ResourceKind } from '../kind.ts';
 import { mapRefs, parseLookup, type Ref } from '../refs.ts';
+import { statusOf } from '../seen.ts';
 
 const schemas = new WeakMap<Definition, JsonSchema>();
 
@@ -16,8 +18,8 @@ export async function readBack(kind: ResourceKind, marked: Resource, env: Env): 
   const resource = withoutMark(marked);
   const schema = ensure(schemas, definition, () => toJsonSchema(definition.spec));
   // It is in the credentials' own project, which a spec need not name.
-  const observed = { ...(await definition.observed(resource, env)), projectID: undefined };
-  const declared = await definition.existing?.spec?.(resource, env);
+  const observed = { ...(await statusOf(definition.status, resource, env)), projectID: undefined };
+  const declared = await definition.commands.existing?.spec?.(resource, env);
   const whole = pick(schema, { ...observed, ...declared });
   const spec = mapRefs(refs.resource, whole ?? {}, ({ name }) =>
     parseLookup(name) ? name : `id:${name}`,
@@ -52,9 +54,14 @@ function goesWithoutSaying(
   if (schema.required?.includes(field) || !['boolean', 'integer'].includes(about.type ?? '')) return false;
   if (about.default !== undefined) return spec[field] === about.default;
   if (isImmutable(about)) return !spec[field];
+  const rows = definition.attributes.filter(({ from }) => from.includes(field));
   const asked = (fields: Attributes) => {
-    const resolved = mapRefs(refs.resource, fields, ({ name }): Partial<Ref> => ({ id: name })) as Attributes;
-    return { ...definition.resets, ...defined(definition.desired?.({ name: '', ...resolved })) };
+    const resolved = mapRefs(refs.resource, fields, ({ name }): Partial<Ref> => ({
+      id: name,
+      knownId: name,
+    })) as Attributes;
+    const values = askedOf(rows, { name: '', ...resolved });
+    return rows.map(({ name, unset }) => values[name] ?? unset);
   };
   return sameJson(asked(spec), asked({ ...spec, [field]: undefined }));
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { text } from '../../engine/schema.ts';
 import { volumeTypes } from '../../openstack/services/volume-types.ts';
-import { extraSpecList, extraSpecMap, seenExtraSpecs } from '../extra-specs.ts';
-import { description, filterDescription, filterName, name, seen } from '../fields.ts';
+import { extraSpecMap, seenExtraSpecs } from '../extra-specs.ts';
+import { description, filterDescription, filterName, name } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 
 const extraSpec = z.object({
@@ -25,31 +25,26 @@ export const volumeType = defineResource({
       .optional()
       .describe('Settings for the scheduler and the back end. Without the list, they are left as they are.'),
   }),
-  desired: (spec) => ({
-    name: spec.name,
-    description: spec.description,
-    is_public: spec.isPublic,
-    extra_specs: spec.extraSpecs && extraSpecMap(spec.extraSpecs),
-  }),
-  resets: { description: '', is_public: true },
+  attributes: {
+    name: 'name',
+    description: { from: 'description', unset: '' },
+    is_public: { from: 'isPublic', unset: true },
+    extra_specs: { from: 'extraSpecs', value: (spec) => spec.extraSpecs && extraSpecMap(spec.extraSpecs) },
+  },
 
-  filter: z.object({
-    name: filterName,
-    description: filterDescription,
-    isPublic: z.boolean().optional().describe('Matches a public type, or a private one.'),
-  }),
-  wanted: ({ isPublic, ...filter }) => ({ ...filter, is_public: isPublic }),
+  importing: {
+    filter: z.object({
+      name: filterName,
+      description: filterDescription,
+      isPublic: z.boolean().optional().describe('Matches a public type, or a private one.'),
+    }),
+    wanted: ({ isPublic, ...filter }) => ({ ...filter, is_public: isPublic }),
+  },
 
-  status: z.object({
-    name: seen.text('The name.'),
-    description: seen.text('The description.'),
-    isPublic: seen.flag('Whether every project can use it.'),
+  status: (seen) => ({
+    name: seen.text('name', 'The name.'),
+    description: seen.text('description', 'The description.'),
+    isPublic: seen.flag('is_public', 'Whether every project can use it.'),
     extraSpecs: seenExtraSpecs,
-  }),
-  observed: (found) => ({
-    name: found.name,
-    description: found.description,
-    isPublic: found.is_public,
-    extraSpecs: extraSpecList(found.extra_specs),
   }),
 });

@@ -2,7 +2,7 @@
 import { groupBy } from '../../../src/common/collections.ts';
 import { CLOUD_ONLY, FAULTS } from './faults.ts';
 import { withoutChance } from './states.ts';
-import { deleteApplied, play, playClean, trial } from './trial.ts';
+import { beginDeletingApplied, deleteApplied, play, playClean, trial } from './trial.ts';
 
 const deleting = (fault) => async (call, world) => {
   world.abandoned = true;
@@ -10,11 +10,21 @@ const deleting = (fault) => async (call, world) => {
   return fault(call);
 };
 
+/** Long enough for a create to be sent, and for some to be answered. */
+const CROSSING_MS = 300;
+
 /** Each asks for the deletion of everything, in the middle of its creation. */
 const INTERRUPTIONS = {
   deletion: deleting((call) => call.perform()),
   'deletion and crash after': deleting(FAULTS['crash after']),
   'deletion and late effect': deleting(FAULTS['late effect']),
+  /** The API server decides on each deletion before this request, and carries it out once the next few are done. */
+  async 'deletion that crosses'(call, world) {
+    world.abandoned = true;
+    const finish = await beginDeletingApplied(world);
+    void call.later(CROSSING_MS).then(finish);
+    return call.perform();
+  },
   'deletion between retry and late effect'(call, world) {
     world.abandoned = true;
     void call.later(call.deadlineMs * 1.2).then(() => deleteApplied(world));

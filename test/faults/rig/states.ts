@@ -5,7 +5,7 @@ import { OWNERSHIP } from '../../../src/resources/ownership.ts';
 
 /** Fields that tell how, when or how often, and not what. */
 const HISTORY = new RegExp(
-  '^(revision|revision_number|revisionNumber|appliedDigest|downloadAttempts|generation|observedGeneration|' +
+  '^(revision|revision_number|revisionNumber|appliedDigest|applied|usedBefore|downloadAttempts|generation|observedGeneration|' +
     'resourceVersion|uid|hostId|hostID|secrets|links|standard_attr_id|dns_assignment|.*segmentation_id|OS-EXT-SRV-ATTR:.*)$',
 );
 

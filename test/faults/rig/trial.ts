@@ -1,4 +1,5 @@
 // One run of a scenario, and what is demanded of every run.
+import { pathOf } from '../../../src/kube/verbs.ts';
 import { complaints } from '../../support/complaints.ts';
 import { differences, leftovers, stateOf } from './states.ts';
 import { seeded } from './time.ts';
@@ -11,6 +12,16 @@ const LATER_WAVES = ['Machine', 'Cluster', 'Secret'];
 
 export async function deleteApplied(world, isDue = (kind) => !LATER_WAVES.includes(kind)) {
   for (const { kind, name } of world.applied.values()) if (isDue(kind.kind)) await world.delete(kind, name);
+}
+
+/** As `deleteApplied`, in two halves. A real API server cannot be stopped between them. */
+export async function beginDeletingApplied(world) {
+  if (world.apiServer) return () => deleteApplied(world);
+  const due = [...world.applied.values()].filter(({ kind }) => !LATER_WAVES.includes(kind.kind));
+  const halves = due.map(({ kind, name }) =>
+    world.client.beginDeletion(pathOf(kind, { namespace: world.namespace, name })),
+  );
+  return () => halves.forEach((finish) => finish());
 }
 
 export function demandNone(what, lines) {

@@ -9,18 +9,22 @@ const ADMINS =
     ' ',
   );
 
-async function put(world, [kind, name, fields]) {
+async function put(world, [kind, name, fields, more]) {
   if (kind === 'Secret') await world.secret(name, fields);
-  else await world.manage(kind, name, fields, ADMINS.includes(kind) && { cloudCredentialsRef: world.admin });
+  else
+    await world.manage(kind, name, fields, {
+      ...(ADMINS.includes(kind) && { cloudCredentialsRef: world.admin }),
+      ...more,
+    });
 }
 
-/** Objects are written as `[kind, name, spec.resource]`. */
+/** Objects are written as `[kind, name, spec.resource]`, and then perhaps the rest of `spec`. */
 export const putAll = (objects) => async (world) => {
   for (const object of objects) await put(world, object);
 };
 
 /** The object `it` is created, changed once for each entry of `changes`, and deleted. */
-function life(name, needs, created, changes = {}) {
+function life(name, needs, created, changes = {}, more = {}) {
   const [kind] = name.split(' ');
   const stages = { create: created, ...changes };
   return {
@@ -30,7 +34,7 @@ function life(name, needs, created, changes = {}) {
       ...Object.fromEntries(
         Object.entries(stages).map(([stage, fields]) => [
           stage,
-          putAll([[kind, 'it', { ...created, ...fields }]]),
+          putAll([[kind, 'it', { ...created, ...fields }, more]]),
         ]),
       ),
       delete: (world) => world.delete(kind, 'it'),
@@ -136,6 +140,14 @@ export const kindScenarios = [
       attach: { ...portRefs('a', 'b'), volumes: [{ volumeRef: 'disk' }] },
       detach: {},
     },
+  ),
+
+  life(
+    'Server that is resized',
+    [...subnet, ...ports('a')],
+    boot,
+    { resize: { flavorRef: 'name:m1.small' } },
+    { managedOptions: { allowDisruption: ['Resize'] } },
   ),
 
   life('Image', [], { ...content(), tags: ['a'] }, { update: { name: 'new', tags: ['b'] } }),

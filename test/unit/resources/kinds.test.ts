@@ -38,18 +38,26 @@ test('guards form no cycle, so deleting everything at once always ends', () => {
   expect(cyclesIn({ ...guards, Domain: ['Project'] })).toContain('Domain -> Project -> Domain');
 });
 
-test('every ref and every companion names a kind', () => {
+test('every ref, companion and cascade names a kind', () => {
   const known = ['Secret', ...resourceKinds.map(({ kind }) => kind)];
-  const named = resourceKinds.flatMap(({ kind, refs, definition: { companions } }) =>
+  const named = resourceKinds.flatMap(({ kind, refs, definition: { creation, deletion } }) =>
     [
       ...rulesOf(refs.resource),
       ...rulesOf(refs.filter),
-      ...(companions ? [{ target: companions.kind }] : []),
+      ...(creation.companion ? [{ target: creation.companion.kind }] : []),
+      ...Object.keys(deletion.goesWith ?? {}).map((target) => ({ target })),
     ].map(({ target }) => ({ kind, target })),
   );
   expect(named).toContainEqual({ kind: 'ApplicationCredential', target: 'Service' });
   expect(named.filter(({ target }) => !known.includes(target))).toEqual([]);
   expect(new Set(known).size).toBe(known.length);
+});
+
+test('what goes with another resource shows its ID in status', () => {
+  const unknown = resourceKinds.flatMap(({ kind, definition: { deletion, status } }) =>
+    Object.values(deletion.goesWith ?? {}).flatMap((field) => (field in status ? [] : `${kind}.${field}`)),
+  );
+  expect(unknown).toEqual([]);
 });
 
 test('every field of every CRD has a description', () => {

@@ -127,19 +127,27 @@ async function checkKinds(api: Api): Promise<Finding[]> {
 }
 
 async function checkFeatures(api: Api, working: readonly Service[]): Promise<Finding[]> {
-  const checks = resourceKinds.flatMap(({ kind, definition: { features = [] } }) =>
-    features.map(async (feature) => {
-      const isNeutrons = 'extension' in feature;
-      if (!working.includes(isNeutrons ? 'network' : 'compute')) return [];
-      if (
-        await (isNeutrons
-          ? api.hasExtension(feature.extension)
-          : api.hasMicroversion('compute', feature.nova))
-      )
-        return [];
-      const cause = isNeutrons ? `Neutron lacks ${feature.extension}` : `Nova is older than ${feature.nova}`;
-      return [finding('note', 'features', `${kind}: no ${feature.what}, because ${cause}`)];
-    }),
+  const checks = resourceKinds.flatMap(
+    ({
+      kind,
+      definition: {
+        commands: { features = [] },
+      },
+    }) =>
+      features.map(async (feature) => {
+        const isNeutrons = 'extension' in feature;
+        if (!working.includes(isNeutrons ? 'network' : 'compute')) return [];
+        if (
+          await (isNeutrons
+            ? api.hasExtension(feature.extension)
+            : api.hasMicroversion('compute', feature.nova))
+        )
+          return [];
+        const cause = isNeutrons
+          ? `Neutron lacks ${feature.extension}`
+          : `Nova is older than ${feature.nova}`;
+        return [finding('note', 'features', `${kind}: no ${feature.what}, because ${cause}`)];
+      }),
   );
   const lacking = (await Promise.all(checks)).flat();
   return lacking.length > 0

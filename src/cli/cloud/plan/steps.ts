@@ -1,8 +1,7 @@
 // From what the controllers foresaw to what the user is told.
 import { describe } from '../../../engine/outcome.ts';
 import { controllerOf, type KubeObject } from '../../../kube/objects.ts';
-import type { Difference } from '../../../resources/definition.ts';
-import { show } from '../../../resources/diff.ts';
+import { show, type Difference } from '../../../resources/diff.ts';
 import type { ResourceObject } from '../../../resources/envelope.ts';
 import { UNKNOWN, type Forecast } from '../../../resources/lifecycle/foresee.ts';
 import { labelOf } from '../../shared/apply.ts';
@@ -22,6 +21,8 @@ export interface Step {
   changes: FieldChange[];
   /** Differences that applying would leave. */
   drift: FieldChange[];
+  /** The operations that would interrupt a workload, such as `Resize`. */
+  disruptions?: string[];
   messages: string[];
 }
 
@@ -71,5 +72,6 @@ export function stepOf(
     cloudName: resource?.name ? inWords(resource.name) : undefined,
     changes: changes.map(shown),
     drift: drift.map(shown),
+    disruptions: forecast.disruptions,
   };
 }

@@ -54,6 +54,9 @@ export function stepLines(step: Step, withNamespace: boolean, terminal: Terminal
     ...step.changes.flatMap(({ field, from, to }) =>
       detail(`${terminal.paint(field)}: ${terminal.paint(from, 'red')} → ${terminal.paint(to, 'green')}`),
     ),
+    ...(step.disruptions ?? []).flatMap((what) =>
+      detail(terminal.paint(`Disruptive: ${what} interrupts it.`, 'red')),
+    ),
     ...step.drift.map(drifted).flatMap(detail),
     ...step.messages.map((message) => terminal.paint(message)).flatMap(detail),
   ];

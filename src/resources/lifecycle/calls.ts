@@ -1,0 +1,24 @@
+import { NOT_READY } from '../../causes/index.ts';
+import { waitFor } from '../../engine/outcome.ts';
+import { withoutMark } from '../../openstack/marks.ts';
+import type { Actions } from './actions.ts';
+import { create } from './create.ts';
+import { operate } from './operations.ts';
+import { discardTwins, watchForTwins } from './recover.ts';
+import { repair } from './repair.ts';
+import { keepMarked } from './update.ts';
+
+/** The operator's way to act: by calling the cloud. */
+export const calls: Actions = {
+  create,
+  change: repair,
+  operate,
+
+  async secure(session, resource, twins) {
+    await discardTwins(session, resource, twins);
+    return watchForTwins(session, (await keepMarked(session, resource)) ?? waitFor(NOT_READY));
+  },
+
+  tend: async (session, { spec }, resource) =>
+    (await session.run.kind.definition.changes.tend?.(spec, withoutMark(resource), session)) ?? [],
+};

@@ -1,0 +1,25 @@
+// A change that takes several calls, such as a resize. Only an edit of its field starts one.
+import type { Cause } from '../causes/index.ts';
+import type { FieldOf } from './attributes.ts';
+import type { Env } from './env.ts';
+import type { Disruption } from './envelope.ts';
+
+/** What an operation is to reach. It is recorded before the first call, so it must be plain text. */
+export type Goal = Record<string, string>;
+
+export type Step =
+  | { is: 'done' }
+  | { is: 'waiting'; cause: Cause }
+  | { is: 'failed'; said: string }
+  /** `first` is the call that sets the operation going. If the cloud refuses that one, nothing has happened. */
+  | { is: 'first' | 'next'; call(): Promise<void> };
+
+export interface Operation<Spec, W> {
+  name: Disruption;
+  /** An immutable field, which admission lets change on an object that allows the operation. */
+  field: FieldOf<Spec>;
+  /** It only reads. The refs of its field are resolved. */
+  goal(spec: Spec, resource: W, env: Env): Promise<Goal>;
+  /** The next step, by what the cloud shows and never by what was last sent. It only reads. */
+  next(goal: Goal, resource: W, env: Env): Promise<Step>;
+}

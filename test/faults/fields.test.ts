@@ -1,0 +1,98 @@
+// Every field of every kind: an edit is applied, and a resource that disagrees with it shows as drift.
+// e2e/frozen-fields.test.ts has the other half, that an edit which cannot be applied is refused.
+import { expect, test } from 'vitest';
+import { OWNERSHIP } from '../../src/resources/ownership.ts';
+import { fieldEdits } from '../support/field-edits.ts';
+import { trial } from './rig/trial.ts';
+
+/** The cloud never shows these again. */
+const NEVER_SHOWN = [
+  'Server.userData',
+  'Port.valueSpecs',
+  'User.passwordRef',
+  'ApplicationCredential.secretRef',
+  'FloatingIP.floatingSubnetRef',
+  // Only a cloud with the dvr extension shows it, and neither the lab nor the simulator has that.
+  'Router.distributed',
+];
+
+/** These ask nothing of a resource that exists: they say how to delete it, leave a choice to the cloud, or have one value. */
+const NOT_ATTRIBUTES = [
+  'Port.deleteForeignTrunk',
+  'Trunk.deleteForeignSubports',
+  'LoadBalancer.cascade',
+  'Port.defaultAddresses',
+  'Port.defaultSecurityGroups',
+  'RouterInterface.type',
+];
+
+/** What the spec leaves to the cloud cannot drift, so before these edits it must ask for something. */
+const BEFORE = {
+  'Network.mtu': { mtu: 1400 },
+  'Subnet.gateway': { gateway: { type: 'IP', ip: '10.1.0.1' } },
+  'Port.portSecurity': { portSecurity: 'Enabled' },
+  'Port.vnicType': { vnicType: 'normal' },
+  'Port.trustedVIF': { trustedVIF: false },
+};
+
+/** Neutron takes no gateway from under a router. */
+const without = (label, fields) =>
+  label === 'Subnet.gateway' ? { ...fields, routerRef: undefined } : fields;
+
+/** These cannot be undone, or need another spec, so each gets a resource of its own. */
+const AFRESH = ['AddressScope.shared', 'Subnet.gateway'];
+
+test.for(fieldEdits)('every field of a $name is applied and compared', ({ name: kind, needs, spec, edits }) =>
+  trial(kind, {}, async (world) => {
+    const admin = { cloudCredentialsRef: world.admin };
+    for (const [needed, name, fields] of needs) {
+      await (needed === 'Secret' ? world.secret(name, fields) : world.manage(needed, name, fields, admin));
+    }
+    async function settleOn(fields) {
+      await world.manage(kind, 'it', fields, admin);
+      await world.settle();
+      return world.get(kind, 'it');
+    }
+    async function remove() {
+      await world.delete(kind, 'it');
+      await world.settle();
+    }
+    const drifted = ({ status }) =>
+      status.drift?.flatMap(({ paths }) => paths.map((path) => path.split('.').at(-1))) ?? [];
+    const expectInStep = (object, when) =>
+      expect(object.status.conditions.at(-1).message, when).toBe('OpenStack resource is up to date');
+
+    for (const edit of edits) {
+      const { field, isImmutable } = edit;
+      const label = `${kind}.${field}`;
+      if (NEVER_SHOWN.includes(label) || NOT_ATTRIBUTES.includes(label)) continue;
+      const [former, edited] = [{ ...spec, ...BEFORE[label] }, edit.edited].map((each) =>
+        without(label, each),
+      );
+      if (AFRESH.includes(label)) await remove();
+      const before = await settleOn(former);
+      expectInStep(before, `before ${label}`);
+
+      // The API server in memory admits everything, as an earlier release did.
+      const after = await settleOn(edited);
+      if (isImmutable) {
+        expect(drifted(after), label).toContain(field);
+        continue;
+      }
+      expect([after.status.conditions.at(-1).reason, drifted(after)], label).toEqual(['Success', []]);
+
+      // With the object as it was, the edit is a change that somebody made in the cloud.
+      world.kill();
+      await world.manage(kind, 'it', former, admin);
+      await world.patch(kind, 'it', {
+        metadata: { annotations: { [OWNERSHIP]: before.metadata.annotations[OWNERSHIP] } },
+      });
+      await world.patch(kind, 'it', { status: { ownership: null } }, 'status');
+      world.start();
+      await world.settle();
+      expect(drifted(await world.get(kind, 'it')), label).toContain(field);
+      await settleOn(edited);
+      if (AFRESH.includes(label)) await remove();
+    }
+  }),
+);
