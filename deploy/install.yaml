@@ -137,6 +137,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -167,9 +176,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The network.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: networkRef is immutable
                     addresses:
                       description: Its addresses. By default it has none.
                       maxItems: 128
@@ -190,15 +196,9 @@ spec:
                         x-kubernetes-validations:
                           - rule: has(self.subnetRef) || has(self.ip)
                             message: subnetRef or ip must be specified
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: addresses is immutable
                     defaultAddresses:
                       description: Lets Neutron choose addresses where none are given.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: defaultAddresses is immutable
                     securityGroupRefs:
                       description: Its groups. By default it has none.
                       maxItems: 64
@@ -219,9 +219,6 @@ spec:
                         - Enabled
                         - Disabled
                         - Inherit
-                      x-kubernetes-validations:
-                        - rule: "!(oldSelf != 'Inherit' && self == 'Inherit')"
-                          message: portSecurity cannot be changed to Inherit
                     allowedAddressPairs:
                       description: Other addresses that the port may send from.
                       maxItems: 128
@@ -271,8 +268,6 @@ spec:
                       x-kubernetes-validations:
                         - rule: (has(self.id) && size(self.id) > 0) != (has(self.serverRef) && size(self.serverRef) > 0)
                           message: exactly one of id or serverRef must be set
-                        - rule: self == oldSelf
-                          message: hostID is immutable
                     bindingProfile:
                       description: What to tell the host that binds it. For admins.
                       type: object
@@ -288,18 +283,12 @@ spec:
                         trusted:
                           description: Whether the virtual function is trusted, on a cloud without `trustedVIF`.
                           type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: bindingProfile is immutable
                     trustedVIF:
                       description: Whether an SR-IOV virtual function is trusted. For admins.
                       type: boolean
                     propagateUplinkStatus:
                       description: Whether a virtual function follows its uplink's state.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: propagateUplinkStatus is immutable
                     valueSpecs:
                       description: More attributes for the create request, for a vendor's extensions.
                       maxItems: 128
@@ -322,9 +311,6 @@ spec:
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
                         - key
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: valueSpecs is immutable
                     deleteForeignTrunk:
                       description: Whether deleting the port also deletes a trunk that somebody else made on it, with its subports.
                       type: boolean
@@ -333,9 +319,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   required:
                     - networkRef
                   x-kubernetes-validations:
@@ -529,6 +512,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -536,6 +520,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -569,6 +560,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -581,6 +575,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -727,6 +757,37 @@ spec:
                       description: Whether a virtual function follows its uplink's state.
                       type: boolean
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.networkRef) ? has(oldSelf.spec.resource.networkRef) && self.spec.resource.networkRef == oldSelf.spec.resource.networkRef : !has(oldSelf.spec.resource.networkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.networkRef' in d.paths)"
+              message: networkRef is immutable
+              fieldPath: .spec.resource.networkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.addresses) ? has(oldSelf.spec.resource.addresses) && self.spec.resource.addresses == oldSelf.spec.resource.addresses : !has(oldSelf.spec.resource.addresses)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.addresses' in d.paths)"
+              message: addresses is immutable
+              fieldPath: .spec.resource.addresses
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.defaultAddresses) ? has(oldSelf.spec.resource.defaultAddresses) && self.spec.resource.defaultAddresses == oldSelf.spec.resource.defaultAddresses : !has(oldSelf.spec.resource.defaultAddresses)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.defaultAddresses' in d.paths)"
+              message: defaultAddresses is immutable
+              fieldPath: .spec.resource.defaultAddresses
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.macAddress) ? has(oldSelf.spec.resource.macAddress) && self.spec.resource.macAddress == oldSelf.spec.resource.macAddress : !has(oldSelf.spec.resource.macAddress)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.macAddress' in d.paths) || has(self.spec.resource.macAddress) && has(oldSelf.status.resource) && has(oldSelf.status.resource.macAddress) && self.spec.resource.macAddress == oldSelf.status.resource.macAddress"
+              message: macAddress is immutable
+              fieldPath: .spec.resource.macAddress
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.hostID) ? has(oldSelf.spec.resource.hostID) && self.spec.resource.hostID == oldSelf.spec.resource.hostID : !has(oldSelf.spec.resource.hostID)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.hostID' in d.paths)"
+              message: hostID is immutable
+              fieldPath: .spec.resource.hostID
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.bindingProfile) ? has(oldSelf.spec.resource.bindingProfile) && self.spec.resource.bindingProfile == oldSelf.spec.resource.bindingProfile : !has(oldSelf.spec.resource.bindingProfile)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.bindingProfile' in d.paths)"
+              message: bindingProfile is immutable
+              fieldPath: .spec.resource.bindingProfile
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.propagateUplinkStatus) ? has(oldSelf.spec.resource.propagateUplinkStatus) && self.spec.resource.propagateUplinkStatus == oldSelf.spec.resource.propagateUplinkStatus : !has(oldSelf.spec.resource.propagateUplinkStatus)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.propagateUplinkStatus' in d.paths)"
+              message: propagateUplinkStatus is immutable
+              fieldPath: .spec.resource.propagateUplinkStatus
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.valueSpecs) ? has(oldSelf.spec.resource.valueSpecs) && self.spec.resource.valueSpecs == oldSelf.spec.resource.valueSpecs : !has(oldSelf.spec.resource.valueSpecs)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.valueSpecs' in d.paths)"
+              message: valueSpecs is immutable
+              fieldPath: .spec.resource.valueSpecs
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(self.spec.resource.portSecurity) || !has(oldSelf.spec.resource.portSecurity) || (!(oldSelf.spec.resource.portSecurity != 'Inherit' && self.spec.resource.portSecurity == 'Inherit'))"
+              message: portSecurity cannot be changed to Inherit
+              fieldPath: .spec.resource.portSecurity
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -850,6 +911,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -884,9 +954,6 @@ spec:
                       pattern: ^[A-Za-z0-9]{1,63}(.[A-Za-z0-9-]{1,63})*(.[A-Za-z]{2,63})*.?$
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: dnsDomain is immutable
                     mtu:
                       description: The largest packet, in bytes. By default the cloud chooses.
                       type: integer
@@ -911,17 +978,11 @@ spec:
                         minLength: 1
                         maxLength: 255
                       x-kubernetes-list-type: set
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZoneHints is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -1099,6 +1160,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -1106,6 +1168,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -1139,6 +1208,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -1151,6 +1223,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -1281,6 +1389,16 @@ spec:
                           type: integer
                           format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.dnsDomain) ? has(oldSelf.spec.resource.dnsDomain) && self.spec.resource.dnsDomain == oldSelf.spec.resource.dnsDomain : !has(oldSelf.spec.resource.dnsDomain)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.dnsDomain' in d.paths) || has(self.spec.resource.dnsDomain) && has(oldSelf.status.resource) && has(oldSelf.status.resource.dnsDomain) && self.spec.resource.dnsDomain == oldSelf.status.resource.dnsDomain"
+              message: dnsDomain is immutable
+              fieldPath: .spec.resource.dnsDomain
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZoneHints) ? has(oldSelf.spec.resource.availabilityZoneHints) && self.spec.resource.availabilityZoneHints == oldSelf.spec.resource.availabilityZoneHints : !has(oldSelf.spec.resource.availabilityZoneHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZoneHints' in d.paths)"
+              message: availabilityZoneHints is immutable
+              fieldPath: .spec.resource.availabilityZoneHints
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1408,6 +1526,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -1438,9 +1565,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The network that it is on.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: networkRef is immutable
                     ipVersion:
                       type: integer
                       enum:
@@ -1448,18 +1572,12 @@ spec:
                         - 6
                       format: int32
                       description: The IP version, which must suit `cidr`.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ipVersion is immutable
                     cidr:
                       type: string
                       minLength: 1
                       maxLength: 49
                       format: cidr
                       description: The range of addresses.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: cidr is immutable
                     allocationPools:
                       description: The parts of the range from which Neutron picks addresses. By default all but the gateway.
                       maxItems: 32
@@ -1516,9 +1634,6 @@ spec:
                     dnsPublishFixedIP:
                       description: Whether its ports' addresses are published to the DNS service.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: dnsPublishFixedIP is immutable
                     hostRoutes:
                       description: Further routes for DHCP to hand out.
                       maxItems: 256
@@ -1559,25 +1674,16 @@ spec:
                             - dhcpv6-stateful
                             - dhcpv6-stateless
                       minProperties: 1
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ipv6 is immutable
                     routerRef:
                       description: A router to join it to, through a RouterInterface named `<this object>-subnet`.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: routerRef is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   required:
                     - networkRef
                     - ipVersion
@@ -1798,6 +1904,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -1805,6 +1912,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -1838,6 +1952,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -1850,6 +1967,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -1991,6 +2144,28 @@ spec:
                       description: The pool that its range came from.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.networkRef) ? has(oldSelf.spec.resource.networkRef) && self.spec.resource.networkRef == oldSelf.spec.resource.networkRef : !has(oldSelf.spec.resource.networkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.networkRef' in d.paths)"
+              message: networkRef is immutable
+              fieldPath: .spec.resource.networkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ipVersion) ? has(oldSelf.spec.resource.ipVersion) && self.spec.resource.ipVersion == oldSelf.spec.resource.ipVersion : !has(oldSelf.spec.resource.ipVersion)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ipVersion' in d.paths)"
+              message: ipVersion is immutable
+              fieldPath: .spec.resource.ipVersion
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.cidr) ? has(oldSelf.spec.resource.cidr) && self.spec.resource.cidr == oldSelf.spec.resource.cidr : !has(oldSelf.spec.resource.cidr)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.cidr' in d.paths) || has(self.spec.resource.cidr) && has(oldSelf.status.resource) && has(oldSelf.status.resource.cidr) && self.spec.resource.cidr == oldSelf.status.resource.cidr"
+              message: cidr is immutable
+              fieldPath: .spec.resource.cidr
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.dnsPublishFixedIP) ? has(oldSelf.spec.resource.dnsPublishFixedIP) && self.spec.resource.dnsPublishFixedIP == oldSelf.spec.resource.dnsPublishFixedIP : !has(oldSelf.spec.resource.dnsPublishFixedIP)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.dnsPublishFixedIP' in d.paths)"
+              message: dnsPublishFixedIP is immutable
+              fieldPath: .spec.resource.dnsPublishFixedIP
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ipv6) ? has(oldSelf.spec.resource.ipv6) && self.spec.resource.ipv6 == oldSelf.spec.resource.ipv6 : !has(oldSelf.spec.resource.ipv6)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ipv6' in d.paths)"
+              message: ipv6 is immutable
+              fieldPath: .spec.resource.ipv6
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.routerRef) ? has(oldSelf.spec.resource.routerRef) && self.spec.resource.routerRef == oldSelf.spec.resource.routerRef : !has(oldSelf.spec.resource.routerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.routerRef' in d.paths)"
+              message: routerRef is immutable
+              fieldPath: .spec.resource.routerRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2114,6 +2289,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -2175,15 +2359,9 @@ spec:
                                 - subnetRef
                         required:
                           - networkRef
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: externalGateways is immutable
                     distributed:
                       description: Whether it runs on every compute host. For admins.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: distributed is immutable
                     availabilityZoneHints:
                       description: The availability zones that may host it.
                       maxItems: 64
@@ -2193,17 +2371,11 @@ spec:
                         minLength: 1
                         maxLength: 255
                       x-kubernetes-list-type: set
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZoneHints is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -2378,6 +2550,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -2385,6 +2558,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -2418,6 +2598,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -2430,6 +2613,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2546,6 +2765,19 @@ spec:
                                   description: The address.
                                   type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.externalGateways) ? has(oldSelf.spec.resource.externalGateways) && self.spec.resource.externalGateways == oldSelf.spec.resource.externalGateways : !has(oldSelf.spec.resource.externalGateways)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.externalGateways' in d.paths)"
+              message: externalGateways is immutable
+              fieldPath: .spec.resource.externalGateways
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.distributed) ? has(oldSelf.spec.resource.distributed) && self.spec.resource.distributed == oldSelf.spec.resource.distributed : !has(oldSelf.spec.resource.distributed)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.distributed' in d.paths)"
+              message: distributed is immutable
+              fieldPath: .spec.resource.distributed
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZoneHints) ? has(oldSelf.spec.resource.availabilityZoneHints) && self.spec.resource.availabilityZoneHints == oldSelf.spec.resource.availabilityZoneHints : !has(oldSelf.spec.resource.availabilityZoneHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZoneHints' in d.paths)"
+              message: availabilityZoneHints is immutable
+              fieldPath: .spec.resource.availabilityZoneHints
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2613,25 +2845,16 @@ spec:
                   enum:
                     - Subnet
                   description: What the router is joined to.
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: type is immutable
                 routerRef:
                   type: string
                   minLength: 1
                   maxLength: 260
                   description: The router. Its credentials serve unless others are given.
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: routerRef is immutable
                 subnetRef:
                   description: The subnet, where the type is Subnet.
                   type: string
                   minLength: 1
                   maxLength: 260
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: subnetRef is immutable
                 cloudCredentialsRef:
                   type: object
                   properties:
@@ -2683,6 +2906,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resyncPeriod:
                   type: string
@@ -2783,6 +3015,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -2790,6 +3023,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -2823,6 +3063,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -2835,6 +3078,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2889,6 +3168,16 @@ spec:
                     - revision
                     - mark
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.type) ? has(oldSelf.spec.type) && self.spec.type == oldSelf.spec.type : !has(oldSelf.spec.type)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.type' in d.paths)"
+              message: type is immutable
+              fieldPath: .spec.type
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.routerRef) ? has(oldSelf.spec.routerRef) && self.spec.routerRef == oldSelf.spec.routerRef : !has(oldSelf.spec.routerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.routerRef' in d.paths)"
+              message: routerRef is immutable
+              fieldPath: .spec.routerRef
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.subnetRef) ? has(oldSelf.spec.subnetRef) && self.spec.subnetRef == oldSelf.spec.subnetRef : !has(oldSelf.spec.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.subnetRef' in d.paths)"
+              message: subnetRef is immutable
+              fieldPath: .spec.subnetRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3012,6 +3301,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -3389,17 +3687,11 @@ spec:
                     stateful:
                       description: Whether replies to allowed traffic are allowed too. They are by default.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: stateful is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -3574,6 +3866,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -3581,6 +3874,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -3614,6 +3914,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -3626,6 +3929,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -3752,6 +4091,13 @@ spec:
                             description: The group that the other end is in.
                             type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.stateful) ? has(oldSelf.spec.resource.stateful) && self.spec.resource.stateful == oldSelf.spec.resource.stateful : !has(oldSelf.spec.resource.stateful)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.stateful' in d.paths)"
+              message: stateful is immutable
+              fieldPath: .spec.resource.stateful
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3879,6 +4225,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -3903,25 +4258,16 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: floatingNetworkRef is immutable
                     floatingSubnetRef:
                       description: The external subnet to take it from.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: floatingSubnetRef is immutable
                     floatingIP:
                       description: The address, which usually only an admin may choose. By default Neutron does.
                       type: string
                       minLength: 1
                       maxLength: 45
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: floatingIP is immutable
                     portRef:
                       description: The port to put it on. Removing this takes it off that port. Without it, others may associate it freely.
                       type: string
@@ -3937,9 +4283,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   x-kubernetes-validations:
                     - rule: has(self.floatingNetworkRef) != has(self.floatingSubnetRef)
                       message: Exactly one of 'floatingNetworkRef' or 'floatingSubnetRef' must be set
@@ -4130,6 +4473,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -4137,6 +4481,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -4170,6 +4521,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -4182,6 +4536,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4284,6 +4674,19 @@ spec:
                       description: The router that translates between the two.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.floatingNetworkRef) ? has(oldSelf.spec.resource.floatingNetworkRef) && self.spec.resource.floatingNetworkRef == oldSelf.spec.resource.floatingNetworkRef : !has(oldSelf.spec.resource.floatingNetworkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.floatingNetworkRef' in d.paths)"
+              message: floatingNetworkRef is immutable
+              fieldPath: .spec.resource.floatingNetworkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.floatingSubnetRef) ? has(oldSelf.spec.resource.floatingSubnetRef) && self.spec.resource.floatingSubnetRef == oldSelf.spec.resource.floatingSubnetRef : !has(oldSelf.spec.resource.floatingSubnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.floatingSubnetRef' in d.paths)"
+              message: floatingSubnetRef is immutable
+              fieldPath: .spec.resource.floatingSubnetRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.floatingIP) ? has(oldSelf.spec.resource.floatingIP) && self.spec.resource.floatingIP == oldSelf.spec.resource.floatingIP : !has(oldSelf.spec.resource.floatingIP)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.floatingIP' in d.paths) || has(self.spec.resource.floatingIP) && has(oldSelf.status.resource) && has(oldSelf.status.resource.floatingIP) && self.spec.resource.floatingIP == oldSelf.status.resource.floatingIP"
+              message: floatingIP is immutable
+              fieldPath: .spec.resource.floatingIP
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -4359,17 +4762,11 @@ spec:
                   minLength: 1
                   maxLength: 260
                   description: The floating IP. One without an object is `id:<id>` or `name:<address>`.
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: floatingIPRef is immutable
                 portRef:
                   type: string
                   minLength: 1
                   maxLength: 260
                   description: The port. Its credentials serve unless others are given.
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: portRef is immutable
                 fixedIP:
                   description: Which of the port's addresses it leads to, if it has several.
                   type: string
@@ -4426,6 +4823,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resyncPeriod:
                   type: string
@@ -4523,6 +4929,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -4530,6 +4937,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -4563,6 +4977,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -4575,6 +4992,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4629,6 +5082,13 @@ spec:
                     - revision
                     - mark
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.floatingIPRef) ? has(oldSelf.spec.floatingIPRef) && self.spec.floatingIPRef == oldSelf.spec.floatingIPRef : !has(oldSelf.spec.floatingIPRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.floatingIPRef' in d.paths)"
+              message: floatingIPRef is immutable
+              fieldPath: .spec.floatingIPRef
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.portRef) ? has(oldSelf.spec.portRef) && self.spec.portRef == oldSelf.spec.portRef : !has(oldSelf.spec.portRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.portRef' in d.paths)"
+              message: portRef is immutable
+              fieldPath: .spec.portRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -4752,6 +5212,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -4782,9 +5251,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The parent port.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: portRef is immutable
                     adminStateUp:
                       description: False locks the subports against changes by others. It does not stop traffic.
                       type: boolean
@@ -4824,9 +5290,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   required:
                     - portRef
                 import:
@@ -5011,6 +5474,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -5018,6 +5482,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -5051,6 +5522,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -5063,6 +5537,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5175,6 +5685,13 @@ spec:
                             type: integer
                             format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.portRef) ? has(oldSelf.spec.resource.portRef) && self.spec.resource.portRef == oldSelf.spec.resource.portRef : !has(oldSelf.spec.resource.portRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.portRef' in d.paths)"
+              message: portRef is immutable
+              fieldPath: .spec.resource.portRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -5298,6 +5815,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -5316,23 +5842,14 @@ spec:
                         - 6
                       format: int32
                       description: The IP version of its addresses.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ipVersion is immutable
                     shared:
                       description: Whether every project can use it. For admins, and it cannot be undone.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: "!(oldSelf && !self)"
-                          message: shared address scope can't be unshared
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   required:
                     - ipVersion
                 import:
@@ -5478,6 +5995,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -5485,6 +6003,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -5518,6 +6043,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -5530,6 +6058,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5601,6 +6165,16 @@ spec:
                       description: Whether every project can use it.
                       type: boolean
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ipVersion) ? has(oldSelf.spec.resource.ipVersion) && self.spec.resource.ipVersion == oldSelf.spec.resource.ipVersion : !has(oldSelf.spec.resource.ipVersion)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ipVersion' in d.paths)"
+              message: ipVersion is immutable
+              fieldPath: .spec.resource.ipVersion
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(self.spec.resource) || !has(oldSelf.spec.resource) || (!has(oldSelf.spec.resource.shared) || !oldSelf.spec.resource.shared || has(self.spec.resource.shared) && self.spec.resource.shared)"
+              message: shared address scope can't be unshared
+              fieldPath: .spec.resource
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -5732,6 +6306,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -5743,72 +6326,45 @@ spec:
                       pattern: ^[^,]+$
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: name is immutable
                     id:
                       description: The ID to give it. By default Nova makes one up.
                       type: string
                       pattern: ^[a-zA-Z0-9._-]([a-zA-Z0-9. _-]*[a-zA-Z0-9._-])?$
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: id is immutable
                     description:
                       description: A description, for people.
                       type: string
                       minLength: 1
                       maxLength: 65535
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: description is immutable
                     vcpus:
                       type: integer
                       minimum: 1
                       format: int32
                       description: The number of virtual CPUs.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vcpus is immutable
                     ram:
                       type: integer
                       minimum: 1
                       format: int32
                       description: Memory, in MiB.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ram is immutable
                     disk:
                       type: integer
                       minimum: 0
                       format: int32
                       description: The root disk, in GiB. With 0 it has the image's size, or is a volume.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: disk is immutable
                     swap:
                       description: A swap disk, in MiB.
                       type: integer
                       minimum: 0
                       format: int32
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: swap is immutable
                     ephemeral:
                       description: A scratch disk that goes with the server, in GiB.
                       type: integer
                       minimum: 0
                       format: int32
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ephemeral is immutable
                     isPublic:
                       description: Whether every project can use it, as by default.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: isPublic is immutable
                     extraSpecs:
                       description: Settings for the scheduler and the hypervisor.
                       maxItems: 128
@@ -5977,6 +6533,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -5984,6 +6541,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -6017,6 +6581,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -6029,6 +6596,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6128,6 +6731,34 @@ spec:
                             description: The value.
                             type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.id) ? has(oldSelf.spec.resource.id) && self.spec.resource.id == oldSelf.spec.resource.id : !has(oldSelf.spec.resource.id)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.id' in d.paths)"
+              message: id is immutable
+              fieldPath: .spec.resource.id
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.description) ? has(oldSelf.spec.resource.description) && self.spec.resource.description == oldSelf.spec.resource.description : !has(oldSelf.spec.resource.description)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.description' in d.paths) || has(self.spec.resource.description) && has(oldSelf.status.resource) && has(oldSelf.status.resource.description) && self.spec.resource.description == oldSelf.status.resource.description"
+              message: description is immutable
+              fieldPath: .spec.resource.description
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vcpus) ? has(oldSelf.spec.resource.vcpus) && self.spec.resource.vcpus == oldSelf.spec.resource.vcpus : !has(oldSelf.spec.resource.vcpus)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vcpus' in d.paths)"
+              message: vcpus is immutable
+              fieldPath: .spec.resource.vcpus
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ram) ? has(oldSelf.spec.resource.ram) && self.spec.resource.ram == oldSelf.spec.resource.ram : !has(oldSelf.spec.resource.ram)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ram' in d.paths)"
+              message: ram is immutable
+              fieldPath: .spec.resource.ram
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.disk) ? has(oldSelf.spec.resource.disk) && self.spec.resource.disk == oldSelf.spec.resource.disk : !has(oldSelf.spec.resource.disk)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.disk' in d.paths)"
+              message: disk is immutable
+              fieldPath: .spec.resource.disk
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.swap) ? has(oldSelf.spec.resource.swap) && self.spec.resource.swap == oldSelf.spec.resource.swap : !has(oldSelf.spec.resource.swap)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.swap' in d.paths)"
+              message: swap is immutable
+              fieldPath: .spec.resource.swap
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ephemeral) ? has(oldSelf.spec.resource.ephemeral) && self.spec.resource.ephemeral == oldSelf.spec.resource.ephemeral : !has(oldSelf.spec.resource.ephemeral)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ephemeral' in d.paths)"
+              message: ephemeral is immutable
+              fieldPath: .spec.resource.ephemeral
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.isPublic) ? has(oldSelf.spec.resource.isPublic) && self.spec.resource.isPublic == oldSelf.spec.resource.isPublic : !has(oldSelf.spec.resource.isPublic)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.isPublic' in d.paths)"
+              message: isPublic is immutable
+              fieldPath: .spec.resource.isPublic
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -6251,6 +6882,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -6266,7 +6906,7 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 16384
-                      description: The public key. Nova cannot change it afterwards.
+                      description: The public key.
                     type:
                       description: The kind of key. The default is ssh.
                       type: string
@@ -6402,6 +7042,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -6409,6 +7050,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -6442,6 +7090,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -6454,6 +7105,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6524,6 +7211,16 @@ spec:
                       description: ssh or x509.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.publicKey) ? has(oldSelf.spec.resource.publicKey) && self.spec.resource.publicKey == oldSelf.spec.resource.publicKey : !has(oldSelf.spec.resource.publicKey)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.publicKey' in d.paths) || has(self.spec.resource.publicKey) && has(oldSelf.status.resource) && has(oldSelf.status.resource.publicKey) && self.spec.resource.publicKey == oldSelf.status.resource.publicKey"
+              message: publicKey is immutable
+              fieldPath: .spec.resource.publicKey
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.type) ? has(oldSelf.spec.resource.type) && self.spec.resource.type == oldSelf.spec.resource.type : !has(oldSelf.spec.resource.type)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.type' in d.paths) || has(self.spec.resource.type) && has(oldSelf.status.resource) && has(oldSelf.status.resource.type) && self.spec.resource.type == oldSelf.status.resource.type"
+              message: type is immutable
+              fieldPath: .spec.resource.type
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -6651,6 +7348,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -6681,8 +7387,6 @@ spec:
                   required:
                     - policy
                   x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: resource is immutable
                     - rule: "has(self.rules) && has(self.rules.maxServerPerHost) && self.rules.maxServerPerHost > 0 ? self.policy == 'anti-affinity' : true"
                       message: maxServerPerHost can only be used with the anti-affinity policy
                 import:
@@ -6813,6 +7517,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -6820,6 +7525,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -6853,6 +7565,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -6865,6 +7580,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6943,6 +7694,16 @@ spec:
                           type: integer
                           format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.policy) ? has(oldSelf.spec.resource.policy) && self.spec.resource.policy == oldSelf.spec.resource.policy : !has(oldSelf.spec.resource.policy)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.policy' in d.paths) || has(self.spec.resource.policy) && has(oldSelf.status.resource) && has(oldSelf.status.resource.policy) && self.spec.resource.policy == oldSelf.status.resource.policy"
+              message: policy is immutable
+              fieldPath: .spec.resource.policy
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.rules) ? has(oldSelf.spec.resource.rules) && self.spec.resource.rules == oldSelf.spec.resource.rules : !has(oldSelf.spec.resource.rules)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.rules' in d.paths)"
+              message: rules is immutable
+              fieldPath: .spec.resource.rules
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -7074,6 +7835,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -7090,9 +7860,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: imageRef is immutable
                     bootVolume:
                       description: The volume to boot from, in place of an image.
                       type: object
@@ -7108,17 +7875,11 @@ spec:
                           maxLength: 255
                       required:
                         - volumeRef
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: bootVolume is immutable
                     flavorRef:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      description: Its size.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: flavorRef is immutable
+                      description: Its size. A change resizes the server, if `managedOptions.allowDisruption` lists `Resize`.
                     ports:
                       maxItems: 64
                       type: array
@@ -7175,9 +7936,6 @@ spec:
                         x-kubernetes-validations:
                           - rule: has(self.volumeRef) != has(self.localSizeGiB)
                             message: exactly one of volumeRef and localSizeGiB must be specified
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: blockDevices is immutable
                     schedulerHints:
                       description: Where to place it.
                       type: object
@@ -7239,17 +7997,16 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 1024
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: schedulerHints is immutable
+                    serverGroupRef:
+                      description: ORC 2.6's spelling of `schedulerHints.serverGroupRef`.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
                     keypairRef:
                       description: An SSH key to give to the guest.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: keypairRef is immutable
                     userData:
                       description: What cloud-init or Ignition reads at the first boot.
                       type: object
@@ -7261,22 +8018,13 @@ spec:
                           maxLength: 253
                       minProperties: 1
                       maxProperties: 1
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: userData is immutable
                     availabilityZone:
                       description: The zone to place it in.
                       type: string
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZone is immutable
                     configDrive:
                       description: Whether metadata is also given on a disk.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: configDrive is immutable
                     metadata:
                       description: Keys and values that the guest can read.
                       maxItems: 128
@@ -7313,6 +8061,8 @@ spec:
                       message: either imageRef or bootVolume must be specified
                     - rule: "!(has(self.imageRef) && has(self.bootVolume))"
                       message: imageRef and bootVolume are mutually exclusive
+                    - rule: "!has(self.serverGroupRef) || !has(self.schedulerHints) || !has(self.schedulerHints.serverGroupRef) || self.serverGroupRef == self.schedulerHints.serverGroupRef"
+                      message: serverGroupRef and schedulerHints.serverGroupRef must not differ
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -7481,6 +8231,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -7488,6 +8239,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -7521,6 +8279,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -7533,6 +8294,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7602,6 +8399,28 @@ spec:
                     imageID:
                       description: The image that it booted from.
                       type: string
+                    flavor:
+                      description: Its size. Nova gives either the ID, or since API version 2.47 the rest.
+                      type: object
+                      properties:
+                        id:
+                          description: The flavor's ID.
+                          type: string
+                        name:
+                          description: The name that the flavor had.
+                          type: string
+                        vcpus:
+                          description: The number of virtual CPUs.
+                          type: integer
+                          format: int64
+                        ram:
+                          description: Memory, in MiB.
+                          type: integer
+                          format: int64
+                        disk:
+                          description: The root disk, in GiB.
+                          type: integer
+                          format: int64
                     availabilityZone:
                       description: Its zone.
                       type: string
@@ -7670,6 +8489,37 @@ spec:
                                   description: Its subnet.
                                   type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths)"
+              message: imageRef is immutable
+              fieldPath: .spec.resource.imageRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.bootVolume) ? has(oldSelf.spec.resource.bootVolume) && self.spec.resource.bootVolume == oldSelf.spec.resource.bootVolume : !has(oldSelf.spec.resource.bootVolume)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.bootVolume' in d.paths)"
+              message: bootVolume is immutable
+              fieldPath: .spec.resource.bootVolume
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.flavorRef) ? has(oldSelf.spec.resource.flavorRef) && self.spec.resource.flavorRef == oldSelf.spec.resource.flavorRef : !has(oldSelf.spec.resource.flavorRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.flavorRef' in d.paths) || has(self.spec.managedOptions) && has(self.spec.managedOptions.allowDisruption) && 'Resize' in self.spec.managedOptions.allowDisruption"
+              message: flavorRef is immutable, unless spec.managedOptions.allowDisruption lists Resize
+              fieldPath: .spec.resource.flavorRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.blockDevices) ? has(oldSelf.spec.resource.blockDevices) && self.spec.resource.blockDevices == oldSelf.spec.resource.blockDevices : !has(oldSelf.spec.resource.blockDevices)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.blockDevices' in d.paths)"
+              message: blockDevices is immutable
+              fieldPath: .spec.resource.blockDevices
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.schedulerHints) ? has(oldSelf.spec.resource.schedulerHints) && self.spec.resource.schedulerHints == oldSelf.spec.resource.schedulerHints : !has(oldSelf.spec.resource.schedulerHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.schedulerHints' in d.paths)"
+              message: schedulerHints is immutable
+              fieldPath: .spec.resource.schedulerHints
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.serverGroupRef) ? has(oldSelf.spec.resource.serverGroupRef) && self.spec.resource.serverGroupRef == oldSelf.spec.resource.serverGroupRef : !has(oldSelf.spec.resource.serverGroupRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.serverGroupRef' in d.paths)"
+              message: serverGroupRef is immutable
+              fieldPath: .spec.resource.serverGroupRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.keypairRef) ? has(oldSelf.spec.resource.keypairRef) && self.spec.resource.keypairRef == oldSelf.spec.resource.keypairRef : !has(oldSelf.spec.resource.keypairRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.keypairRef' in d.paths)"
+              message: keypairRef is immutable
+              fieldPath: .spec.resource.keypairRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.userData) ? has(oldSelf.spec.resource.userData) && self.spec.resource.userData == oldSelf.spec.resource.userData : !has(oldSelf.spec.resource.userData)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.userData' in d.paths)"
+              message: userData is immutable
+              fieldPath: .spec.resource.userData
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
+              message: availabilityZone is immutable
+              fieldPath: .spec.resource.availabilityZone
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.configDrive) ? has(oldSelf.spec.resource.configDrive) && self.spec.resource.configDrive == oldSelf.spec.resource.configDrive : !has(oldSelf.spec.resource.configDrive)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.configDrive' in d.paths)"
+              message: configDrive is immutable
+              fieldPath: .spec.resource.configDrive
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -7793,6 +8643,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -7992,9 +8851,6 @@ spec:
                               description: The distribution's version.
                               type: string
                               maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: properties is immutable
                     content:
                       description: The data. A managed image must have it.
                       type: object
@@ -8063,9 +8919,6 @@ spec:
                               required:
                                 - algorithm
                                 - value
-                              x-kubernetes-validations:
-                                - rule: self == oldSelf
-                                  message: hash is immutable
                             maxSizeMB:
                               description: The most data to accept, in MiB and after unpacking. The default is 1 TiB.
                               type: integer
@@ -8078,9 +8931,6 @@ spec:
                       required:
                         - diskFormat
                         - download
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: content is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -8228,6 +9078,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -8235,6 +9086,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -8268,6 +9126,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -8280,6 +9141,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -8377,6 +9274,13 @@ spec:
                   type: integer
                   format: int32
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.properties) ? has(oldSelf.spec.resource.properties) && self.spec.resource.properties == oldSelf.spec.resource.properties : !has(oldSelf.spec.resource.properties)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.properties' in d.paths)"
+              message: properties is immutable
+              fieldPath: .spec.resource.properties
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.content) ? has(oldSelf.spec.resource.content) && self.spec.resource.content == oldSelf.spec.resource.content : !has(oldSelf.spec.resource.content)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.content' in d.paths)"
+              message: content is immutable
+              fieldPath: .spec.resource.content
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -8500,6 +9404,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -8673,6 +9586,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -8680,6 +9594,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -8713,6 +9634,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -8725,6 +9649,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -8935,6 +9895,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -8956,32 +9925,20 @@ spec:
                       minimum: 1
                       format: int32
                       description: The size in GiB.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: size is immutable
                     volumeTypeRef:
                       description: Its type. It defaults to the cloud's.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: volumeTypeRef is immutable
                     imageRef:
                       description: An image to fill it with.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: imageRef is immutable
                     availabilityZone:
                       description: The zone, by Cinder's name for it.
                       type: string
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZone is immutable
                     metadata:
                       description: Keys and values to keep with the volume.
                       maxItems: 64
@@ -9000,9 +9957,6 @@ spec:
                         required:
                           - name
                           - value
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: metadata is immutable
                   required:
                     - size
                 import:
@@ -9147,6 +10101,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -9154,6 +10109,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -9187,6 +10149,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -9199,6 +10164,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9351,6 +10352,22 @@ spec:
                       type: string
                       format: date-time
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.size) ? has(oldSelf.spec.resource.size) && self.spec.resource.size == oldSelf.spec.resource.size : !has(oldSelf.spec.resource.size)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.size' in d.paths)"
+              message: size is immutable
+              fieldPath: .spec.resource.size
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.volumeTypeRef) ? has(oldSelf.spec.resource.volumeTypeRef) && self.spec.resource.volumeTypeRef == oldSelf.spec.resource.volumeTypeRef : !has(oldSelf.spec.resource.volumeTypeRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.volumeTypeRef' in d.paths)"
+              message: volumeTypeRef is immutable
+              fieldPath: .spec.resource.volumeTypeRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths)"
+              message: imageRef is immutable
+              fieldPath: .spec.resource.imageRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
+              message: availabilityZone is immutable
+              fieldPath: .spec.resource.availabilityZone
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.metadata) ? has(oldSelf.spec.resource.metadata) && self.spec.resource.metadata == oldSelf.spec.resource.metadata : !has(oldSelf.spec.resource.metadata)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.metadata' in d.paths)"
+              message: metadata is immutable
+              fieldPath: .spec.resource.metadata
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -9474,6 +10491,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -9624,6 +10650,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -9631,6 +10658,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -9664,6 +10698,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -9676,6 +10713,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9866,6 +10939,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -9886,9 +10968,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: domainRef is immutable
                     enabled:
                       description: Whether it can be used. It can by default.
                       type: boolean
@@ -10071,6 +11150,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -10078,6 +11158,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -10111,6 +11198,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -10123,6 +11213,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10198,6 +11324,10 @@ spec:
                       items:
                         type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -10321,6 +11451,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -10342,17 +11481,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: domainRef is immutable
                     defaultProjectRef:
                       description: The project that the user signs in to when none is named. This grants no role.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: defaultProjectRef is immutable
                     enabled:
                       description: Whether it can be used. It can by default.
                       type: boolean
@@ -10361,9 +11494,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
-                  x-kubernetes-validations:
-                    - rule: "!has(oldSelf.passwordRef) || has(self.passwordRef)"
-                      message: passwordRef may not be removed once set
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -10499,6 +11629,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -10506,6 +11637,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -10539,6 +11677,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -10551,6 +11692,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10630,6 +11807,16 @@ spec:
                       description: The Secret from which the password was last set.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.defaultProjectRef) ? has(oldSelf.spec.resource.defaultProjectRef) && self.spec.resource.defaultProjectRef == oldSelf.spec.resource.defaultProjectRef : !has(oldSelf.spec.resource.defaultProjectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.defaultProjectRef' in d.paths)"
+              message: defaultProjectRef is immutable
+              fieldPath: .spec.resource.defaultProjectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(self.spec.resource) || !has(oldSelf.spec.resource) || (!has(oldSelf.spec.resource.passwordRef) || has(self.spec.resource.passwordRef))"
+              message: passwordRef may not be removed once set
+              fieldPath: .spec.resource
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -10753,6 +11940,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -10773,9 +11969,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: domainRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -10910,6 +12103,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -10917,6 +12111,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -10950,6 +12151,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -10962,6 +12166,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11029,6 +12269,10 @@ spec:
                       description: The domain that it is in.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -11152,6 +12396,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -11172,9 +12425,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: domainRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -11309,6 +12559,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -11316,6 +12567,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -11349,6 +12607,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -11361,6 +12622,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11428,6 +12725,10 @@ spec:
                       description: Its domain. Empty for a global role.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -11551,6 +12852,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -11588,8 +12898,6 @@ spec:
                       message: exactly one of userRef or groupRef is required
                     - rule: (has(self.projectRef) && !has(self.domainRef)) || (!has(self.projectRef) && has(self.domainRef))
                       message: exactly one of projectRef or domainRef is required
-                    - rule: self == oldSelf
-                      message: resource is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -11731,6 +13039,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -11738,6 +13047,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -11771,6 +13087,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -11783,6 +13102,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11856,6 +13211,22 @@ spec:
                       description: The domain in which the role holds.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.roleRef) ? has(oldSelf.spec.resource.roleRef) && self.spec.resource.roleRef == oldSelf.spec.resource.roleRef : !has(oldSelf.spec.resource.roleRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.roleRef' in d.paths)"
+              message: roleRef is immutable
+              fieldPath: .spec.resource.roleRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.userRef) ? has(oldSelf.spec.resource.userRef) && self.spec.resource.userRef == oldSelf.spec.resource.userRef : !has(oldSelf.spec.resource.userRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.userRef' in d.paths)"
+              message: userRef is immutable
+              fieldPath: .spec.resource.userRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.groupRef) ? has(oldSelf.spec.resource.groupRef) && self.spec.resource.groupRef == oldSelf.spec.resource.groupRef : !has(oldSelf.spec.resource.groupRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.groupRef' in d.paths)"
+              message: groupRef is immutable
+              fieldPath: .spec.resource.groupRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -11979,6 +13350,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -12053,9 +13433,6 @@ spec:
                   required:
                     - userRef
                     - secretRef
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: resource is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -12197,6 +13574,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -12204,6 +13582,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -12237,6 +13622,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -12249,6 +13637,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12312,6 +13736,9 @@ spec:
                     description:
                       description: The description.
                       type: string
+                    userID:
+                      description: Its user.
+                      type: string
                     projectID:
                       description: The project in which it acts.
                       type: string
@@ -12356,6 +13783,31 @@ spec:
                             description: The path.
                             type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.description) ? has(oldSelf.spec.resource.description) && self.spec.resource.description == oldSelf.spec.resource.description : !has(oldSelf.spec.resource.description)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.description' in d.paths) || has(self.spec.resource.description) && has(oldSelf.status.resource) && has(oldSelf.status.resource.description) && self.spec.resource.description == oldSelf.status.resource.description"
+              message: description is immutable
+              fieldPath: .spec.resource.description
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.userRef) ? has(oldSelf.spec.resource.userRef) && self.spec.resource.userRef == oldSelf.spec.resource.userRef : !has(oldSelf.spec.resource.userRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.userRef' in d.paths)"
+              message: userRef is immutable
+              fieldPath: .spec.resource.userRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.roleRefs) ? has(oldSelf.spec.resource.roleRefs) && self.spec.resource.roleRefs == oldSelf.spec.resource.roleRefs : !has(oldSelf.spec.resource.roleRefs)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.roleRefs' in d.paths)"
+              message: roleRefs is immutable
+              fieldPath: .spec.resource.roleRefs
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.accessRules) ? has(oldSelf.spec.resource.accessRules) && self.spec.resource.accessRules == oldSelf.spec.resource.accessRules : !has(oldSelf.spec.resource.accessRules)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.accessRules' in d.paths)"
+              message: accessRules is immutable
+              fieldPath: .spec.resource.accessRules
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.secretRef) ? has(oldSelf.spec.resource.secretRef) && self.spec.resource.secretRef == oldSelf.spec.resource.secretRef : !has(oldSelf.spec.resource.secretRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.secretRef' in d.paths)"
+              message: secretRef is immutable
+              fieldPath: .spec.resource.secretRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.unrestricted) ? has(oldSelf.spec.resource.unrestricted) && self.spec.resource.unrestricted == oldSelf.spec.resource.unrestricted : !has(oldSelf.spec.resource.unrestricted)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.unrestricted' in d.paths)"
+              message: unrestricted is immutable
+              fieldPath: .spec.resource.unrestricted
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.expiresAt) ? has(oldSelf.spec.resource.expiresAt) && self.spec.resource.expiresAt == oldSelf.spec.resource.expiresAt : !has(oldSelf.spec.resource.expiresAt)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.expiresAt' in d.paths) || has(self.spec.resource.expiresAt) && has(oldSelf.status.resource) && has(oldSelf.status.resource.expiresAt) && self.spec.resource.expiresAt == oldSelf.status.resource.expiresAt"
+              message: expiresAt is immutable
+              fieldPath: .spec.resource.expiresAt
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -12483,6 +13935,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -12645,6 +14106,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -12652,6 +14114,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -12685,6 +14154,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -12697,6 +14169,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12894,6 +14402,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -12904,9 +14421,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The service that it leads to.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: serviceRef is immutable
                     interface:
                       type: string
                       enum:
@@ -12923,9 +14437,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: description is immutable
                     enabled:
                       description: Whether the catalog lists it. A new endpoint is listed by default.
                       type: boolean
@@ -13073,6 +14584,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -13080,6 +14592,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -13113,6 +14632,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -13125,6 +14647,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13198,6 +14756,10 @@ spec:
                       description: Whether the catalog lists it.
                       type: boolean
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.serviceRef) ? has(oldSelf.spec.resource.serviceRef) && self.spec.resource.serviceRef == oldSelf.spec.resource.serviceRef : !has(oldSelf.spec.resource.serviceRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.serviceRef' in d.paths)"
+              message: serviceRef is immutable
+              fieldPath: .spec.resource.serviceRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -13329,6 +14891,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -13362,33 +14933,21 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vipNetworkRef is immutable
                     vipSubnetRef:
                       description: The subnet of the VIP.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vipSubnetRef is immutable
                     vipPortRef:
                       description: An existing port to use for the VIP.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vipPortRef is immutable
                     vipAddress:
                       description: The VIP. By default Neutron chooses.
                       type: string
                       minLength: 1
                       maxLength: 45
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vipAddress is immutable
                     additionalVIPs:
                       description: More addresses, such as one of the other IP version.
                       maxItems: 16
@@ -13408,43 +14967,28 @@ spec:
                             maxLength: 45
                         required:
                           - subnetRef
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: additionalVIPs is immutable
                     provider:
                       description: Such as amphora or ovn. By default the cloud chooses.
                       type: string
                       minLength: 1
                       maxLength: 64
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: provider is immutable
                     flavor:
                       description: The name or ID of an Octavia flavor.
                       type: string
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: flavor is immutable
                     availabilityZone:
                       description: An Octavia availability zone.
                       type: string
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZone is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                     cascade:
-                      description: Whether deleting it takes along all its listeners and pools, others' too. By default it waits.
+                      description: Whether deleting it takes along the listeners and pools that no object manages. By default it waits for them.
                       type: boolean
                   x-kubernetes-validations:
                     - rule: has(self.vipNetworkRef) || has(self.vipSubnetRef) || has(self.vipPortRef)
@@ -13628,6 +15172,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -13635,6 +15180,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -13668,6 +15220,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -13680,6 +15235,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13802,6 +15393,34 @@ spec:
                       description: Its Octavia availability zone.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vipNetworkRef) ? has(oldSelf.spec.resource.vipNetworkRef) && self.spec.resource.vipNetworkRef == oldSelf.spec.resource.vipNetworkRef : !has(oldSelf.spec.resource.vipNetworkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vipNetworkRef' in d.paths)"
+              message: vipNetworkRef is immutable
+              fieldPath: .spec.resource.vipNetworkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vipSubnetRef) ? has(oldSelf.spec.resource.vipSubnetRef) && self.spec.resource.vipSubnetRef == oldSelf.spec.resource.vipSubnetRef : !has(oldSelf.spec.resource.vipSubnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vipSubnetRef' in d.paths)"
+              message: vipSubnetRef is immutable
+              fieldPath: .spec.resource.vipSubnetRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vipPortRef) ? has(oldSelf.spec.resource.vipPortRef) && self.spec.resource.vipPortRef == oldSelf.spec.resource.vipPortRef : !has(oldSelf.spec.resource.vipPortRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vipPortRef' in d.paths)"
+              message: vipPortRef is immutable
+              fieldPath: .spec.resource.vipPortRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vipAddress) ? has(oldSelf.spec.resource.vipAddress) && self.spec.resource.vipAddress == oldSelf.spec.resource.vipAddress : !has(oldSelf.spec.resource.vipAddress)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vipAddress' in d.paths) || has(self.spec.resource.vipAddress) && has(oldSelf.status.resource) && has(oldSelf.status.resource.vipAddress) && self.spec.resource.vipAddress == oldSelf.status.resource.vipAddress"
+              message: vipAddress is immutable
+              fieldPath: .spec.resource.vipAddress
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.additionalVIPs) ? has(oldSelf.spec.resource.additionalVIPs) && self.spec.resource.additionalVIPs == oldSelf.spec.resource.additionalVIPs : !has(oldSelf.spec.resource.additionalVIPs)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.additionalVIPs' in d.paths)"
+              message: additionalVIPs is immutable
+              fieldPath: .spec.resource.additionalVIPs
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.provider) ? has(oldSelf.spec.resource.provider) && self.spec.resource.provider == oldSelf.spec.resource.provider : !has(oldSelf.spec.resource.provider)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.provider' in d.paths) || has(self.spec.resource.provider) && has(oldSelf.status.resource) && has(oldSelf.status.resource.provider) && self.spec.resource.provider == oldSelf.status.resource.provider"
+              message: provider is immutable
+              fieldPath: .spec.resource.provider
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.flavor) ? has(oldSelf.spec.resource.flavor) && self.spec.resource.flavor == oldSelf.spec.resource.flavor : !has(oldSelf.spec.resource.flavor)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.flavor' in d.paths)"
+              message: flavor is immutable
+              fieldPath: .spec.resource.flavor
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
+              message: availabilityZone is immutable
+              fieldPath: .spec.resource.availabilityZone
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -13933,6 +15552,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -13966,9 +15594,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The load balancer.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: loadBalancerRef is immutable
                     protocol:
                       type: string
                       enum:
@@ -13979,18 +15604,12 @@ spec:
                         - HTTPS
                         - PROMETHEUS
                       description: What clients speak. HTTPS is passed through.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: protocol is immutable
                     port:
                       type: integer
                       minimum: 1
                       maximum: 65535
                       format: int32
                       description: The port to listen on.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: port is immutable
                     allowedCIDRs:
                       description: The networks that may connect. By default all may. The OVN provider cannot limit them.
                       maxItems: 256
@@ -14205,6 +15824,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -14212,6 +15832,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -14245,6 +15872,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -14257,6 +15887,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -14381,6 +16047,16 @@ spec:
                       type: integer
                       format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.loadBalancerRef) ? has(oldSelf.spec.resource.loadBalancerRef) && self.spec.resource.loadBalancerRef == oldSelf.spec.resource.loadBalancerRef : !has(oldSelf.spec.resource.loadBalancerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.loadBalancerRef' in d.paths)"
+              message: loadBalancerRef is immutable
+              fieldPath: .spec.resource.loadBalancerRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.protocol) ? has(oldSelf.spec.resource.protocol) && self.spec.resource.protocol == oldSelf.spec.resource.protocol : !has(oldSelf.spec.resource.protocol)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.protocol' in d.paths) || has(self.spec.resource.protocol) && has(oldSelf.status.resource) && has(oldSelf.status.resource.protocol) && self.spec.resource.protocol == oldSelf.status.resource.protocol"
+              message: protocol is immutable
+              fieldPath: .spec.resource.protocol
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.port) ? has(oldSelf.spec.resource.port) && self.spec.resource.port == oldSelf.spec.resource.port : !has(oldSelf.spec.resource.port)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.port' in d.paths)"
+              message: port is immutable
+              fieldPath: .spec.resource.port
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -14508,6 +16184,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -14541,17 +16226,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: listenerRef is immutable
                     loadBalancerRef:
                       description: The load balancer, for a pool with no listener.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: loadBalancerRef is immutable
                     protocol:
                       type: string
                       enum:
@@ -14563,9 +16242,6 @@ spec:
                         - PROXY
                         - PROXYV2
                       description: What is spoken to the members.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: protocol is immutable
                     algorithm:
                       type: string
                       enum:
@@ -14825,6 +16501,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -14832,6 +16509,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -14865,6 +16549,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -14877,6 +16564,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15024,6 +16747,16 @@ spec:
                           description: How it fares with traffic, such as ONLINE, DEGRADED, OFFLINE or NO_MONITOR.
                           type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.listenerRef) ? has(oldSelf.spec.resource.listenerRef) && self.spec.resource.listenerRef == oldSelf.spec.resource.listenerRef : !has(oldSelf.spec.resource.listenerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.listenerRef' in d.paths)"
+              message: listenerRef is immutable
+              fieldPath: .spec.resource.listenerRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.loadBalancerRef) ? has(oldSelf.spec.resource.loadBalancerRef) && self.spec.resource.loadBalancerRef == oldSelf.spec.resource.loadBalancerRef : !has(oldSelf.spec.resource.loadBalancerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.loadBalancerRef' in d.paths)"
+              message: loadBalancerRef is immutable
+              fieldPath: .spec.resource.loadBalancerRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.protocol) ? has(oldSelf.spec.resource.protocol) && self.spec.resource.protocol == oldSelf.spec.resource.protocol : !has(oldSelf.spec.resource.protocol)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.protocol' in d.paths) || has(self.spec.resource.protocol) && has(oldSelf.status.resource) && has(oldSelf.status.resource.protocol) && self.spec.resource.protocol == oldSelf.status.resource.protocol"
+              message: protocol is immutable
+              fieldPath: .spec.resource.protocol
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -15155,6 +16888,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -15183,34 +16925,22 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The pool.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: poolRef is immutable
                     address:
                       type: string
                       minLength: 1
                       maxLength: 45
                       description: The address that traffic goes to.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: address is immutable
                     port:
                       type: integer
                       minimum: 1
                       maximum: 65535
                       format: int32
                       description: The port that traffic goes to.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: port is immutable
                     subnetRef:
                       description: The subnet from which the address is reached. The default is the VIP's.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: subnetRef is immutable
                     weight:
                       description: Its share of new connections. The default is 1, and 0 drains it.
                       type: integer
@@ -15415,6 +17145,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -15422,6 +17153,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -15455,6 +17193,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -15467,6 +17208,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15580,6 +17357,19 @@ spec:
                       type: integer
                       format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.poolRef) ? has(oldSelf.spec.resource.poolRef) && self.spec.resource.poolRef == oldSelf.spec.resource.poolRef : !has(oldSelf.spec.resource.poolRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.poolRef' in d.paths)"
+              message: poolRef is immutable
+              fieldPath: .spec.resource.poolRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.address) ? has(oldSelf.spec.resource.address) && self.spec.resource.address == oldSelf.spec.resource.address : !has(oldSelf.spec.resource.address)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.address' in d.paths) || has(self.spec.resource.address) && has(oldSelf.status.resource) && has(oldSelf.status.resource.address) && self.spec.resource.address == oldSelf.status.resource.address"
+              message: address is immutable
+              fieldPath: .spec.resource.address
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.port) ? has(oldSelf.spec.resource.port) && self.spec.resource.port == oldSelf.spec.resource.port : !has(oldSelf.spec.resource.port)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.port' in d.paths)"
+              message: port is immutable
+              fieldPath: .spec.resource.port
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.subnetRef) ? has(oldSelf.spec.resource.subnetRef) && self.spec.resource.subnetRef == oldSelf.spec.resource.subnetRef : !has(oldSelf.spec.resource.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.subnetRef' in d.paths)"
+              message: subnetRef is immutable
+              fieldPath: .spec.resource.subnetRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -15703,6 +17493,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -15724,17 +17523,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: networkRef is immutable
                     subnetRef:
                       description: The subnet that gives them addresses.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: subnetRef is immutable
                   x-kubernetes-validations:
                     - rule: has(self.networkRef) == has(self.subnetRef)
                       message: networkRef and subnetRef must be specified together
@@ -15871,6 +17664,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -15878,6 +17672,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -15911,6 +17712,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -15923,6 +17727,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16018,6 +17858,13 @@ spec:
                       type: string
                       format: date-time
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.networkRef) ? has(oldSelf.spec.resource.networkRef) && self.spec.resource.networkRef == oldSelf.spec.resource.networkRef : !has(oldSelf.spec.resource.networkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.networkRef' in d.paths)"
+              message: networkRef is immutable
+              fieldPath: .spec.resource.networkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.subnetRef) ? has(oldSelf.spec.resource.subnetRef) && self.spec.resource.subnetRef == oldSelf.spec.resource.subnetRef : !has(oldSelf.spec.resource.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.subnetRef' in d.paths)"
+              message: subnetRef is immutable
+              fieldPath: .spec.resource.subnetRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -28504,6 +30351,76 @@ webhooks:
           oldObject == null || object.spec != oldObject.spec || object.?status != oldObject.?status ||
           [object, oldObject].exists(o, o.metadata.?annotations.orValue({}).exists(key,
             key.startsWith('moorage.dev/') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]))
+  - name: frozen.admission.moorage.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: moorage-system
+        name: moorage-webhook
+        path: /admit/frozen
+        port: 443
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - openstack.k-orc.cloud
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - ports
+          - networks
+          - subnets
+          - routers
+          - routerinterfaces
+          - securitygroups
+          - floatingips
+          - trunks
+          - addressscopes
+          - flavors
+          - keypairs
+          - servergroups
+          - servers
+          - images
+          - volumetypes
+          - volumes
+          - domains
+          - projects
+          - users
+          - groups
+          - roles
+          - roleassignments
+          - applicationcredentials
+          - services
+          - endpoints
+          - sharenetworks
+        scope: Namespaced
+      - apiGroups:
+          - openstack.moorage.dev
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - floatingipassociations
+          - loadbalancers
+          - listeners
+          - pools
+          - members
+        scope: Namespaced
+    matchConditions:
+      - name: changes-spec
+        expression: oldObject != null && object.spec != oldObject.spec
+      - name: status-lags-record
+        expression: |-
+          oldObject != null && !oldObject.?status.?id.hasValue() && !oldObject.?status.?resource.hasValue() &&
+          oldObject.metadata.?annotations[?'moorage.dev/ownership'].orValue('').matches('"(id|attempt)":')
 ---
 apiVersion: v1
 kind: ServiceAccount

@@ -139,6 +139,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -169,9 +178,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The network.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: networkRef is immutable
                     addresses:
                       description: Its addresses. By default it has none.
                       maxItems: 128
@@ -192,15 +198,9 @@ spec:
                         x-kubernetes-validations:
                           - rule: has(self.subnetRef) || has(self.ip)
                             message: subnetRef or ip must be specified
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: addresses is immutable
                     defaultAddresses:
                       description: Lets Neutron choose addresses where none are given.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: defaultAddresses is immutable
                     securityGroupRefs:
                       description: Its groups. By default it has none.
                       maxItems: 64
@@ -221,9 +221,6 @@ spec:
                         - Enabled
                         - Disabled
                         - Inherit
-                      x-kubernetes-validations:
-                        - rule: "!(oldSelf != 'Inherit' && self == 'Inherit')"
-                          message: portSecurity cannot be changed to Inherit
                     allowedAddressPairs:
                       description: Other addresses that the port may send from.
                       maxItems: 128
@@ -273,8 +270,6 @@ spec:
                       x-kubernetes-validations:
                         - rule: (has(self.id) && size(self.id) > 0) != (has(self.serverRef) && size(self.serverRef) > 0)
                           message: exactly one of id or serverRef must be set
-                        - rule: self == oldSelf
-                          message: hostID is immutable
                     bindingProfile:
                       description: What to tell the host that binds it. For admins.
                       type: object
@@ -290,18 +285,12 @@ spec:
                         trusted:
                           description: Whether the virtual function is trusted, on a cloud without `trustedVIF`.
                           type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: bindingProfile is immutable
                     trustedVIF:
                       description: Whether an SR-IOV virtual function is trusted. For admins.
                       type: boolean
                     propagateUplinkStatus:
                       description: Whether a virtual function follows its uplink's state.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: propagateUplinkStatus is immutable
                     valueSpecs:
                       description: More attributes for the create request, for a vendor's extensions.
                       maxItems: 128
@@ -324,9 +313,6 @@ spec:
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
                         - key
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: valueSpecs is immutable
                     deleteForeignTrunk:
                       description: Whether deleting the port also deletes a trunk that somebody else made on it, with its subports.
                       type: boolean
@@ -335,9 +321,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   required:
                     - networkRef
                   x-kubernetes-validations:
@@ -531,6 +514,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -538,6 +522,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -571,6 +562,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -583,6 +577,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -729,6 +759,37 @@ spec:
                       description: Whether a virtual function follows its uplink's state.
                       type: boolean
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.networkRef) ? has(oldSelf.spec.resource.networkRef) && self.spec.resource.networkRef == oldSelf.spec.resource.networkRef : !has(oldSelf.spec.resource.networkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.networkRef' in d.paths)"
+              message: networkRef is immutable
+              fieldPath: .spec.resource.networkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.addresses) ? has(oldSelf.spec.resource.addresses) && self.spec.resource.addresses == oldSelf.spec.resource.addresses : !has(oldSelf.spec.resource.addresses)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.addresses' in d.paths)"
+              message: addresses is immutable
+              fieldPath: .spec.resource.addresses
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.defaultAddresses) ? has(oldSelf.spec.resource.defaultAddresses) && self.spec.resource.defaultAddresses == oldSelf.spec.resource.defaultAddresses : !has(oldSelf.spec.resource.defaultAddresses)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.defaultAddresses' in d.paths)"
+              message: defaultAddresses is immutable
+              fieldPath: .spec.resource.defaultAddresses
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.macAddress) ? has(oldSelf.spec.resource.macAddress) && self.spec.resource.macAddress == oldSelf.spec.resource.macAddress : !has(oldSelf.spec.resource.macAddress)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.macAddress' in d.paths) || has(self.spec.resource.macAddress) && has(oldSelf.status.resource) && has(oldSelf.status.resource.macAddress) && self.spec.resource.macAddress == oldSelf.status.resource.macAddress"
+              message: macAddress is immutable
+              fieldPath: .spec.resource.macAddress
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.hostID) ? has(oldSelf.spec.resource.hostID) && self.spec.resource.hostID == oldSelf.spec.resource.hostID : !has(oldSelf.spec.resource.hostID)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.hostID' in d.paths)"
+              message: hostID is immutable
+              fieldPath: .spec.resource.hostID
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.bindingProfile) ? has(oldSelf.spec.resource.bindingProfile) && self.spec.resource.bindingProfile == oldSelf.spec.resource.bindingProfile : !has(oldSelf.spec.resource.bindingProfile)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.bindingProfile' in d.paths)"
+              message: bindingProfile is immutable
+              fieldPath: .spec.resource.bindingProfile
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.propagateUplinkStatus) ? has(oldSelf.spec.resource.propagateUplinkStatus) && self.spec.resource.propagateUplinkStatus == oldSelf.spec.resource.propagateUplinkStatus : !has(oldSelf.spec.resource.propagateUplinkStatus)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.propagateUplinkStatus' in d.paths)"
+              message: propagateUplinkStatus is immutable
+              fieldPath: .spec.resource.propagateUplinkStatus
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.valueSpecs) ? has(oldSelf.spec.resource.valueSpecs) && self.spec.resource.valueSpecs == oldSelf.spec.resource.valueSpecs : !has(oldSelf.spec.resource.valueSpecs)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.valueSpecs' in d.paths)"
+              message: valueSpecs is immutable
+              fieldPath: .spec.resource.valueSpecs
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(self.spec.resource.portSecurity) || !has(oldSelf.spec.resource.portSecurity) || (!(oldSelf.spec.resource.portSecurity != 'Inherit' && self.spec.resource.portSecurity == 'Inherit'))"
+              message: portSecurity cannot be changed to Inherit
+              fieldPath: .spec.resource.portSecurity
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -853,6 +914,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -887,9 +957,6 @@ spec:
                       pattern: ^[A-Za-z0-9]{1,63}(.[A-Za-z0-9-]{1,63})*(.[A-Za-z]{2,63})*.?$
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: dnsDomain is immutable
                     mtu:
                       description: The largest packet, in bytes. By default the cloud chooses.
                       type: integer
@@ -914,17 +981,11 @@ spec:
                         minLength: 1
                         maxLength: 255
                       x-kubernetes-list-type: set
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZoneHints is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -1102,6 +1163,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -1109,6 +1171,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -1142,6 +1211,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -1154,6 +1226,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -1284,6 +1392,16 @@ spec:
                           type: integer
                           format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.dnsDomain) ? has(oldSelf.spec.resource.dnsDomain) && self.spec.resource.dnsDomain == oldSelf.spec.resource.dnsDomain : !has(oldSelf.spec.resource.dnsDomain)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.dnsDomain' in d.paths) || has(self.spec.resource.dnsDomain) && has(oldSelf.status.resource) && has(oldSelf.status.resource.dnsDomain) && self.spec.resource.dnsDomain == oldSelf.status.resource.dnsDomain"
+              message: dnsDomain is immutable
+              fieldPath: .spec.resource.dnsDomain
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZoneHints) ? has(oldSelf.spec.resource.availabilityZoneHints) && self.spec.resource.availabilityZoneHints == oldSelf.spec.resource.availabilityZoneHints : !has(oldSelf.spec.resource.availabilityZoneHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZoneHints' in d.paths)"
+              message: availabilityZoneHints is immutable
+              fieldPath: .spec.resource.availabilityZoneHints
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1412,6 +1530,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -1442,9 +1569,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The network that it is on.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: networkRef is immutable
                     ipVersion:
                       type: integer
                       enum:
@@ -1452,18 +1576,12 @@ spec:
                         - 6
                       format: int32
                       description: The IP version, which must suit `cidr`.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ipVersion is immutable
                     cidr:
                       type: string
                       minLength: 1
                       maxLength: 49
                       format: cidr
                       description: The range of addresses.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: cidr is immutable
                     allocationPools:
                       description: The parts of the range from which Neutron picks addresses. By default all but the gateway.
                       maxItems: 32
@@ -1520,9 +1638,6 @@ spec:
                     dnsPublishFixedIP:
                       description: Whether its ports' addresses are published to the DNS service.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: dnsPublishFixedIP is immutable
                     hostRoutes:
                       description: Further routes for DHCP to hand out.
                       maxItems: 256
@@ -1563,25 +1678,16 @@ spec:
                             - dhcpv6-stateful
                             - dhcpv6-stateless
                       minProperties: 1
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ipv6 is immutable
                     routerRef:
                       description: A router to join it to, through a RouterInterface named `<this object>-subnet`.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: routerRef is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   required:
                     - networkRef
                     - ipVersion
@@ -1802,6 +1908,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -1809,6 +1916,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -1842,6 +1956,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -1854,6 +1971,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -1995,6 +2148,28 @@ spec:
                       description: The pool that its range came from.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.networkRef) ? has(oldSelf.spec.resource.networkRef) && self.spec.resource.networkRef == oldSelf.spec.resource.networkRef : !has(oldSelf.spec.resource.networkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.networkRef' in d.paths)"
+              message: networkRef is immutable
+              fieldPath: .spec.resource.networkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ipVersion) ? has(oldSelf.spec.resource.ipVersion) && self.spec.resource.ipVersion == oldSelf.spec.resource.ipVersion : !has(oldSelf.spec.resource.ipVersion)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ipVersion' in d.paths)"
+              message: ipVersion is immutable
+              fieldPath: .spec.resource.ipVersion
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.cidr) ? has(oldSelf.spec.resource.cidr) && self.spec.resource.cidr == oldSelf.spec.resource.cidr : !has(oldSelf.spec.resource.cidr)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.cidr' in d.paths) || has(self.spec.resource.cidr) && has(oldSelf.status.resource) && has(oldSelf.status.resource.cidr) && self.spec.resource.cidr == oldSelf.status.resource.cidr"
+              message: cidr is immutable
+              fieldPath: .spec.resource.cidr
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.dnsPublishFixedIP) ? has(oldSelf.spec.resource.dnsPublishFixedIP) && self.spec.resource.dnsPublishFixedIP == oldSelf.spec.resource.dnsPublishFixedIP : !has(oldSelf.spec.resource.dnsPublishFixedIP)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.dnsPublishFixedIP' in d.paths)"
+              message: dnsPublishFixedIP is immutable
+              fieldPath: .spec.resource.dnsPublishFixedIP
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ipv6) ? has(oldSelf.spec.resource.ipv6) && self.spec.resource.ipv6 == oldSelf.spec.resource.ipv6 : !has(oldSelf.spec.resource.ipv6)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ipv6' in d.paths)"
+              message: ipv6 is immutable
+              fieldPath: .spec.resource.ipv6
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.routerRef) ? has(oldSelf.spec.resource.routerRef) && self.spec.resource.routerRef == oldSelf.spec.resource.routerRef : !has(oldSelf.spec.resource.routerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.routerRef' in d.paths)"
+              message: routerRef is immutable
+              fieldPath: .spec.resource.routerRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2119,6 +2294,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -2180,15 +2364,9 @@ spec:
                                 - subnetRef
                         required:
                           - networkRef
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: externalGateways is immutable
                     distributed:
                       description: Whether it runs on every compute host. For admins.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: distributed is immutable
                     availabilityZoneHints:
                       description: The availability zones that may host it.
                       maxItems: 64
@@ -2198,17 +2376,11 @@ spec:
                         minLength: 1
                         maxLength: 255
                       x-kubernetes-list-type: set
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZoneHints is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -2383,6 +2555,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -2390,6 +2563,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -2423,6 +2603,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -2435,6 +2618,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2551,6 +2770,19 @@ spec:
                                   description: The address.
                                   type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.externalGateways) ? has(oldSelf.spec.resource.externalGateways) && self.spec.resource.externalGateways == oldSelf.spec.resource.externalGateways : !has(oldSelf.spec.resource.externalGateways)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.externalGateways' in d.paths)"
+              message: externalGateways is immutable
+              fieldPath: .spec.resource.externalGateways
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.distributed) ? has(oldSelf.spec.resource.distributed) && self.spec.resource.distributed == oldSelf.spec.resource.distributed : !has(oldSelf.spec.resource.distributed)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.distributed' in d.paths)"
+              message: distributed is immutable
+              fieldPath: .spec.resource.distributed
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZoneHints) ? has(oldSelf.spec.resource.availabilityZoneHints) && self.spec.resource.availabilityZoneHints == oldSelf.spec.resource.availabilityZoneHints : !has(oldSelf.spec.resource.availabilityZoneHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZoneHints' in d.paths)"
+              message: availabilityZoneHints is immutable
+              fieldPath: .spec.resource.availabilityZoneHints
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2619,25 +2851,16 @@ spec:
                   enum:
                     - Subnet
                   description: What the router is joined to.
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: type is immutable
                 routerRef:
                   type: string
                   minLength: 1
                   maxLength: 260
                   description: The router. Its credentials serve unless others are given.
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: routerRef is immutable
                 subnetRef:
                   description: The subnet, where the type is Subnet.
                   type: string
                   minLength: 1
                   maxLength: 260
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: subnetRef is immutable
                 cloudCredentialsRef:
                   type: object
                   properties:
@@ -2689,6 +2912,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resyncPeriod:
                   type: string
@@ -2789,6 +3021,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -2796,6 +3029,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -2829,6 +3069,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -2841,6 +3084,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2895,6 +3174,16 @@ spec:
                     - revision
                     - mark
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.type) ? has(oldSelf.spec.type) && self.spec.type == oldSelf.spec.type : !has(oldSelf.spec.type)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.type' in d.paths)"
+              message: type is immutable
+              fieldPath: .spec.type
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.routerRef) ? has(oldSelf.spec.routerRef) && self.spec.routerRef == oldSelf.spec.routerRef : !has(oldSelf.spec.routerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.routerRef' in d.paths)"
+              message: routerRef is immutable
+              fieldPath: .spec.routerRef
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.subnetRef) ? has(oldSelf.spec.subnetRef) && self.spec.subnetRef == oldSelf.spec.subnetRef : !has(oldSelf.spec.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.subnetRef' in d.paths)"
+              message: subnetRef is immutable
+              fieldPath: .spec.subnetRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3019,6 +3308,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -3396,17 +3694,11 @@ spec:
                     stateful:
                       description: Whether replies to allowed traffic are allowed too. They are by default.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: stateful is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -3581,6 +3873,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -3588,6 +3881,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -3621,6 +3921,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -3633,6 +3936,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -3759,6 +4098,13 @@ spec:
                             description: The group that the other end is in.
                             type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.stateful) ? has(oldSelf.spec.resource.stateful) && self.spec.resource.stateful == oldSelf.spec.resource.stateful : !has(oldSelf.spec.resource.stateful)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.stateful' in d.paths)"
+              message: stateful is immutable
+              fieldPath: .spec.resource.stateful
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3887,6 +4233,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -3911,25 +4266,16 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: floatingNetworkRef is immutable
                     floatingSubnetRef:
                       description: The external subnet to take it from.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: floatingSubnetRef is immutable
                     floatingIP:
                       description: The address, which usually only an admin may choose. By default Neutron does.
                       type: string
                       minLength: 1
                       maxLength: 45
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: floatingIP is immutable
                     portRef:
                       description: The port to put it on. Removing this takes it off that port. Without it, others may associate it freely.
                       type: string
@@ -3945,9 +4291,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   x-kubernetes-validations:
                     - rule: has(self.floatingNetworkRef) != has(self.floatingSubnetRef)
                       message: Exactly one of 'floatingNetworkRef' or 'floatingSubnetRef' must be set
@@ -4138,6 +4481,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -4145,6 +4489,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -4178,6 +4529,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -4190,6 +4544,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4292,6 +4682,19 @@ spec:
                       description: The router that translates between the two.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.floatingNetworkRef) ? has(oldSelf.spec.resource.floatingNetworkRef) && self.spec.resource.floatingNetworkRef == oldSelf.spec.resource.floatingNetworkRef : !has(oldSelf.spec.resource.floatingNetworkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.floatingNetworkRef' in d.paths)"
+              message: floatingNetworkRef is immutable
+              fieldPath: .spec.resource.floatingNetworkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.floatingSubnetRef) ? has(oldSelf.spec.resource.floatingSubnetRef) && self.spec.resource.floatingSubnetRef == oldSelf.spec.resource.floatingSubnetRef : !has(oldSelf.spec.resource.floatingSubnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.floatingSubnetRef' in d.paths)"
+              message: floatingSubnetRef is immutable
+              fieldPath: .spec.resource.floatingSubnetRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.floatingIP) ? has(oldSelf.spec.resource.floatingIP) && self.spec.resource.floatingIP == oldSelf.spec.resource.floatingIP : !has(oldSelf.spec.resource.floatingIP)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.floatingIP' in d.paths) || has(self.spec.resource.floatingIP) && has(oldSelf.status.resource) && has(oldSelf.status.resource.floatingIP) && self.spec.resource.floatingIP == oldSelf.status.resource.floatingIP"
+              message: floatingIP is immutable
+              fieldPath: .spec.resource.floatingIP
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -4368,17 +4771,11 @@ spec:
                   minLength: 1
                   maxLength: 260
                   description: The floating IP. One without an object is `id:<id>` or `name:<address>`.
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: floatingIPRef is immutable
                 portRef:
                   type: string
                   minLength: 1
                   maxLength: 260
                   description: The port. Its credentials serve unless others are given.
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: portRef is immutable
                 fixedIP:
                   description: Which of the port's addresses it leads to, if it has several.
                   type: string
@@ -4435,6 +4832,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resyncPeriod:
                   type: string
@@ -4532,6 +4938,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -4539,6 +4946,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -4572,6 +4986,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -4584,6 +5001,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4638,6 +5091,13 @@ spec:
                     - revision
                     - mark
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.floatingIPRef) ? has(oldSelf.spec.floatingIPRef) && self.spec.floatingIPRef == oldSelf.spec.floatingIPRef : !has(oldSelf.spec.floatingIPRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.floatingIPRef' in d.paths)"
+              message: floatingIPRef is immutable
+              fieldPath: .spec.floatingIPRef
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.portRef) ? has(oldSelf.spec.portRef) && self.spec.portRef == oldSelf.spec.portRef : !has(oldSelf.spec.portRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.portRef' in d.paths)"
+              message: portRef is immutable
+              fieldPath: .spec.portRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -4762,6 +5222,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -4792,9 +5261,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The parent port.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: portRef is immutable
                     adminStateUp:
                       description: False locks the subports against changes by others. It does not stop traffic.
                       type: boolean
@@ -4834,9 +5300,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   required:
                     - portRef
                 import:
@@ -5021,6 +5484,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -5028,6 +5492,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -5061,6 +5532,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -5073,6 +5547,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5185,6 +5695,13 @@ spec:
                             type: integer
                             format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.portRef) ? has(oldSelf.spec.resource.portRef) && self.spec.resource.portRef == oldSelf.spec.resource.portRef : !has(oldSelf.spec.resource.portRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.portRef' in d.paths)"
+              message: portRef is immutable
+              fieldPath: .spec.resource.portRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -5309,6 +5826,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -5327,23 +5853,14 @@ spec:
                         - 6
                       format: int32
                       description: The IP version of its addresses.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ipVersion is immutable
                     shared:
                       description: Whether every project can use it. For admins, and it cannot be undone.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: "!(oldSelf && !self)"
-                          message: shared address scope can't be unshared
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                   required:
                     - ipVersion
                 import:
@@ -5489,6 +6006,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -5496,6 +6014,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -5529,6 +6054,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -5541,6 +6069,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5612,6 +6176,16 @@ spec:
                       description: Whether every project can use it.
                       type: boolean
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ipVersion) ? has(oldSelf.spec.resource.ipVersion) && self.spec.resource.ipVersion == oldSelf.spec.resource.ipVersion : !has(oldSelf.spec.resource.ipVersion)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ipVersion' in d.paths)"
+              message: ipVersion is immutable
+              fieldPath: .spec.resource.ipVersion
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(self.spec.resource) || !has(oldSelf.spec.resource) || (!has(oldSelf.spec.resource.shared) || !oldSelf.spec.resource.shared || has(self.spec.resource.shared) && self.spec.resource.shared)"
+              message: shared address scope can't be unshared
+              fieldPath: .spec.resource
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -5744,6 +6318,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -5755,72 +6338,45 @@ spec:
                       pattern: ^[^,]+$
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: name is immutable
                     id:
                       description: The ID to give it. By default Nova makes one up.
                       type: string
                       pattern: ^[a-zA-Z0-9._-]([a-zA-Z0-9. _-]*[a-zA-Z0-9._-])?$
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: id is immutable
                     description:
                       description: A description, for people.
                       type: string
                       minLength: 1
                       maxLength: 65535
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: description is immutable
                     vcpus:
                       type: integer
                       minimum: 1
                       format: int32
                       description: The number of virtual CPUs.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vcpus is immutable
                     ram:
                       type: integer
                       minimum: 1
                       format: int32
                       description: Memory, in MiB.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ram is immutable
                     disk:
                       type: integer
                       minimum: 0
                       format: int32
                       description: The root disk, in GiB. With 0 it has the image's size, or is a volume.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: disk is immutable
                     swap:
                       description: A swap disk, in MiB.
                       type: integer
                       minimum: 0
                       format: int32
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: swap is immutable
                     ephemeral:
                       description: A scratch disk that goes with the server, in GiB.
                       type: integer
                       minimum: 0
                       format: int32
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: ephemeral is immutable
                     isPublic:
                       description: Whether every project can use it, as by default.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: isPublic is immutable
                     extraSpecs:
                       description: Settings for the scheduler and the hypervisor.
                       maxItems: 128
@@ -5989,6 +6545,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -5996,6 +6553,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -6029,6 +6593,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -6041,6 +6608,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6140,6 +6743,34 @@ spec:
                             description: The value.
                             type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.id) ? has(oldSelf.spec.resource.id) && self.spec.resource.id == oldSelf.spec.resource.id : !has(oldSelf.spec.resource.id)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.id' in d.paths)"
+              message: id is immutable
+              fieldPath: .spec.resource.id
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.description) ? has(oldSelf.spec.resource.description) && self.spec.resource.description == oldSelf.spec.resource.description : !has(oldSelf.spec.resource.description)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.description' in d.paths) || has(self.spec.resource.description) && has(oldSelf.status.resource) && has(oldSelf.status.resource.description) && self.spec.resource.description == oldSelf.status.resource.description"
+              message: description is immutable
+              fieldPath: .spec.resource.description
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vcpus) ? has(oldSelf.spec.resource.vcpus) && self.spec.resource.vcpus == oldSelf.spec.resource.vcpus : !has(oldSelf.spec.resource.vcpus)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vcpus' in d.paths)"
+              message: vcpus is immutable
+              fieldPath: .spec.resource.vcpus
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ram) ? has(oldSelf.spec.resource.ram) && self.spec.resource.ram == oldSelf.spec.resource.ram : !has(oldSelf.spec.resource.ram)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ram' in d.paths)"
+              message: ram is immutable
+              fieldPath: .spec.resource.ram
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.disk) ? has(oldSelf.spec.resource.disk) && self.spec.resource.disk == oldSelf.spec.resource.disk : !has(oldSelf.spec.resource.disk)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.disk' in d.paths)"
+              message: disk is immutable
+              fieldPath: .spec.resource.disk
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.swap) ? has(oldSelf.spec.resource.swap) && self.spec.resource.swap == oldSelf.spec.resource.swap : !has(oldSelf.spec.resource.swap)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.swap' in d.paths)"
+              message: swap is immutable
+              fieldPath: .spec.resource.swap
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ephemeral) ? has(oldSelf.spec.resource.ephemeral) && self.spec.resource.ephemeral == oldSelf.spec.resource.ephemeral : !has(oldSelf.spec.resource.ephemeral)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ephemeral' in d.paths)"
+              message: ephemeral is immutable
+              fieldPath: .spec.resource.ephemeral
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.isPublic) ? has(oldSelf.spec.resource.isPublic) && self.spec.resource.isPublic == oldSelf.spec.resource.isPublic : !has(oldSelf.spec.resource.isPublic)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.isPublic' in d.paths)"
+              message: isPublic is immutable
+              fieldPath: .spec.resource.isPublic
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -6264,6 +6895,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -6279,7 +6919,7 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 16384
-                      description: The public key. Nova cannot change it afterwards.
+                      description: The public key.
                     type:
                       description: The kind of key. The default is ssh.
                       type: string
@@ -6415,6 +7055,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -6422,6 +7063,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -6455,6 +7103,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -6467,6 +7118,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6537,6 +7224,16 @@ spec:
                       description: ssh or x509.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.publicKey) ? has(oldSelf.spec.resource.publicKey) && self.spec.resource.publicKey == oldSelf.spec.resource.publicKey : !has(oldSelf.spec.resource.publicKey)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.publicKey' in d.paths) || has(self.spec.resource.publicKey) && has(oldSelf.status.resource) && has(oldSelf.status.resource.publicKey) && self.spec.resource.publicKey == oldSelf.status.resource.publicKey"
+              message: publicKey is immutable
+              fieldPath: .spec.resource.publicKey
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.type) ? has(oldSelf.spec.resource.type) && self.spec.resource.type == oldSelf.spec.resource.type : !has(oldSelf.spec.resource.type)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.type' in d.paths) || has(self.spec.resource.type) && has(oldSelf.status.resource) && has(oldSelf.status.resource.type) && self.spec.resource.type == oldSelf.status.resource.type"
+              message: type is immutable
+              fieldPath: .spec.resource.type
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -6665,6 +7362,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -6695,8 +7401,6 @@ spec:
                   required:
                     - policy
                   x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: resource is immutable
                     - rule: "has(self.rules) && has(self.rules.maxServerPerHost) && self.rules.maxServerPerHost > 0 ? self.policy == 'anti-affinity' : true"
                       message: maxServerPerHost can only be used with the anti-affinity policy
                 import:
@@ -6827,6 +7531,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -6834,6 +7539,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -6867,6 +7579,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -6879,6 +7594,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6957,6 +7708,16 @@ spec:
                           type: integer
                           format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.policy) ? has(oldSelf.spec.resource.policy) && self.spec.resource.policy == oldSelf.spec.resource.policy : !has(oldSelf.spec.resource.policy)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.policy' in d.paths) || has(self.spec.resource.policy) && has(oldSelf.status.resource) && has(oldSelf.status.resource.policy) && self.spec.resource.policy == oldSelf.status.resource.policy"
+              message: policy is immutable
+              fieldPath: .spec.resource.policy
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.rules) ? has(oldSelf.spec.resource.rules) && self.spec.resource.rules == oldSelf.spec.resource.rules : !has(oldSelf.spec.resource.rules)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.rules' in d.paths)"
+              message: rules is immutable
+              fieldPath: .spec.resource.rules
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -7089,6 +7850,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -7105,9 +7875,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: imageRef is immutable
                     bootVolume:
                       description: The volume to boot from, in place of an image.
                       type: object
@@ -7123,17 +7890,11 @@ spec:
                           maxLength: 255
                       required:
                         - volumeRef
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: bootVolume is immutable
                     flavorRef:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      description: Its size.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: flavorRef is immutable
+                      description: Its size. A change resizes the server, if `managedOptions.allowDisruption` lists `Resize`.
                     ports:
                       maxItems: 64
                       type: array
@@ -7190,9 +7951,6 @@ spec:
                         x-kubernetes-validations:
                           - rule: has(self.volumeRef) != has(self.localSizeGiB)
                             message: exactly one of volumeRef and localSizeGiB must be specified
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: blockDevices is immutable
                     schedulerHints:
                       description: Where to place it.
                       type: object
@@ -7254,17 +8012,16 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 1024
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: schedulerHints is immutable
+                    serverGroupRef:
+                      description: ORC 2.6's spelling of `schedulerHints.serverGroupRef`.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
                     keypairRef:
                       description: An SSH key to give to the guest.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: keypairRef is immutable
                     userData:
                       description: What cloud-init or Ignition reads at the first boot.
                       type: object
@@ -7276,22 +8033,13 @@ spec:
                           maxLength: 253
                       minProperties: 1
                       maxProperties: 1
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: userData is immutable
                     availabilityZone:
                       description: The zone to place it in.
                       type: string
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZone is immutable
                     configDrive:
                       description: Whether metadata is also given on a disk.
                       type: boolean
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: configDrive is immutable
                     metadata:
                       description: Keys and values that the guest can read.
                       maxItems: 128
@@ -7328,6 +8076,8 @@ spec:
                       message: either imageRef or bootVolume must be specified
                     - rule: "!(has(self.imageRef) && has(self.bootVolume))"
                       message: imageRef and bootVolume are mutually exclusive
+                    - rule: "!has(self.serverGroupRef) || !has(self.schedulerHints) || !has(self.schedulerHints.serverGroupRef) || self.serverGroupRef == self.schedulerHints.serverGroupRef"
+                      message: serverGroupRef and schedulerHints.serverGroupRef must not differ
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -7496,6 +8246,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -7503,6 +8254,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -7536,6 +8294,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -7548,6 +8309,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7617,6 +8414,28 @@ spec:
                     imageID:
                       description: The image that it booted from.
                       type: string
+                    flavor:
+                      description: Its size. Nova gives either the ID, or since API version 2.47 the rest.
+                      type: object
+                      properties:
+                        id:
+                          description: The flavor's ID.
+                          type: string
+                        name:
+                          description: The name that the flavor had.
+                          type: string
+                        vcpus:
+                          description: The number of virtual CPUs.
+                          type: integer
+                          format: int64
+                        ram:
+                          description: Memory, in MiB.
+                          type: integer
+                          format: int64
+                        disk:
+                          description: The root disk, in GiB.
+                          type: integer
+                          format: int64
                     availabilityZone:
                       description: Its zone.
                       type: string
@@ -7685,6 +8504,37 @@ spec:
                                   description: Its subnet.
                                   type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths)"
+              message: imageRef is immutable
+              fieldPath: .spec.resource.imageRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.bootVolume) ? has(oldSelf.spec.resource.bootVolume) && self.spec.resource.bootVolume == oldSelf.spec.resource.bootVolume : !has(oldSelf.spec.resource.bootVolume)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.bootVolume' in d.paths)"
+              message: bootVolume is immutable
+              fieldPath: .spec.resource.bootVolume
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.flavorRef) ? has(oldSelf.spec.resource.flavorRef) && self.spec.resource.flavorRef == oldSelf.spec.resource.flavorRef : !has(oldSelf.spec.resource.flavorRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.flavorRef' in d.paths) || has(self.spec.managedOptions) && has(self.spec.managedOptions.allowDisruption) && 'Resize' in self.spec.managedOptions.allowDisruption"
+              message: flavorRef is immutable, unless spec.managedOptions.allowDisruption lists Resize
+              fieldPath: .spec.resource.flavorRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.blockDevices) ? has(oldSelf.spec.resource.blockDevices) && self.spec.resource.blockDevices == oldSelf.spec.resource.blockDevices : !has(oldSelf.spec.resource.blockDevices)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.blockDevices' in d.paths)"
+              message: blockDevices is immutable
+              fieldPath: .spec.resource.blockDevices
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.schedulerHints) ? has(oldSelf.spec.resource.schedulerHints) && self.spec.resource.schedulerHints == oldSelf.spec.resource.schedulerHints : !has(oldSelf.spec.resource.schedulerHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.schedulerHints' in d.paths)"
+              message: schedulerHints is immutable
+              fieldPath: .spec.resource.schedulerHints
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.serverGroupRef) ? has(oldSelf.spec.resource.serverGroupRef) && self.spec.resource.serverGroupRef == oldSelf.spec.resource.serverGroupRef : !has(oldSelf.spec.resource.serverGroupRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.serverGroupRef' in d.paths)"
+              message: serverGroupRef is immutable
+              fieldPath: .spec.resource.serverGroupRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.keypairRef) ? has(oldSelf.spec.resource.keypairRef) && self.spec.resource.keypairRef == oldSelf.spec.resource.keypairRef : !has(oldSelf.spec.resource.keypairRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.keypairRef' in d.paths)"
+              message: keypairRef is immutable
+              fieldPath: .spec.resource.keypairRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.userData) ? has(oldSelf.spec.resource.userData) && self.spec.resource.userData == oldSelf.spec.resource.userData : !has(oldSelf.spec.resource.userData)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.userData' in d.paths)"
+              message: userData is immutable
+              fieldPath: .spec.resource.userData
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
+              message: availabilityZone is immutable
+              fieldPath: .spec.resource.availabilityZone
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.configDrive) ? has(oldSelf.spec.resource.configDrive) && self.spec.resource.configDrive == oldSelf.spec.resource.configDrive : !has(oldSelf.spec.resource.configDrive)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.configDrive' in d.paths)"
+              message: configDrive is immutable
+              fieldPath: .spec.resource.configDrive
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -7809,6 +8659,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -8008,9 +8867,6 @@ spec:
                               description: The distribution's version.
                               type: string
                               maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: properties is immutable
                     content:
                       description: The data. A managed image must have it.
                       type: object
@@ -8079,9 +8935,6 @@ spec:
                               required:
                                 - algorithm
                                 - value
-                              x-kubernetes-validations:
-                                - rule: self == oldSelf
-                                  message: hash is immutable
                             maxSizeMB:
                               description: The most data to accept, in MiB and after unpacking. The default is 1 TiB.
                               type: integer
@@ -8094,9 +8947,6 @@ spec:
                       required:
                         - diskFormat
                         - download
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: content is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -8244,6 +9094,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -8251,6 +9102,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -8284,6 +9142,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -8296,6 +9157,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -8393,6 +9290,13 @@ spec:
                   type: integer
                   format: int32
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.properties) ? has(oldSelf.spec.resource.properties) && self.spec.resource.properties == oldSelf.spec.resource.properties : !has(oldSelf.spec.resource.properties)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.properties' in d.paths)"
+              message: properties is immutable
+              fieldPath: .spec.resource.properties
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.content) ? has(oldSelf.spec.resource.content) && self.spec.resource.content == oldSelf.spec.resource.content : !has(oldSelf.spec.resource.content)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.content' in d.paths)"
+              message: content is immutable
+              fieldPath: .spec.resource.content
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -8517,6 +9421,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -8690,6 +9603,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -8697,6 +9611,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -8730,6 +9651,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -8742,6 +9666,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -8953,6 +9913,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -8974,32 +9943,20 @@ spec:
                       minimum: 1
                       format: int32
                       description: The size in GiB.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: size is immutable
                     volumeTypeRef:
                       description: Its type. It defaults to the cloud's.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: volumeTypeRef is immutable
                     imageRef:
                       description: An image to fill it with.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: imageRef is immutable
                     availabilityZone:
                       description: The zone, by Cinder's name for it.
                       type: string
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZone is immutable
                     metadata:
                       description: Keys and values to keep with the volume.
                       maxItems: 64
@@ -9018,9 +9975,6 @@ spec:
                         required:
                           - name
                           - value
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: metadata is immutable
                   required:
                     - size
                 import:
@@ -9165,6 +10119,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -9172,6 +10127,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -9205,6 +10167,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -9217,6 +10182,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9369,6 +10370,22 @@ spec:
                       type: string
                       format: date-time
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.size) ? has(oldSelf.spec.resource.size) && self.spec.resource.size == oldSelf.spec.resource.size : !has(oldSelf.spec.resource.size)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.size' in d.paths)"
+              message: size is immutable
+              fieldPath: .spec.resource.size
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.volumeTypeRef) ? has(oldSelf.spec.resource.volumeTypeRef) && self.spec.resource.volumeTypeRef == oldSelf.spec.resource.volumeTypeRef : !has(oldSelf.spec.resource.volumeTypeRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.volumeTypeRef' in d.paths)"
+              message: volumeTypeRef is immutable
+              fieldPath: .spec.resource.volumeTypeRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths)"
+              message: imageRef is immutable
+              fieldPath: .spec.resource.imageRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
+              message: availabilityZone is immutable
+              fieldPath: .spec.resource.availabilityZone
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.metadata) ? has(oldSelf.spec.resource.metadata) && self.spec.resource.metadata == oldSelf.spec.resource.metadata : !has(oldSelf.spec.resource.metadata)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.metadata' in d.paths)"
+              message: metadata is immutable
+              fieldPath: .spec.resource.metadata
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -9493,6 +10510,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -9643,6 +10669,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -9650,6 +10677,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -9683,6 +10717,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -9695,6 +10732,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9886,6 +10959,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -9906,9 +10988,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: domainRef is immutable
                     enabled:
                       description: Whether it can be used. It can by default.
                       type: boolean
@@ -10091,6 +11170,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -10098,6 +11178,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -10131,6 +11218,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -10143,6 +11233,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10218,6 +11344,10 @@ spec:
                       items:
                         type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -10342,6 +11472,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -10363,17 +11502,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: domainRef is immutable
                     defaultProjectRef:
                       description: The project that the user signs in to when none is named. This grants no role.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: defaultProjectRef is immutable
                     enabled:
                       description: Whether it can be used. It can by default.
                       type: boolean
@@ -10382,9 +11515,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
-                  x-kubernetes-validations:
-                    - rule: "!has(oldSelf.passwordRef) || has(self.passwordRef)"
-                      message: passwordRef may not be removed once set
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -10520,6 +11650,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -10527,6 +11658,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -10560,6 +11698,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -10572,6 +11713,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10651,6 +11828,16 @@ spec:
                       description: The Secret from which the password was last set.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.defaultProjectRef) ? has(oldSelf.spec.resource.defaultProjectRef) && self.spec.resource.defaultProjectRef == oldSelf.spec.resource.defaultProjectRef : !has(oldSelf.spec.resource.defaultProjectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.defaultProjectRef' in d.paths)"
+              message: defaultProjectRef is immutable
+              fieldPath: .spec.resource.defaultProjectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(self.spec.resource) || !has(oldSelf.spec.resource) || (!has(oldSelf.spec.resource.passwordRef) || has(self.spec.resource.passwordRef))"
+              message: passwordRef may not be removed once set
+              fieldPath: .spec.resource
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -10775,6 +11962,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -10795,9 +11991,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: domainRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -10932,6 +12125,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -10939,6 +12133,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -10972,6 +12173,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -10984,6 +12188,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11051,6 +12291,10 @@ spec:
                       description: The domain that it is in.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -11175,6 +12419,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -11195,9 +12448,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: domainRef is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -11332,6 +12582,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -11339,6 +12590,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -11372,6 +12630,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -11384,6 +12645,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11451,6 +12748,10 @@ spec:
                       description: Its domain. Empty for a global role.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -11575,6 +12876,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -11612,8 +12922,6 @@ spec:
                       message: exactly one of userRef or groupRef is required
                     - rule: (has(self.projectRef) && !has(self.domainRef)) || (!has(self.projectRef) && has(self.domainRef))
                       message: exactly one of projectRef or domainRef is required
-                    - rule: self == oldSelf
-                      message: resource is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -11755,6 +13063,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -11762,6 +13071,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -11795,6 +13111,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -11807,6 +13126,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11880,6 +13235,22 @@ spec:
                       description: The domain in which the role holds.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.roleRef) ? has(oldSelf.spec.resource.roleRef) && self.spec.resource.roleRef == oldSelf.spec.resource.roleRef : !has(oldSelf.spec.resource.roleRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.roleRef' in d.paths)"
+              message: roleRef is immutable
+              fieldPath: .spec.resource.roleRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.userRef) ? has(oldSelf.spec.resource.userRef) && self.spec.resource.userRef == oldSelf.spec.resource.userRef : !has(oldSelf.spec.resource.userRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.userRef' in d.paths)"
+              message: userRef is immutable
+              fieldPath: .spec.resource.userRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.groupRef) ? has(oldSelf.spec.resource.groupRef) && self.spec.resource.groupRef == oldSelf.spec.resource.groupRef : !has(oldSelf.spec.resource.groupRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.groupRef' in d.paths)"
+              message: groupRef is immutable
+              fieldPath: .spec.resource.groupRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -12004,6 +13375,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -12078,9 +13458,6 @@ spec:
                   required:
                     - userRef
                     - secretRef
-                  x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: resource is immutable
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -12222,6 +13599,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -12229,6 +13607,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -12262,6 +13647,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -12274,6 +13662,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12337,6 +13761,9 @@ spec:
                     description:
                       description: The description.
                       type: string
+                    userID:
+                      description: Its user.
+                      type: string
                     projectID:
                       description: The project in which it acts.
                       type: string
@@ -12381,6 +13808,31 @@ spec:
                             description: The path.
                             type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.description) ? has(oldSelf.spec.resource.description) && self.spec.resource.description == oldSelf.spec.resource.description : !has(oldSelf.spec.resource.description)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.description' in d.paths) || has(self.spec.resource.description) && has(oldSelf.status.resource) && has(oldSelf.status.resource.description) && self.spec.resource.description == oldSelf.status.resource.description"
+              message: description is immutable
+              fieldPath: .spec.resource.description
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.userRef) ? has(oldSelf.spec.resource.userRef) && self.spec.resource.userRef == oldSelf.spec.resource.userRef : !has(oldSelf.spec.resource.userRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.userRef' in d.paths)"
+              message: userRef is immutable
+              fieldPath: .spec.resource.userRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.roleRefs) ? has(oldSelf.spec.resource.roleRefs) && self.spec.resource.roleRefs == oldSelf.spec.resource.roleRefs : !has(oldSelf.spec.resource.roleRefs)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.roleRefs' in d.paths)"
+              message: roleRefs is immutable
+              fieldPath: .spec.resource.roleRefs
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.accessRules) ? has(oldSelf.spec.resource.accessRules) && self.spec.resource.accessRules == oldSelf.spec.resource.accessRules : !has(oldSelf.spec.resource.accessRules)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.accessRules' in d.paths)"
+              message: accessRules is immutable
+              fieldPath: .spec.resource.accessRules
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.secretRef) ? has(oldSelf.spec.resource.secretRef) && self.spec.resource.secretRef == oldSelf.spec.resource.secretRef : !has(oldSelf.spec.resource.secretRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.secretRef' in d.paths)"
+              message: secretRef is immutable
+              fieldPath: .spec.resource.secretRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.unrestricted) ? has(oldSelf.spec.resource.unrestricted) && self.spec.resource.unrestricted == oldSelf.spec.resource.unrestricted : !has(oldSelf.spec.resource.unrestricted)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.unrestricted' in d.paths)"
+              message: unrestricted is immutable
+              fieldPath: .spec.resource.unrestricted
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.expiresAt) ? has(oldSelf.spec.resource.expiresAt) && self.spec.resource.expiresAt == oldSelf.spec.resource.expiresAt : !has(oldSelf.spec.resource.expiresAt)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.expiresAt' in d.paths) || has(self.spec.resource.expiresAt) && has(oldSelf.status.resource) && has(oldSelf.status.resource.expiresAt) && self.spec.resource.expiresAt == oldSelf.status.resource.expiresAt"
+              message: expiresAt is immutable
+              fieldPath: .spec.resource.expiresAt
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -12509,6 +13961,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -12671,6 +14132,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -12678,6 +14140,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -12711,6 +14180,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -12723,6 +14195,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12921,6 +14429,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -12931,9 +14448,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The service that it leads to.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: serviceRef is immutable
                     interface:
                       type: string
                       enum:
@@ -12950,9 +14464,6 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: description is immutable
                     enabled:
                       description: Whether the catalog lists it. A new endpoint is listed by default.
                       type: boolean
@@ -13100,6 +14611,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -13107,6 +14619,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -13140,6 +14659,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -13152,6 +14674,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13225,6 +14783,10 @@ spec:
                       description: Whether the catalog lists it.
                       type: boolean
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.serviceRef) ? has(oldSelf.spec.resource.serviceRef) && self.spec.resource.serviceRef == oldSelf.spec.resource.serviceRef : !has(oldSelf.spec.resource.serviceRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.serviceRef' in d.paths)"
+              message: serviceRef is immutable
+              fieldPath: .spec.resource.serviceRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -13357,6 +14919,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -13390,33 +14961,21 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vipNetworkRef is immutable
                     vipSubnetRef:
                       description: The subnet of the VIP.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vipSubnetRef is immutable
                     vipPortRef:
                       description: An existing port to use for the VIP.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vipPortRef is immutable
                     vipAddress:
                       description: The VIP. By default Neutron chooses.
                       type: string
                       minLength: 1
                       maxLength: 45
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: vipAddress is immutable
                     additionalVIPs:
                       description: More addresses, such as one of the other IP version.
                       maxItems: 16
@@ -13436,43 +14995,28 @@ spec:
                             maxLength: 45
                         required:
                           - subnetRef
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: additionalVIPs is immutable
                     provider:
                       description: Such as amphora or ovn. By default the cloud chooses.
                       type: string
                       minLength: 1
                       maxLength: 64
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: provider is immutable
                     flavor:
                       description: The name or ID of an Octavia flavor.
                       type: string
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: flavor is immutable
                     availabilityZone:
                       description: An Octavia availability zone.
                       type: string
                       minLength: 1
                       maxLength: 255
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: availabilityZone is immutable
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: projectRef is immutable
                     cascade:
-                      description: Whether deleting it takes along all its listeners and pools, others' too. By default it waits.
+                      description: Whether deleting it takes along the listeners and pools that no object manages. By default it waits for them.
                       type: boolean
                   x-kubernetes-validations:
                     - rule: has(self.vipNetworkRef) || has(self.vipSubnetRef) || has(self.vipPortRef)
@@ -13656,6 +15200,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -13663,6 +15208,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -13696,6 +15248,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -13708,6 +15263,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13830,6 +15421,34 @@ spec:
                       description: Its Octavia availability zone.
                       type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vipNetworkRef) ? has(oldSelf.spec.resource.vipNetworkRef) && self.spec.resource.vipNetworkRef == oldSelf.spec.resource.vipNetworkRef : !has(oldSelf.spec.resource.vipNetworkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vipNetworkRef' in d.paths)"
+              message: vipNetworkRef is immutable
+              fieldPath: .spec.resource.vipNetworkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vipSubnetRef) ? has(oldSelf.spec.resource.vipSubnetRef) && self.spec.resource.vipSubnetRef == oldSelf.spec.resource.vipSubnetRef : !has(oldSelf.spec.resource.vipSubnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vipSubnetRef' in d.paths)"
+              message: vipSubnetRef is immutable
+              fieldPath: .spec.resource.vipSubnetRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vipPortRef) ? has(oldSelf.spec.resource.vipPortRef) && self.spec.resource.vipPortRef == oldSelf.spec.resource.vipPortRef : !has(oldSelf.spec.resource.vipPortRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vipPortRef' in d.paths)"
+              message: vipPortRef is immutable
+              fieldPath: .spec.resource.vipPortRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vipAddress) ? has(oldSelf.spec.resource.vipAddress) && self.spec.resource.vipAddress == oldSelf.spec.resource.vipAddress : !has(oldSelf.spec.resource.vipAddress)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vipAddress' in d.paths) || has(self.spec.resource.vipAddress) && has(oldSelf.status.resource) && has(oldSelf.status.resource.vipAddress) && self.spec.resource.vipAddress == oldSelf.status.resource.vipAddress"
+              message: vipAddress is immutable
+              fieldPath: .spec.resource.vipAddress
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.additionalVIPs) ? has(oldSelf.spec.resource.additionalVIPs) && self.spec.resource.additionalVIPs == oldSelf.spec.resource.additionalVIPs : !has(oldSelf.spec.resource.additionalVIPs)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.additionalVIPs' in d.paths)"
+              message: additionalVIPs is immutable
+              fieldPath: .spec.resource.additionalVIPs
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.provider) ? has(oldSelf.spec.resource.provider) && self.spec.resource.provider == oldSelf.spec.resource.provider : !has(oldSelf.spec.resource.provider)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.provider' in d.paths) || has(self.spec.resource.provider) && has(oldSelf.status.resource) && has(oldSelf.status.resource.provider) && self.spec.resource.provider == oldSelf.status.resource.provider"
+              message: provider is immutable
+              fieldPath: .spec.resource.provider
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.flavor) ? has(oldSelf.spec.resource.flavor) && self.spec.resource.flavor == oldSelf.spec.resource.flavor : !has(oldSelf.spec.resource.flavor)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.flavor' in d.paths)"
+              message: flavor is immutable
+              fieldPath: .spec.resource.flavor
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
+              message: availabilityZone is immutable
+              fieldPath: .spec.resource.availabilityZone
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -13962,6 +15581,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -13995,9 +15623,6 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The load balancer.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: loadBalancerRef is immutable
                     protocol:
                       type: string
                       enum:
@@ -14008,18 +15633,12 @@ spec:
                         - HTTPS
                         - PROMETHEUS
                       description: What clients speak. HTTPS is passed through.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: protocol is immutable
                     port:
                       type: integer
                       minimum: 1
                       maximum: 65535
                       format: int32
                       description: The port to listen on.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: port is immutable
                     allowedCIDRs:
                       description: The networks that may connect. By default all may. The OVN provider cannot limit them.
                       maxItems: 256
@@ -14234,6 +15853,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -14241,6 +15861,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -14274,6 +15901,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -14286,6 +15916,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -14410,6 +16076,16 @@ spec:
                       type: integer
                       format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.loadBalancerRef) ? has(oldSelf.spec.resource.loadBalancerRef) && self.spec.resource.loadBalancerRef == oldSelf.spec.resource.loadBalancerRef : !has(oldSelf.spec.resource.loadBalancerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.loadBalancerRef' in d.paths)"
+              message: loadBalancerRef is immutable
+              fieldPath: .spec.resource.loadBalancerRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.protocol) ? has(oldSelf.spec.resource.protocol) && self.spec.resource.protocol == oldSelf.spec.resource.protocol : !has(oldSelf.spec.resource.protocol)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.protocol' in d.paths) || has(self.spec.resource.protocol) && has(oldSelf.status.resource) && has(oldSelf.status.resource.protocol) && self.spec.resource.protocol == oldSelf.status.resource.protocol"
+              message: protocol is immutable
+              fieldPath: .spec.resource.protocol
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.port) ? has(oldSelf.spec.resource.port) && self.spec.resource.port == oldSelf.spec.resource.port : !has(oldSelf.spec.resource.port)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.port' in d.paths)"
+              message: port is immutable
+              fieldPath: .spec.resource.port
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -14538,6 +16214,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -14571,17 +16256,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: listenerRef is immutable
                     loadBalancerRef:
                       description: The load balancer, for a pool with no listener.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: loadBalancerRef is immutable
                     protocol:
                       type: string
                       enum:
@@ -14593,9 +16272,6 @@ spec:
                         - PROXY
                         - PROXYV2
                       description: What is spoken to the members.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: protocol is immutable
                     algorithm:
                       type: string
                       enum:
@@ -14855,6 +16531,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -14862,6 +16539,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -14895,6 +16579,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -14907,6 +16594,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15054,6 +16777,16 @@ spec:
                           description: How it fares with traffic, such as ONLINE, DEGRADED, OFFLINE or NO_MONITOR.
                           type: string
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.listenerRef) ? has(oldSelf.spec.resource.listenerRef) && self.spec.resource.listenerRef == oldSelf.spec.resource.listenerRef : !has(oldSelf.spec.resource.listenerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.listenerRef' in d.paths)"
+              message: listenerRef is immutable
+              fieldPath: .spec.resource.listenerRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.loadBalancerRef) ? has(oldSelf.spec.resource.loadBalancerRef) && self.spec.resource.loadBalancerRef == oldSelf.spec.resource.loadBalancerRef : !has(oldSelf.spec.resource.loadBalancerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.loadBalancerRef' in d.paths)"
+              message: loadBalancerRef is immutable
+              fieldPath: .spec.resource.loadBalancerRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.protocol) ? has(oldSelf.spec.resource.protocol) && self.spec.resource.protocol == oldSelf.spec.resource.protocol : !has(oldSelf.spec.resource.protocol)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.protocol' in d.paths) || has(self.spec.resource.protocol) && has(oldSelf.status.resource) && has(oldSelf.status.resource.protocol) && self.spec.resource.protocol == oldSelf.status.resource.protocol"
+              message: protocol is immutable
+              fieldPath: .spec.resource.protocol
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -15186,6 +16919,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -15214,34 +16956,22 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The pool.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: poolRef is immutable
                     address:
                       type: string
                       minLength: 1
                       maxLength: 45
                       description: The address that traffic goes to.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: address is immutable
                     port:
                       type: integer
                       minimum: 1
                       maximum: 65535
                       format: int32
                       description: The port that traffic goes to.
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: port is immutable
                     subnetRef:
                       description: The subnet from which the address is reached. The default is the VIP's.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: subnetRef is immutable
                     weight:
                       description: Its share of new connections. The default is 1, and 0 drains it.
                       type: integer
@@ -15446,6 +17176,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -15453,6 +17184,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -15486,6 +17224,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -15498,6 +17239,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15611,6 +17388,19 @@ spec:
                       type: integer
                       format: int64
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.poolRef) ? has(oldSelf.spec.resource.poolRef) && self.spec.resource.poolRef == oldSelf.spec.resource.poolRef : !has(oldSelf.spec.resource.poolRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.poolRef' in d.paths)"
+              message: poolRef is immutable
+              fieldPath: .spec.resource.poolRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.address) ? has(oldSelf.spec.resource.address) && self.spec.resource.address == oldSelf.spec.resource.address : !has(oldSelf.spec.resource.address)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.address' in d.paths) || has(self.spec.resource.address) && has(oldSelf.status.resource) && has(oldSelf.status.resource.address) && self.spec.resource.address == oldSelf.status.resource.address"
+              message: address is immutable
+              fieldPath: .spec.resource.address
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.port) ? has(oldSelf.spec.resource.port) && self.spec.resource.port == oldSelf.spec.resource.port : !has(oldSelf.spec.resource.port)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.port' in d.paths)"
+              message: port is immutable
+              fieldPath: .spec.resource.port
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.subnetRef) ? has(oldSelf.spec.resource.subnetRef) && self.spec.resource.subnetRef == oldSelf.spec.resource.subnetRef : !has(oldSelf.spec.resource.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.subnetRef' in d.paths)"
+              message: subnetRef is immutable
+              fieldPath: .spec.resource.subnetRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -15735,6 +17525,15 @@ spec:
                       enum:
                         - remove
                         - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                      x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
                   description: The resource as it should be. Only for a managed object.
@@ -15756,17 +17555,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: networkRef is immutable
                     subnetRef:
                       description: The subnet that gives them addresses.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self == oldSelf
-                          message: subnetRef is immutable
                   x-kubernetes-validations:
                     - rule: has(self.networkRef) == has(self.subnetRef)
                       message: networkRef and subnetRef must be specified together
@@ -15903,6 +17696,7 @@ spec:
                   format: date-time
                 drift:
                   description: Where the resource differs from the spec.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
@@ -15910,6 +17704,13 @@ spec:
                       field:
                         type: string
                         description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
                       desired:
                         type: string
                         description: What the spec asks for.
@@ -15943,6 +17744,9 @@ spec:
                     mark:
                       type: string
                       description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
                     id:
                       description: The ID of the resource.
                       type: string
@@ -15955,6 +17759,42 @@ spec:
                     adopted:
                       description: The value of the adopt annotation that has been acted on.
                       type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16050,6 +17890,13 @@ spec:
                       type: string
                       format: date-time
               description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.networkRef) ? has(oldSelf.spec.resource.networkRef) && self.spec.resource.networkRef == oldSelf.spec.resource.networkRef : !has(oldSelf.spec.resource.networkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.networkRef' in d.paths)"
+              message: networkRef is immutable
+              fieldPath: .spec.resource.networkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.subnetRef) ? has(oldSelf.spec.resource.subnetRef) && self.spec.resource.subnetRef == oldSelf.spec.resource.subnetRef : !has(oldSelf.spec.resource.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.subnetRef' in d.paths)"
+              message: subnetRef is immutable
+              fieldPath: .spec.resource.subnetRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -28551,6 +30398,76 @@ webhooks:
           oldObject == null || object.spec != oldObject.spec || object.?status != oldObject.?status ||
           [object, oldObject].exists(o, o.metadata.?annotations.orValue({}).exists(key,
             key.startsWith('moorage.dev/') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]))
+  - name: frozen.admission.moorage.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: capo-system
+        name: moorage-webhook
+        path: /admit/frozen
+        port: 443
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    timeoutSeconds: 10
+    rules:
+      - apiGroups:
+          - openstack.k-orc.cloud
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - ports
+          - networks
+          - subnets
+          - routers
+          - routerinterfaces
+          - securitygroups
+          - floatingips
+          - trunks
+          - addressscopes
+          - flavors
+          - keypairs
+          - servergroups
+          - servers
+          - images
+          - volumetypes
+          - volumes
+          - domains
+          - projects
+          - users
+          - groups
+          - roles
+          - roleassignments
+          - applicationcredentials
+          - services
+          - endpoints
+          - sharenetworks
+        scope: Namespaced
+      - apiGroups:
+          - openstack.moorage.dev
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - floatingipassociations
+          - loadbalancers
+          - listeners
+          - pools
+          - members
+        scope: Namespaced
+    matchConditions:
+      - name: changes-spec
+        expression: oldObject != null && object.spec != oldObject.spec
+      - name: status-lags-record
+        expression: |-
+          oldObject != null && !oldObject.?status.?id.hasValue() && !oldObject.?status.?resource.hasValue() &&
+          oldObject.metadata.?annotations[?'moorage.dev/ownership'].orValue('').matches('"(id|attempt)":')
 ---
 apiVersion: v1
 kind: ServiceAccount

@@ -2,9 +2,16 @@
 //
 // A rule on the field itself would be wrong twice. It does not run when the field is added or removed, and it cannot see
 // status, so it would refuse to correct a mistake from which nothing was made. So each moves to the object's root.
+import { z } from 'zod';
 import { sameJson } from '../common/json.ts';
-import { isImmutable, mapChildren, type JsonSchema, type Validation } from '../engine/schema.ts';
-import type { ResourceObject } from './envelope.ts';
+import {
+  isImmutable,
+  mapChildren,
+  toJsonSchema,
+  type JsonSchema,
+  type Validation,
+} from '../engine/schema.ts';
+import type { Envelope, ResourceObject } from './envelope.ts';
 import { envelopeOf, specPathOf, type ResourceKind } from './kind.ts';
 import { ownershipOf } from './ownership.ts';
 
@@ -28,14 +35,24 @@ function refusalOf(kind: ResourceKind, field: string): string {
   return `${field} is immutable${unless}`;
 }
 
-/** A field that disagrees with the resource stays free, so that the spec can be put right. */
+/** Whether status shows the field as text under the same name, as it does the address that a floating IP was given. */
+function isShownAsText({ definition }: ResourceKind, field: string): boolean {
+  const schemas: unknown[] = [definition.status[field], definition.spec.shape[field]];
+  return schemas.every((schema) => schema instanceof z.ZodType && toJsonSchema(schema).type === 'string');
+}
+
+/** The spec can always be put right: a field is free while it disagrees with the resource, and may come to say what that has. */
 function freezing(kind: ResourceKind, field: string): Validation {
   const path = `${specPathOf(kind)}.${field}`;
   const consent = consentFor(kind, field);
   const allowed = 'self.spec.managedOptions.allowDisruption';
+  const shown = `oldSelf.status.resource.${field}`;
   const ways = [
     `(has(self.${path}) ? has(oldSelf.${path}) && self.${path} == oldSelf.${path} : !has(oldSelf.${path}))`,
     `has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && '${path}' in d.paths)`,
+    ...(isShownAsText(kind, field)
+      ? [`has(self.${path}) && has(oldSelf.status.resource) && has(${shown}) && self.${path} == ${shown}`]
+      : []),
     ...(consent ? [`has(self.spec.managedOptions) && has(${allowed}) && '${consent}' in ${allowed}`] : []),
   ];
   return { rule: ways.join(' || '), message: refusalOf(kind, field), fieldPath: `.${path}` };
@@ -102,4 +119,20 @@ export function frozenEdits(kind: ResourceKind, before: ResourceObject, after: R
     .filter((field) => !sameJson(was.resource?.[field], is.resource?.[field]))
     .filter((field) => !allowed.includes(consentFor(kind, field)))
     .map((field) => `${specPathOf(kind)}.${field}: ${refusalOf(kind, field)}`);
+}
+
+/**
+ * For a parent: its child's new spec, without the additions and removals of immutable fields that admission would refuse.
+ * They would change nothing in the cloud, and a later release may describe the same child with other fields.
+ */
+export function admissibleSpec(kind: ResourceKind, child: ResourceObject, spec: Envelope): Envelope {
+  const [was, is] = [child.spec.resource, spec.resource];
+  const record = ownershipOf(child);
+  if (!was || !is || !(child.status?.id ?? record?.id ?? record?.attempt)) return spec;
+  const isShown = (field: string) =>
+    typeof is[field] === 'string' && is[field] === child.status?.resource?.[field];
+  const kept = kind.immutableFields
+    .filter((field) => (was[field] === undefined) !== (is[field] === undefined) && !isShown(field))
+    .map((field) => [field, was[field]] as const);
+  return { ...spec, resource: { ...is, ...Object.fromEntries(kept) } };
 }

@@ -92,6 +92,15 @@ test('what was changed by hand shows as drift, and the spec can be put right', a
   expect(await verdictOn(world.manage('Volume', 'a', { size: 3 }))).toContain('size is immutable');
 });
 
+test('the address that a floating IP was given can be written down, and no other', async ({ world }) => {
+  const named = (floatingIP) =>
+    world.manage('FloatingIP', 'a', { floatingNetworkRef: 'name:public', floatingIP });
+  await named(undefined);
+  const { floatingIP } = (await world.settled('FloatingIP', 'a')).status.resource;
+  expect(await verdictOn(named('192.0.2.1'))).toContain('floatingIP is immutable');
+  expect(await verdictOn(named(floatingIP))).toBe('admitted');
+});
+
 test("both spellings of a server's group place it, and they may not differ", async ({ world }) => {
   await networkWithPorts(world, 'a');
   await world.manage('ServerGroup', 'a', { name: world.namespace, policy: 'soft-anti-affinity' });

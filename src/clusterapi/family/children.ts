@@ -17,6 +17,8 @@ import {
   type KubeObject,
 } from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
+import { admissibleSpec } from '../../resources/freezing.ts';
+import { resourceKinds } from '../../resources/index.ts';
 import { WATCH_FILTER } from '../../resources/labels.ts';
 import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
@@ -125,7 +127,11 @@ export async function applyChild<T extends Specced>(
 
 /** Brings a child to its spec. One that has gone meanwhile is not made again. */
 export function updateChild<T extends Specced>(ctx: Context, family: Family, existing: T, child: Child<T>) {
-  return ctx.edit(child.kind, existing, (current) => asChild(ctx.self, family, current, child));
+  const kind = resourceKinds.find((each) => each.kind === existing.kind);
+  return ctx.edit(child.kind, existing, (current) => {
+    const spec = kind && isResource(current) ? admissibleSpec(kind, current, child.spec ?? {}) : child.spec;
+    return asChild(ctx.self, family, current, { ...child, spec });
+  });
 }
 
 /** Somebody asked to delete a child that is still needed. If it has anything to lose it goes on working. */
