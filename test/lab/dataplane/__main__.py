@@ -44,7 +44,7 @@ def main(root, lab):
             if recorded != followed:
                 follow(root, lab, networks, recorded)
                 followed = recorded
-        except subprocess.CalledProcessError as error:
+        except (subprocess.CalledProcessError, OSError) as error:
             print(f"will try again: {error}")
         time.sleep(1)
 

@@ -32,9 +32,13 @@ def translation(gateway, floating_ips):
     )
 
 
-def balancing(listeners, members):
+def balancing(listeners, members, stem):
     """What matters to a TCP listener in the configuration that Octavia gives an amphora."""
-    lines = ["global", "maxconn 1000", "nbthread 1", "defaults", "mode tcp", "retries 3", "option redispatch"]
+    lines = [
+        *["global", "maxconn 1000", "nbthread 1", f"stats socket /{stem}.sock", f"server-state-file /{stem}.state"],
+        *["defaults", "mode tcp", "retries 3", "option redispatch", "option allbackups"],
+        "load-server-state-from-file global",
+    ]
     for each in listeners:
         lines += [
             f"listen {each.id}",
@@ -50,5 +54,9 @@ def balancing(listeners, members):
         if each.delay:
             lines.append(f"timeout check {each.timeout}s")
             lines.append(f"default-server check inter {each.delay}s rise {each.rise} fall {each.fall}")
-        lines += [f"server {m.id} {m.address}:{m.port} weight {m.weight}" for m in members if m.pool == each.pool]
+        lines += [
+            f"server {member.id} {member.address}:{member.port} weight {member.weight}{' backup' * member.backup}"
+            for member in members
+            if member.pool == each.pool
+        ]
     return "\n".join([*lines, ""])

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import signal
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -22,7 +23,6 @@ class Network:
         self.name = f"{lab}-{network_id}"
         self.enter = ["nsenter", f"--net=/run/netns/{self.name}"]
         self.haproxy = None
-        self.haproxy_file = self.root / f"lab/run/haproxy-{network_id}.cfg"
 
     def guest(self, *args, **env):
         env = {**os.environ, "GUEST_NETWORK": self.name, **env}
@@ -67,20 +67,28 @@ class Network:
                 self.run("ip", "address", verb, f"{address}/32", "dev", device)
 
     def balance(self, listeners, members):
-        text = configuration.balancing(listeners, members)
+        stem = f"lab/run/haproxy-{self.id}"
+        settings, state = self.root / f"{stem}.cfg", self.root / f"{stem}.state"
+        text = configuration.balancing(listeners, members, stem)
         is_running = self.haproxy and self.haproxy.poll() is None
         if not listeners:
             if is_running:
                 self.haproxy.terminate()
                 self.haproxy.wait()
-            self.haproxy_file.unlink(missing_ok=True)
+            for path in self.root.glob(f"{stem}.*"):
+                path.unlink()
         elif not is_running:
-            self.haproxy_file.write_text(text)
-            command = ["/usr/sbin/haproxy", "-W", "-db", "-f", f"/{self.haproxy_file.relative_to(self.root)}"]
+            settings.write_text(text)
+            state.write_text("1\n")  # The format's version, and no members.
+            command = ["/usr/sbin/haproxy", "-W", "-db", "-f", f"/{stem}.cfg"]
             self.haproxy = subprocess.Popen([*self.enter, "chroot", "--userspec=65534:65534", self.root, *command])
-        elif self.haproxy_file.read_text() != text:
-            # As on an amphora, open connections stay with the old process until they end.
-            self.haproxy_file.write_text(text)
+        elif settings.read_text() != text:
+            # As on an amphora, members keep their health, and open connections stay with the old process.
+            with socket.socket(socket.AF_UNIX) as statistics:
+                statistics.connect(f"/proc/{self.haproxy.pid}/root/{stem}.sock")
+                statistics.sendall(b"show servers state\n")
+                state.write_text(statistics.makefile().read())
+            settings.write_text(text)
             self.haproxy.send_signal(signal.SIGUSR2)
 
     def boot(self, servers):

@@ -36,7 +36,8 @@ QUERIES = {
         WHERE l.enabled AND l.provisioning_status <> 'DELETED' AND l.protocol IN ('TCP', 'HTTP', 'HTTPS')
         ORDER BY l.id""",
     "members": """
-        SELECT JSON_OBJECT('pool', pool_id, 'id', id, 'address', ip_address, 'port', protocol_port, 'weight', weight)
+        SELECT JSON_OBJECT('pool', pool_id, 'id', id, 'address', ip_address, 'port', protocol_port,
+            'weight', weight, 'backup', backup)
         FROM octavia.member WHERE enabled AND provisioning_status NOT IN ('PENDING_CREATE', 'DELETED') ORDER BY id""",
 }
 
