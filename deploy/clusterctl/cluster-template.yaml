@@ -44,6 +44,8 @@ spec:
   apiServer:
     managedLoadBalancer:
       enabled: true
+      # By default a new machine gets connections only after 50 s. A roll may have removed the old one by then.
+      monitor: { delay: 5, timeout: 4, maxRetries: 4 }
   managedSecurityGroups:
     # These two let Calico work. Another network plugin needs its own.
     clusterNodesSecurityGroupRules:

@@ -78,3 +78,10 @@ test('promtool accepts the alerts, and the queries of the dashboard', async () =
   writeFileSync(file, JSON.stringify({ groups: [{ name: 'panels', rules }] }));
   expect(await run('promtool', 'check', 'rules', file)).toContain(`${panels.length} rules found`);
 });
+
+test("the template's load balancer takes a new machine in before a roll can remove the old one", () => {
+  const [{ spec }] = ofKind(fileOf('clusterctl/cluster-template.yaml'), 'OpenStackCluster');
+  const { delay, maxRetries } = spec.apiServer.managedLoadBalancer.monitor;
+  // In `npm run test:nodes`, Cluster API has begun to delete it some 20 s after the new API server started.
+  expect(delay * maxRetries).toBeLessThanOrEqual(20);
+});
