@@ -68,6 +68,17 @@ test('a mistake is corrected while nothing exists, and is frozen after', async (
   );
 });
 
+test('a field is frozen by the record alone, as it is after a move', async ({ world }) => {
+  await world.manage('Volume', 'a', { size: 1 });
+  await world.settled('Volume', 'a');
+  await world.operator.stop();
+  await world.patch('Volume', 'a', { status: null }, 'status');
+  expect(await verdictOn(world.manage('Volume', 'a', { size: 2 }))).toContain(
+    'spec.resource.size: size is immutable',
+  );
+  expect(await verdictOn(world.manage('Volume', 'a', { size: 1, name: 'b' }))).toBe('admitted');
+});
+
 test('what was changed by hand shows as drift, and the spec can be put right', async ({ createWorld }) => {
   const world = await createWorld({ operator: { observePeriodMs: 1000 } });
   await world.manage('Volume', 'a', { size: 1 });

@@ -55,6 +55,8 @@ const specs = fc.record({
   }),
   server: some({ name: labels.name, tags: labels.tags, metadata: fc.subarray([{ key: 'k', value: 'v' }]) }),
   attached: fc.boolean(),
+  flavorRef: fc.constantFrom('name:m1.tiny', 'name:m1.tiny', 'name:m1.small'),
+  byHand: fc.option(fc.constantFrom({ name: 'meddled' }, { admin_state_up: false }), { freq: 2 }),
 });
 
 /** The fields that a plan may name, and the attributes in which the cloud then shows them. */
@@ -69,12 +71,14 @@ const WATCHED = {
   security_groups: 'security_groups',
   allowed_address_pairs: 'allowed_address_pairs',
   metadata: 'metadata',
+  flavor: 'flavor',
   rules: 'security_group_rules',
   volumes: 'os-extended-volumes:volumes_attached',
 };
 
 test('for random changes to specs, the plan is what the operator then does', async ({ world }) => {
   const commands = commandsFor(world);
+  const met = new Set();
   let known = new Map();
   for (const [round, spec] of fc.sample(specs, { seed: 7, numRuns: 8 }).entries()) {
     const objects = [
@@ -87,22 +91,39 @@ test('for random changes to specs, the plan is what the operator then does', asy
         world,
         'Server',
         'vm',
-        serverOn(['p'], { ...spec.server, volumes: spec.attached ? [{ volumeRef: 'v' }] : [] }),
+        serverOn(['p'], {
+          ...spec.server,
+          flavorRef: spec.flavorRef,
+          volumes: spec.attached ? [{ volumeRef: 'v' }] : [],
+        }),
       ),
     ];
+    objects.at(-1).spec.managedOptions = { allowDisruption: ['Resize'] };
+    if (spec.byHand && known.has('Network')) {
+      known.set('Network', withoutMark(await networks.update(world.api, known.get('Network'), spec.byHand)));
+      // The sweep is off.
+      await world.operator.restart();
+      await world.until('Network', 'n', ({ status }) =>
+        expect(status.resource.revisionNumber).toBe(known.get('Network').revision_number),
+      );
+    }
     const { json, code } = await commands.plan(objects);
     await applyAll(world, objects);
-    const now = new Map();
+    const [now, drifts] = [new Map(), new Map()];
     for (const { kind, status } of await settleAll(world, objects)) {
+      drifts.set(kind, status.drift ?? []);
       const { collection } = resourceKinds.find((each) => each.kind === kind).definition;
       now.set(kind, withoutMark(await collection.get(world.api, status.id)));
     }
 
     expect(json.steps).toHaveLength(objects.length);
-    for (const { kind, action, changes } of json.steps) {
+    for (const { kind, action, changes, drift } of json.steps) {
       const [before, after] = [known.get(kind), now.get(kind)];
       const where = `${kind} in round ${round}`;
       expect(action === 'create', where).toBe(before?.id !== after.id);
+      const fieldsIn = (differences) => differences.map(({ field }) => field);
+      expect(fieldsIn(drift), `drift of ${where}`).toEqual(fieldsIn(drifts.get(kind)));
+      for (const field of [...fieldsIn(changes), ...(drift.length > 0 ? ['drift'] : [])]) met.add(field);
       if (!before) continue;
       const valueOf = (resource, field) =>
         field === 'tags' ? resource.tags?.toSorted() : resource[WATCHED[field]];
@@ -111,13 +132,14 @@ test('for random changes to specs, the plan is what the operator then does', asy
         (field) => kind !== 'Volume' && !sameJson(valueOf(before, field), valueOf(after, field)),
       );
       expect(new Set(changes.map(({ field }) => field)), where).toEqual(new Set(changed));
-      for (const { field, to } of changes.filter((each) => !/rules|volumes|pairs/.test(each.field))) {
+      for (const { field, to } of changes.filter((each) => !/rules|volumes|pairs|flavor/.test(each.field))) {
         expect(to, `${field} of ${where}`).toBe(show(valueOf(after, field)));
       }
     }
     expect(code).toBe(2);
     known = now;
   }
+  expect([...met]).toEqual(expect.arrayContaining(['flavor', 'drift']));
 });
 
 test('a plan tells of refusals, waits, quota, drift, adoption and secrets', async ({ createWorld }) => {
@@ -151,7 +173,7 @@ test('a plan tells of refusals, waits, quota, drift, adoption and secrets', asyn
     out: expect.stringContaining('name is "theirs\\u001b[2J", not "n"'),
   });
   const dropped = await commands.plan([manifest(world, 'Network', 'n', {})]);
-  expect(dropped.json.steps[0].changes.map(({ field }) => field)).toEqual(['name', 'description']);
+  expect(dropped.json.steps[0].changes.map(({ field }) => field)).toEqual(['description']);
 
   const rotated = await commands.plan([user, password('second-secret')]);
   expect(actionsIn(rotated)).toEqual({ 'Secret/pw': 'store', 'User/u': 'update' });
