@@ -3,6 +3,7 @@ import { Ticker } from '../common/ticker.ts';
 import { Topics, type Reader } from '../common/topics.ts';
 import type { Api } from './api.ts';
 import { fingerprint, type Credentials } from './connection/credentials.ts';
+import { MirrorIndex } from './mirror-index.ts';
 import { Mirror, type MirrorOptions } from './mirror.ts';
 import type { Expectation, Source } from './source.ts';
 
@@ -35,18 +36,17 @@ export class Cloud {
   }
 
   mirror<V>(source: Source<V>): Mirror<V> {
-    const create = () => new Mirror(source, this.api, this.options, this.#sweeps);
+    const create = () => {
+      const note = (key: string, isHeld: boolean) => this.#clouds.index.note(source, key, mirror, isHeld);
+      const mirror: Mirror<V> = new Mirror(source, this.api, this.options, this.#sweeps, note);
+      return mirror;
+    };
     return ensure(this.#mirrors, source, create) as Mirror<V>;
   }
 
   /** The one thing that `make` makes for this cloud, such as a batcher. */
   shared<T>(make: (cloud: Cloud) => T): T {
     return ensure(this.#shared, make, () => make(this)) as T;
-  }
-
-  /** Every mirror of the source. The same resource may be read under other credentials. */
-  everywhere<V>(source: Source<V>): Mirror<V>[] {
-    return this.#clouds.all().flatMap((cloud) => (cloud.#mirrors.has(source) ? [cloud.mirror(source)] : []));
   }
 
   /** Writes the reply to our own call into this mirror, and makes the others look. */
@@ -63,12 +63,12 @@ export class Cloud {
   }
 
   expect<V>(source: Source<V>, key: string, expectation: Expectation<V>, { renew = true } = {}): void {
-    for (const mirror of this.everywhere(source)) mirror.expect(key, expectation, renew);
+    for (const mirror of this.#clouds.index.holding(source, key)) mirror.expect(key, expectation, renew);
   }
 
-  /** Makes whoever mirrors a key look again, after a call of ours that changed it in passing. */
-  poke<V>(source: Source<V>, key: string): void {
-    for (const mirror of this.everywhere(source)) mirror.poke(key);
+  /** Makes whoever mirrors a key look again, after a call of ours that changed it in passing. Without one, all that are restless. */
+  poke<V>(source: Source<V>, key?: string): void {
+    for (const mirror of this.#clouds.index.holding(source, key)) mirror.poke(key);
   }
 
   /** The reader hears of our next change in a collection, under any credentials. */
@@ -86,7 +86,8 @@ export class Cloud {
   }
 
   #pokeOthers<V>(source: Source<V>, key: string): void {
-    for (const mirror of this.everywhere(source)) if (mirror !== this.mirror(source)) mirror.poke(key);
+    for (const mirror of this.#clouds.index.holding(source, key))
+      if (mirror !== this.mirror(source)) mirror.poke(key);
   }
 }
 
@@ -94,6 +95,7 @@ const MAX_IDLE = 10;
 
 /** The clouds in use. Equal credentials share one, whatever Secret they came from. */
 export class Clouds {
+  readonly index = new MirrorIndex();
   readonly activity = new Topics<object>();
   readonly #options: CloudsOptions;
   readonly #clouds = new Map<string, Cloud>();
@@ -120,10 +122,6 @@ export class Clouds {
     this.#users.subscribe(key, reader);
     this.#idle.delete(key);
     return cloud;
-  }
-
-  all(): Cloud[] {
-    return [...this.#clouds.values()];
   }
 
   /** Aborts what is in flight. Nothing is sent afterwards. */

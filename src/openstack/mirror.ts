@@ -51,6 +51,7 @@ export class Mirror<V> {
   readonly #api: Api;
   readonly #options: MirrorOptions;
   readonly #sweeps: Ticker;
+  readonly #onHolding: ((key: string, isHeld: boolean) => void) | undefined;
   readonly #entries = new Map<string, Entry<V>>();
   readonly #topics = new Topics((key) => this.#forget(key));
   readonly #looks: Batcher<Entry<V>, void>;
@@ -64,7 +65,15 @@ export class Mirror<V> {
   #poll?: { at: number; cancel: () => void };
   #sweeping = false;
 
-  constructor(source: Source<V>, api: Api, options: MirrorOptions, sweeps: Ticker) {
+  /** `onHolding` hears when a key comes to be held, and when it is dropped. */
+  constructor(
+    source: Source<V>,
+    api: Api,
+    options: MirrorOptions,
+    sweeps: Ticker,
+    onHolding?: (key: string, isHeld: boolean) => void,
+  ) {
+    this.#onHolding = onHolding;
     this.#source = source;
     this.#api = api;
     this.#options = options;
@@ -146,6 +155,7 @@ export class Mirror<V> {
     this.#topics.reserve(key, reader);
     this.#sweeps.add(this.#startSweep);
     return ensure(this.#entries, key, () => {
+      this.#onHolding?.(key, true);
       return { key, value: undefined, trusted: false, stamp: 0, seenAt: 0, changedAt: 0, failures: 0 };
     });
   }
@@ -153,7 +163,7 @@ export class Mirror<V> {
   #forget(key: string): void {
     const entry = this.#entries.get(key);
     if (entry) for (const among of [this.#due, this.#restless, this.#anticipated]) among.delete(entry);
-    this.#entries.delete(key);
+    if (this.#entries.delete(key)) this.#onHolding?.(key, false);
     if (this.#entries.size > 0) return;
     this.#poll?.cancel();
     this.#poll = undefined;

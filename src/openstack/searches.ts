@@ -79,7 +79,7 @@ export async function readMatches(
 
 /** Tells those who wait on a collection that we have changed something in it. */
 export function announce(cloud: Cloud, collection: Collection): void {
-  for (const mirror of cloud.everywhere(searchesOf(collection))) mirror.poke();
+  cloud.poke(searchesOf(collection));
   cloud.announceActivity(collection);
 }
 
