@@ -5,7 +5,7 @@ import { messageOf, type Log } from '../common/log.ts';
 import { loadKubeConfig } from '../kube/config.ts';
 import { proxyFromEnv } from '../openstack/connection/index.ts';
 import { startOperator, type OperatorOptions } from '../operator/operator.ts';
-import type { RunFlags } from './run.ts';
+import type { RunFlags } from './run-flags.ts';
 
 export async function runOperator(flags: RunFlags): Promise<never> {
   // Left alone, V8 lets the heap grow to four times what is in use before it collects.

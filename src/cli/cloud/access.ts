@@ -16,7 +16,7 @@ import { clusterId, notedOwnerId } from '../../operator/owner.ts';
 import { VERSION } from '../../operator/version.ts';
 import { withCluster, type Cluster } from '../shared/cluster.ts';
 import { terminalOf, type Terminal } from '../shared/terminal.ts';
-import type { CloudFlags } from './commands.ts';
+import type { CloudFlags } from './flags.ts';
 
 /** What a command has of its process. */
 export interface Console {

@@ -1,32 +1,8 @@
 // The commands that ask the cloud. None of them changes it, or the cluster.
 import { Command } from 'commander';
 import { list } from '../go-flags.ts';
-import {
-  outputOption,
-  withClusterFlags,
-  withFileFlags,
-  type ClusterFlags,
-  type FileFlags,
-} from '../shared/flags.ts';
-
-export interface CloudFlags extends ClusterFlags {
-  osCloud?: string;
-  ownerId?: string;
-  allowNetworks?: string[];
-  output?: 'text' | 'json';
-}
-
-export type PlanFlags = CloudFlags & FileFlags;
-
-export interface ImportFlags {
-  osCloud: string;
-  secret: string;
-  cloudName?: string;
-  namespace?: string;
-  adopt?: boolean;
-  kind?: string[];
-  output?: 'yaml' | 'json';
-}
+import { outputOption, withClusterFlags, withFileFlags } from '../shared/flags.ts';
+import type { CloudFlags, ImportFlags, PlanFlags } from './flags.ts';
 
 function cloudCommand(name: string, description: string, { allNamespaces = true } = {}): Command {
   return withClusterFlags(new Command(name), { allNamespaces })

@@ -17,7 +17,7 @@ import { manifestsFor } from '../../resources/survey/manifests.ts';
 import { kindNamed } from '../shared/kinds.ts';
 import { harmless, harmlessJson, harmlessLines } from '../shared/terminal.ts';
 import { processConsole, readOnlyConnector, userCredentials, warn } from './access.ts';
-import type { ImportFlags } from './commands.ts';
+import type { ImportFlags } from './flags.ts';
 import { NOWHERE, Stage } from './plan/stage.ts';
 
 export async function importProject(flags: ImportFlags, io = processConsole()): Promise<number> {

@@ -15,7 +15,7 @@ import { relatedKinds } from '../shared/kinds.ts';
 import { harmless, harmlessJson, shellWord, type Terminal } from '../shared/terminal.ts';
 import { orElse, ownerIdOf, processConsole, readOnlyConnector, warn, withReadOnlyCluster } from './access.ts';
 import { accountsIn, userAccount, type Account } from './accounts.ts';
-import type { CloudFlags } from './commands.ts';
+import type { CloudFlags } from './flags.ts';
 
 interface Marked {
   kind: string;

@@ -1,14 +1,6 @@
 import { Command } from 'commander';
-import { outputOption, withClusterFlags, type ClusterFlags } from '../shared/flags.ts';
-
-export interface TreeFlags extends ClusterFlags {
-  output: 'text' | 'json' | 'mermaid' | 'svg';
-  watch?: boolean;
-}
-
-export interface WhyFlags extends ClusterFlags {
-  output: 'text' | 'json';
-}
+import { outputOption, withClusterFlags } from '../shared/flags.ts';
+import type { TreeFlags, WhyFlags } from './flags.ts';
 
 export function treeCommand(): Command {
   return withClusterFlags(new Command('tree'), { allNamespaces: true })

@@ -7,7 +7,7 @@ import { withCluster } from '../shared/cluster.ts';
 import { runUntilInterrupted } from '../shared/lifetime.ts';
 import { liveOn } from '../shared/live.ts';
 import { harmless, harmlessJson, terminalOf, type Terminal } from '../shared/terminal.ts';
-import type { TreeFlags } from './commands.ts';
+import type { TreeFlags } from './flags.ts';
 import { absence, selected, survey, warn, type Survey } from './survey.ts';
 
 const FORMATS: Record<TreeFlags['output'], (tops: Node[], terminal: Terminal) => string[]> = {

@@ -5,7 +5,7 @@ import { labelOf, type Node } from '../graph/graph.ts';
 import { withCluster } from '../shared/cluster.ts';
 import { harmlessJson, terminalOf } from '../shared/terminal.ts';
 import type { ResourceStatus } from '../../resources/envelope.ts';
-import type { WhyFlags } from './commands.ts';
+import type { WhyFlags } from './flags.ts';
 import { absence, selected, survey } from './survey.ts';
 
 export async function why(args: string[], flags: WhyFlags): Promise<void> {

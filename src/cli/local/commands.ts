@@ -1,24 +1,8 @@
 import { Command, Option } from 'commander';
 import type { Pace } from '../../simulator/index.ts';
 import { count, duration, list } from '../go-flags.ts';
-import { withFileFlags, type FileFlags } from '../shared/flags.ts';
-
-export interface DownFlags {
-  osCloud?: string;
-  /** In milliseconds. */
-  timeout: number;
-}
-
-export interface UpFlags extends DownFlags, FileFlags {
-  exitWhenReady?: boolean;
-}
-
-export interface SimulateFlags {
-  port?: number;
-  pace: Pace;
-  profile?: string[];
-  cloudsFile?: string;
-}
+import { withFileFlags } from '../shared/flags.ts';
+import type { DownFlags, SimulateFlags, UpFlags } from './flags.ts';
 
 const timeout = (help: string) =>
   new Option('--timeout <duration>', help).argParser(duration).default(duration('20m'), '20m');

@@ -5,8 +5,8 @@ import { messageOf } from '../../common/log.ts';
 import { profiles, startSimulator, type ProfileName } from '../../simulator/index.ts';
 import { runUntilInterrupted } from '../shared/lifetime.ts';
 import { shellWord } from '../shared/terminal.ts';
-import type { SimulateFlags } from './commands.ts';
 import { Display } from './display.ts';
+import type { SimulateFlags } from './flags.ts';
 
 export function simulate({ port, pace, profile = [], cloudsFile }: SimulateFlags): Promise<never> {
   return runUntilInterrupted({ staysUp: true }, async ({ signal }) => {

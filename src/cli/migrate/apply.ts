@@ -19,7 +19,6 @@ import type { Cluster } from '../shared/cluster.ts';
 import { relatedKinds } from '../shared/kinds.ts';
 import { shellWord } from '../shared/terminal.ts';
 import { examinationLines, examine } from './check.ts';
-import type { ApplyFlags } from './commands.ts';
 import {
   crdFor,
   isOurs,
@@ -31,6 +30,7 @@ import {
   storeAs,
   type Crd,
 } from './crds.ts';
+import type { ApplyFlags } from './flags.ts';
 import { install, installationFor, tryImage } from './install.ts';
 import { Journal, listOf, type Peers } from './journal.ts';
 import { capoWebhooks, kindOfWebhook, scale, stop } from './peers.ts';

@@ -1,22 +1,8 @@
 import { Command, Option } from 'commander';
-import type { CloudFlags } from '../cloud/commands.ts';
 import { duration, list } from '../go-flags.ts';
 import type { Cluster } from '../shared/cluster.ts';
 import { outputOption } from '../shared/flags.ts';
-
-export type CheckFlags = Omit<CloudFlags, 'namespace' | 'allNamespaces'>;
-
-export interface RevertFlags extends Pick<CloudFlags, 'kubeconfig' | 'context' | 'allowNetworks'> {
-  directory?: string;
-  force?: boolean;
-  /** In milliseconds. */
-  timeout: number;
-}
-
-export interface ApplyFlags extends CheckFlags, RevertFlags {
-  image?: string;
-  install: boolean;
-}
+import type { ApplyFlags, CheckFlags, RevertFlags } from './flags.ts';
 
 function subcommand(name: string, description: string): Command {
   return new Command(name)

@@ -26,8 +26,8 @@ import { checked, finding, findingLines, type Finding } from '../cloud/doctor/fi
 import { firstFew } from '../graph/looks.ts';
 import type { Cluster } from '../shared/cluster.ts';
 import { fieldFindings } from './check.ts';
-import type { RevertFlags } from './commands.ts';
 import { isOurs, kindOf, namesake, objectsOf, readCrds, storageOf, storeAs, type Crd } from './crds.ts';
+import type { RevertFlags } from './flags.ts';
 import { Journal, listOf, type Peers } from './journal.ts';
 import { unmarkGroups } from './marks.ts';
 import { deploymentsOf, kindOfWebhook, leaders, operatorOf, scale, stop } from './peers.ts';

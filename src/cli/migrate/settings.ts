@@ -4,7 +4,7 @@ import { unique } from '../../common/collections.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { FILTERED_BY_CAPO } from '../../operator/controllers.ts';
 import { WATCH_FILTER } from '../../resources/labels.ts';
-import type { CheckFlags } from './commands.ts';
+import type { CheckFlags } from './flags.ts';
 import { operatorOf, type Container, type Deployment } from './peers.ts';
 
 export interface Settings {

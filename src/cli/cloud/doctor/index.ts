@@ -4,7 +4,7 @@ import type { Cluster } from '../../shared/cluster.ts';
 import { harmlessJson, type Terminal } from '../../shared/terminal.ts';
 import { processConsole, readOnlyConnector, withReadOnlyCluster } from '../access.ts';
 import { accountsIn, userAccount, type Account } from '../accounts.ts';
-import type { CloudFlags } from '../commands.ts';
+import type { CloudFlags } from '../flags.ts';
 import { checkCloud } from './cloud.ts';
 import { checked, finding, findingLines, type Finding } from './finding.ts';
 import { checkInstallation } from './installation.ts';

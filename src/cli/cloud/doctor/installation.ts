@@ -13,7 +13,7 @@ import { APPLY, objector } from '../../../operator/objections.ts';
 import { firstFew } from '../../graph/looks.ts';
 import type { Cluster } from '../../shared/cluster.ts';
 import { ownerIdOf } from '../access.ts';
-import type { CloudFlags } from '../commands.ts';
+import type { CloudFlags } from '../flags.ts';
 import { checkClusterApi } from './cluster-api.ts';
 import { checked, finding, type Finding } from './finding.ts';
 

@@ -16,7 +16,7 @@ import type { Cluster } from '../../shared/cluster.ts';
 import { readManifests } from '../../shared/manifests.ts';
 import { harmlessJson } from '../../shared/terminal.ts';
 import { ownerIdOf, processConsole, readOnlyConnector, warn, withReadOnlyCluster } from '../access.ts';
-import type { PlanFlags } from '../commands.ts';
+import type { PlanFlags } from '../flags.ts';
 import { backingOf, tryApplying } from './backing.ts';
 import { playClusterApi } from './cluster-api.ts';
 import { withOwnCredentials } from './own-credentials.ts';

@@ -1,0 +1,10 @@
+import type { ClusterFlags } from '../shared/flags.ts';
+
+export interface TreeFlags extends ClusterFlags {
+  output: 'text' | 'json' | 'mermaid' | 'svg';
+  watch?: boolean;
+}
+
+export interface WhyFlags extends ClusterFlags {
+  output: 'text' | 'json';
+}
