@@ -621,7 +621,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -1269,7 +1269,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -2013,7 +2013,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -2659,7 +2659,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -3124,7 +3124,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -3975,7 +3975,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -4582,7 +4582,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -5038,7 +5038,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -5583,7 +5583,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -6104,7 +6104,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -6642,7 +6642,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -7151,7 +7151,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -7626,7 +7626,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -8340,7 +8340,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -9187,7 +9187,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -9695,7 +9695,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -10210,7 +10210,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -10759,7 +10759,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -11259,7 +11259,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -11738,7 +11738,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -12212,7 +12212,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -12668,7 +12668,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -13148,7 +13148,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -13683,7 +13683,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -14215,7 +14215,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -14693,7 +14693,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -15281,7 +15281,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -15933,7 +15933,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -16610,7 +16610,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -17254,7 +17254,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -17773,7 +17773,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.

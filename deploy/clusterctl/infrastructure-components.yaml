@@ -623,7 +623,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -1272,7 +1272,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -2017,7 +2017,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -2664,7 +2664,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -3130,7 +3130,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -3982,7 +3982,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -4590,7 +4590,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -5047,7 +5047,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -5593,7 +5593,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -6115,7 +6115,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -6654,7 +6654,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -7164,7 +7164,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -7640,7 +7640,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -8355,7 +8355,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -9203,7 +9203,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -9712,7 +9712,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -10228,7 +10228,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -10778,7 +10778,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -11279,7 +11279,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -11759,7 +11759,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -12234,7 +12234,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -12691,7 +12691,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -13172,7 +13172,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -13708,7 +13708,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -14241,7 +14241,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -14720,7 +14720,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -15309,7 +15309,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -15962,7 +15962,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -16640,7 +16640,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -17285,7 +17285,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -17805,7 +17805,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.

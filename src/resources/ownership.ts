@@ -51,7 +51,7 @@ export const ownership = z.object({
   attempt: z
     .object({
       at: z.string().describe('When the last create was sent.'),
-      unanswered: int32().describe('How many creates may yet bear fruit.'),
+      unanswered: int32().describe('How many creates may yet take effect.'),
       project: z.string().describe('The project, domain or user that the resource was asked for in.'),
       name: z.string().optional().describe('The name asked for, where there is no room for a mark.'),
       namesakes: texts.optional().describe('The IDs that had that name beforehand.'),

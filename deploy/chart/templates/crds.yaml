@@ -616,7 +616,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -1265,7 +1265,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -2010,7 +2010,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -2657,7 +2657,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -3123,7 +3123,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -3975,7 +3975,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -4583,7 +4583,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -5040,7 +5040,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -5586,7 +5586,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -6108,7 +6108,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -6647,7 +6647,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -7157,7 +7157,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -7633,7 +7633,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -8348,7 +8348,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -9196,7 +9196,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -9705,7 +9705,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -10221,7 +10221,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -10771,7 +10771,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -11272,7 +11272,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -11752,7 +11752,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -12227,7 +12227,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -12684,7 +12684,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -13165,7 +13165,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -13701,7 +13701,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -14234,7 +14234,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -14713,7 +14713,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -15302,7 +15302,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -15955,7 +15955,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -16633,7 +16633,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -17278,7 +17278,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.
@@ -17798,7 +17798,7 @@ spec:
                         unanswered:
                           type: integer
                           format: int32
-                          description: How many creates may yet bear fruit.
+                          description: How many creates may yet take effect.
                         project:
                           type: string
                           description: The project, domain or user that the resource was asked for in.

@@ -88,7 +88,7 @@ async function discard(image: Image, { failure }: Transfer, env: Env): Promise<n
   return runAgain(env);
 }
 
-/** Ends a run whose sight of the image is out of date, before status can tell of it. */
+/** Ends a run whose copy of the image is out of date, before status can tell of it. */
 function runAgain({ reader }: Env): never {
   reader.wake();
   throw new Superseded();

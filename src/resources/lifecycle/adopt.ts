@@ -6,7 +6,7 @@ import { areSiblings, markOf } from '../../openstack/marks.ts';
 import { findExactly } from '../../openstack/searches.ts';
 import { ADOPT, hasAnyRecord } from '../ownership.ts';
 import type { Blueprint } from './blueprint.ts';
-import { bearerOf, labelFor, otherHeir, otherManagers } from './claims.ts';
+import { bearerOf, labelFor, otherInheritor, otherManagers } from './claims.ts';
 import { conflictsWith } from './compare.ts';
 import { observe } from './report.ts';
 import type { Run } from './run.ts';
@@ -38,8 +38,8 @@ export async function settleAdoption(session: Session): Promise<void> {
 /** Who else has a claim on a resource, by record or by mark. */
 export async function rivalFor(session: Session, id: string, resource: Resource | undefined) {
   const { run } = session;
-  const heir = await otherHeir(run, id);
-  const [rival = heir] = await otherManagers(session, id);
+  const inheritor = await otherInheritor(run, id);
+  const [rival = inheritor] = await otherManagers(session, id);
   if (rival) return labelFor(run, rival);
   // Another installation's mark is no obstacle: this is how a resource is moved from one to the other.
   const mark = resource && markOf(resource);
@@ -48,7 +48,7 @@ export async function rivalFor(session: Session, id: string, resource: Resource 
   if (!(await session.collection.marking?.afterwards(session.api))?.length) return undefined;
   const bearer = await bearerOf(run, mark, id);
   if (bearer) return labelFor(run, bearer);
-  // The object that the mark names has gone, unless it is out of our sight. One that had the resource may have it back.
+  // The object that the mark names has gone, unless it is in a namespace that we do not watch. One that had the resource may have it back.
   const mayBeUnseen = run.options.seesSomeNamespaces && run.record?.id !== id;
   return mayBeUnseen ? `another object, whose mark is ${mark}` : undefined;
 }

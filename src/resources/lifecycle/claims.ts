@@ -81,11 +81,11 @@ export async function bearerOf(run: Run, mark: string, id: string): Promise<Reso
  * The other object that is about to record an ID which ORC left. ORC adopts by name, so it may have left one ID with
  * several objects. The eldest made the resource.
  */
-export async function otherHeir(run: Run, id: string): Promise<ResourceObject | undefined> {
+export async function otherInheritor(run: Run, id: string): Promise<ResourceObject | undefined> {
   if (run.kind.definition.collection.hasChosenIds) return undefined;
   const rank = (object: ResourceObject) => `${object.metadata.creationTimestamp} ${identityOf(object)}`;
-  const heirs = await run.ctx.members(run.kind, byInheritedId, id);
-  const eldest = sortBy(heirs, rank).slice(0, 1);
+  const inheritors = await run.ctx.members(run.kind, byInheritedId, id);
+  const eldest = sortBy(inheritors, rank).slice(0, 1);
   return othersThan(run, eldest)[0];
 }
 

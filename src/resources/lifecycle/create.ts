@@ -87,7 +87,7 @@ export async function create(session: Session, blueprint: Blueprint): Promise<Re
     if (wasAnswered(error)) {
       const madeNothing = unanswered === 0 && created !== REFUSED_IN_BULK && !isFault(error, 'unreachable');
       await session.save(madeNothing ? UNATTEMPTED : { attempt });
-      // What stands in the way may be the fruit of an earlier create, which has only now taken effect.
+      // What stands in the way may be the result of an earlier create, which has only now taken effect.
       const earlier = unanswered > 0 && (await findEarlier(session, project, record.id));
       if (earlier) return earlier;
     }

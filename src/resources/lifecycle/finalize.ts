@@ -88,7 +88,7 @@ async function letGo(session: Session): Promise<void> {
     }
     await remove(session, resource);
   }
-  run.findings.sight = ABSENT;
+  run.findings.observation = ABSENT;
   await run.kind.definition.state.touches?.(undefined, session);
   if (awaitsLateCreate(session)) waitFor({ code: 'AwaitsLateCreate' });
   if (session.touchesPending) waitFor(cloudAtWork('Waiting for OpenStack to release what was attached'));
@@ -123,7 +123,7 @@ async function remove(session: Session, resource: Resource & { status?: unknown 
     cloud.expect(collection, resource.id, going);
   }
   await state.touches?.(withoutMark(resource), session);
-  run.findings.sight &&= { ...run.findings.sight, available: false };
+  run.findings.observation &&= { ...run.findings.observation, available: false };
   waitFor({ code: 'NotDeleted' });
 }
 

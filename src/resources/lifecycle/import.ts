@@ -19,7 +19,7 @@ export async function findImported(session: Session, maxAgeMs: number | undefine
   const id = (asked === object.status?.id ? known : undefined) ?? asked ?? known ?? (await match(session));
   const resource = await session.read(session.collection, id, maxAgeMs);
   if (!resource) {
-    run.findings.sight = { ...ABSENT, id: id === known ? object.status?.id : undefined };
+    run.findings.observation = { ...ABSENT, id: id === known ? object.status?.id : undefined };
     refuse({ code: id === known ? 'Vanished' : 'NoSuchID' });
   }
   await session.save({ id: resource.id, applied });
@@ -28,7 +28,7 @@ export async function findImported(session: Session, maxAgeMs: number | undefine
 }
 
 async function match(session: Session): Promise<string> {
-  if (session.run.record) session.run.findings.sight = ABSENT;
+  if (session.run.record) session.run.findings.observation = ABSENT;
   const { spec, waits } = await resolveFilter(session);
   if (waits.length > 0) waitFor(...waits.map(({ cause }) => cause));
   const wanted = session.run.kind.definition.importing.wanted(spec);

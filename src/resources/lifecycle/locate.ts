@@ -26,7 +26,7 @@ export async function locate(session: Session, actions: Actions, resync: Resync)
   const id = run.record?.id;
   const known = id === undefined ? undefined : await session.read(collection, id, resync.maxAgeMs);
   if (id !== undefined && !known) await forgetLost(session, resync);
-  if (!known && run.record) run.findings.sight = ABSENT;
+  if (!known && run.record) run.findings.observation = ABSENT;
   const located = known ? { resource: known, twins: [] } : await obtain(session, actions);
 
   const { resource } = located;
@@ -43,7 +43,7 @@ export async function locate(session: Session, actions: Actions, resync: Resync)
 /** Lets go of a resource that has vanished, if something asks for a new one. Otherwise it ends the run. */
 async function forgetLost(session: Session, resync: Resync): Promise<void> {
   const { run, object, collection } = session;
-  run.findings.sight = { ...ABSENT, id: object.status?.id };
+  run.findings.observation = { ...ABSENT, id: object.status?.id };
   await run.kind.definition.state.touches?.(undefined, session);
   if (identityOfKind(run.kind).isYetToBeMade(run)) return;
 

@@ -77,8 +77,8 @@ export async function watchForTwins(session: Session, recorded: Resource): Promi
   const waiting = awaitsLateCreate(session);
   const twins = (await findOurs(session, attempt.project)).filter(({ id }) => id !== recorded.id);
   // The recorded one may have failed only because its twin had its ports.
-  const heir = hasFailed(session, recorded) ? twins.find((twin) => !hasFailed(session, twin)) : undefined;
-  const kept = heir && attempt.unanswered > 0 ? heir : recorded;
+  const working = hasFailed(session, recorded) ? twins.find((twin) => !hasFailed(session, twin)) : undefined;
+  const kept = working && attempt.unanswered > 0 ? working : recorded;
   await session.save({ id: kept.id });
   const rest = [recorded, ...twins].filter((resource) => resource !== kept);
   if ((await discardTwins(session, kept, rest)) && !waiting) await session.save({ attempt: undefined });

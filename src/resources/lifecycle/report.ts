@@ -16,21 +16,21 @@ import { resyncOf } from './resync.ts';
 import type { Findings, Run } from './run.ts';
 import type { Session } from './session.ts';
 
-type Sight = NonNullable<Findings['sight']>;
+type Observation = NonNullable<Findings['observation']>;
 
-export const ABSENT: Sight = { id: undefined, resource: undefined, available: false };
+export const ABSENT: Observation = { id: undefined, resource: undefined, available: false };
 // ORC's users match on these words.
 const AVAILABLE = 'OpenStack resource is available';
 const UP_TO_DATE = 'OpenStack resource is up to date';
 const DRIFTED = 'OpenStack resource differs from the spec in';
 
-export async function observe(session: Session, marked: Resource): Promise<Sight> {
+export async function observe(session: Session, marked: Resource): Promise<Observation> {
   const { findings, kind } = session.run;
   const { flat, state, status } = kind.definition;
   const resource = withoutMark(marked);
   const shown = flat ? undefined : await statusOf(status, resource, session);
   findings.resource = resource;
-  return (findings.sight = {
+  return (findings.observation = {
     id: state.id ? state.id(resource) : resource.id,
     resource: shown,
     available: state.available?.(resource) ?? true,
@@ -38,10 +38,10 @@ export async function observe(session: Session, marked: Resource): Promise<Sight
 }
 
 /** What status said of one resource must not vouch for a record that names another. */
-function sightOf({ ctx, findings, record }: Run): Sight | undefined {
+function observationOf({ ctx, findings, record }: Run): Observation | undefined {
   const { ownership, id } = ctx.self.status ?? {};
   const isAnother = record?.id !== undefined && record.id !== (ownership?.id ?? id);
-  return findings.sight ?? (isAnother ? ABSENT : undefined);
+  return findings.observation ?? (isAnother ? ABSENT : undefined);
 }
 
 /** The immutable fields come first, since admission frees those that it finds here. */
@@ -61,22 +61,23 @@ function driftOf({ kind }: Run, mismatches: readonly Mismatch[]): Drift[] | unde
 export async function report(run: Run, outcome: Outcome): Promise<void> {
   const { ctx, findings } = run;
   const before: ResourceStatus = ctx.self.status ?? {};
-  const sight = sightOf(run);
+  const observation = observationOf(run);
   const now = ctx.clock.now();
   const isDone = outcome.state === 'done';
   const synced = isDone
     ? findings.synced || findings.created || !before.lastSyncTime
     : findings.synced && resyncOf(run).isDue;
   // A run that could not compare leaves the drift as it was, unless there is no resource to differ.
-  const isAbsent = sight !== undefined && sight.resource === undefined && !sight.available;
+  const isAbsent = observation !== undefined && observation.resource === undefined && !observation.available;
   const drift = findings.drift ? driftOf(run, findings.drift) : isAbsent ? undefined : before.drift;
-  const available = sight?.available ?? ((before.id ?? before.resource) === undefined ? false : 'Unknown');
+  const available =
+    observation?.available ?? ((before.id ?? before.resource) === undefined ? false : 'Unknown');
   const statements = [...findings.conditions, ...conditionsOf(outcome, available, drift)];
 
   await ctx.writeStatus({
     ...before,
     ...findings.status,
-    ...(sight && { id: sight.id, resource: sight.resource }),
+    ...(observation && { id: observation.id, resource: observation.resource }),
     drift,
     conditions: withConditions(before.conditions, statements, {
       generation: ctx.self.metadata.generation,

@@ -8,7 +8,7 @@ import type { Run } from './run.ts';
 const JITTER = 0.2;
 const SHORTEST_MS = 1000;
 
-/** Whether this run is a resync, and if so how old a sight of the resource it may go by. */
+/** Whether this run is a resync, and if so how old a copy of the resource it may go by. */
 export interface Resync {
   isDue: boolean;
   maxAgeMs?: number;

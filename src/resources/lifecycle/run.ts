@@ -39,7 +39,7 @@ export interface LifecycleOptions {
   clouds: Clouds;
   ownerId: string;
   defaultResyncMs: number;
-  /** How long a create that got no reply is thought able to bear fruit. */
+  /** How long a create that got no reply is thought able to take effect. */
   lateReplyMs: number;
   /** Set where objects of the same owner ID may live in namespaces that this installation does not watch. */
   seesSomeNamespaces?: boolean;
@@ -49,7 +49,7 @@ export interface LifecycleOptions {
 /** What a run has learnt. What it has not learnt stays in status as it was. */
 export interface Findings {
   /** Undefined while the resource has not been seen. */
-  sight?: { id: string | undefined; resource: Attributes | undefined; available: boolean };
+  observation?: { id: string | undefined; resource: Attributes | undefined; available: boolean };
   /** The same as the cloud gives it, with its mark hidden. */
   resource?: Resource;
   drift?: Mismatch[];
