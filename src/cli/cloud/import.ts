@@ -18,7 +18,7 @@ import { kindNamed } from '../shared/kinds.ts';
 import { harmless, harmlessJson, harmlessLines } from '../shared/terminal.ts';
 import { processConsole, readOnlyConnector, userCredentials, warn } from './access.ts';
 import type { ImportFlags } from './flags.ts';
-import { NOWHERE, Stage } from './plan/stage.ts';
+import { NOWHERE, ClusterCopy } from './plan/cluster-copy.ts';
 
 export async function importProject(flags: ImportFlags, io = processConsole()): Promise<number> {
   const { osCloud, secret: secretName, cloudName = osCloud, namespace, adopt = false } = flags;
@@ -47,7 +47,7 @@ export async function importProject(flags: ImportFlags, io = processConsole()): 
       );
       return all.map((resource) => ({ kind, resource }));
     };
-    const stage = new Stage(NOWHERE);
+    const copy = new ClusterCopy(NOWHERE);
     const lifecycle = { kinds: resourceKinds, clouds, ownerId: '', defaultResyncMs: 0, lateReplyMs: 0 };
     const { objects, remarks } = await manifestsFor((await Promise.all(chosen.map(foundOf))).flat(), {
       kinds: resourceKinds,
@@ -57,7 +57,7 @@ export async function importProject(flags: ImportFlags, io = processConsole()): 
       credentials: { secretName, cloudName, region: io.env.OS_REGION_NAME || undefined },
       sessionFor: (kind, object) =>
         new Session(
-          new Run(kind, stage.contextOf(kind, object, reader), lifecycle, new Mutex()),
+          new Run(kind, copy.contextOf(kind, object, reader), lifecycle, new Mutex()),
           cloud,
           scope,
         ),

@@ -1,18 +1,11 @@
 // From an object that is not well, down to what holds it up.
-import {
-  awaitsObject,
-  entryOf,
-  factsOf,
-  sentenceOf,
-  type Cause as Published,
-  type Code,
-} from '../../causes/index.ts';
+import { awaitsObject, entryOf, factsOf, sentenceOf, type Cause, type Code } from '../../causes/index.ts';
 import { CLUSTER_NAME } from '../../clusterapi/family/labels.ts';
 import { below, isSettled, labelOf, nodeAt, type Graph, type Node } from './graph.ts';
 import { resourceKindOf } from './health.ts';
 import { adviseOn, type Advice } from './advice.ts';
 
-export interface Cause extends Advice {
+export interface RootCause extends Advice {
   /** From the object that was asked about to the one where the trouble lies. */
   chain: Node[];
   code: Code;
@@ -23,11 +16,11 @@ export interface Cause extends Advice {
 const GRAVITY = { failed: 0, stuck: 1, retrying: 2, working: 3 };
 
 /** The root causes, gravest first. Each is given once, however many ways lead to it. */
-export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
-  const known = new Map<Node, Cause[]>();
+export function causesOf(graph: Graph, nodes: readonly Node[]): RootCause[] {
+  const known = new Map<Node, RootCause[]>();
   const open = new Set<Node>();
 
-  function trace(node: Node): Cause[] {
+  function trace(node: Node): RootCause[] {
     if (open.has(node)) return [];
     let causes = known.get(node);
     if (!causes) {
@@ -38,12 +31,12 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
     return causes;
   }
 
-  function explain(node: Node): Cause[] {
+  function explain(node: Node): RootCause[] {
     const through = (next: Node) => trace(next).map((cause) => ({ ...cause, chain: [node, ...cause.chain] }));
     // A cluster stays available while a part of it, such as its bastion, is not.
     if (node.state === 'available') return node.owns.flatMap(through);
 
-    const here = (cause: Published, ...rest: Node[]) => rootCause(graph, [node, ...rest], cause);
+    const here = (cause: Cause, ...rest: Node[]) => rootCause(graph, [node, ...rest], cause);
 
     const named = node.causes.flatMap((cause) => {
       const next = objectOf(graph, node, cause);
@@ -75,7 +68,7 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): Cause[] {
   );
 }
 
-function rootCause(graph: Graph, chain: Node[], cause: Published, message = sentenceOf(cause)): Cause {
+function rootCause(graph: Graph, chain: Node[], cause: Cause, message = sentenceOf(cause)): RootCause {
   const requestId = factsOf(cause).requestID;
   const summary = requestId ? message.replace(` (request ${requestId})`, '') : message;
   return {
@@ -88,13 +81,13 @@ function rootCause(graph: Graph, chain: Node[], cause: Published, message = sent
 }
 
 /** The object's whole message is told, with the remedy of the first cause that has one of its own. */
-function ownCause(graph: Graph, node: Node): Cause {
+function ownCause(graph: Graph, node: Node): RootCause {
   const [first = { code: 'Unclassified', said: '' }] = node.causes;
   const telling = node.causes.find((cause) => cause.code !== 'WayOut' && entryOf(cause).next !== undefined);
   return rootCause(graph, [node], telling ?? first, node.message ?? '');
 }
 
-function distinct(causes: Cause[]): Cause[] {
+function distinct(causes: RootCause[]): RootCause[] {
   const seen = new Set<string>();
   return causes.filter(({ chain, summary }) => {
     const key = `${chain.at(-1)?.key} ${summary}`;
@@ -103,7 +96,7 @@ function distinct(causes: Cause[]): Cause[] {
 }
 
 /** The other object that a cause points at. */
-function objectOf(graph: Graph, node: Node, cause: Published): Node | undefined {
+function objectOf(graph: Graph, node: Node, cause: Cause): Node | undefined {
   const facts = factsOf(cause);
   const [kind, name] = cause.child?.split('/') ?? [facts.kind, facts.name];
   if (kind === undefined || name === undefined) return undefined;

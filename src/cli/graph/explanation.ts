@@ -1,6 +1,6 @@
 import { groupBy } from '../../common/collections.ts';
 import type { Terminal } from '../shared/terminal.ts';
-import type { Cause } from './causes.ts';
+import type { RootCause } from './causes.ts';
 import { labelOf } from './graph.ts';
 import { firstFew } from './looks.ts';
 import { rowPainter } from './text.ts';
@@ -8,13 +8,13 @@ import { rowPainter } from './text.ts';
 const MOST_CAUSES = 3;
 
 /** What needs somebody's attention, or if nothing does, what is under way. */
-export function worthTelling(causes: readonly Cause[]): readonly Cause[] {
+export function worthTelling(causes: readonly RootCause[]): readonly RootCause[] {
   const troubles = causes.filter(({ outlook }) => outlook !== 'working');
   return troubles.length > 0 ? troubles : causes;
 }
 
 /** For each cause: the chain of objects, the message, and what to do. One message on many objects is told once. */
-export function explanationLines(causes: readonly Cause[], terminal: Terminal): string[] {
+export function explanationLines(causes: readonly RootCause[], terminal: Terminal): string[] {
   const groups = [...groupBy(worthTelling(causes), ({ summary }) => summary).values()];
   const blocks = groups
     .slice(0, MOST_CAUSES)
@@ -25,7 +25,11 @@ export function explanationLines(causes: readonly Cause[], terminal: Terminal): 
   return blocks.flatMap((lines, n) => (n > 0 ? ['', ...lines] : lines));
 }
 
-function block({ chain, summary, requestId, next }: Cause, alike: Cause[], terminal: Terminal): string[] {
+function block(
+  { chain, summary, requestId, next }: RootCause,
+  alike: RootCause[],
+  terminal: Terminal,
+): string[] {
   const rows = chain.map((node, depth) => ({
     node: { ...node, message: undefined, addresses: [] },
     lasts: Array.from({ length: depth }, () => true),

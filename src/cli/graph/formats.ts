@@ -1,7 +1,7 @@
 // The graph for other programs to read or draw.
 import { publish } from '../../engine/published-causes.ts';
 import { harmless } from '../shared/terminal.ts';
-import type { Cause } from './causes.ts';
+import type { RootCause } from './causes.ts';
 import { labelOf, reachableFrom, type Node } from './graph.ts';
 import { firstFew, LOOKS, lookOf, shownStateOf } from './looks.ts';
 
@@ -20,7 +20,7 @@ export function treeJson(tops: readonly Node[]) {
   };
 }
 
-export function whyJson(node: Node, causes: readonly Cause[]) {
+export function whyJson(node: Node, causes: readonly RootCause[]) {
   return {
     object: plain(node),
     causes: causes.map((cause) => ({ ...cause, chain: cause.chain.map(plain) })),

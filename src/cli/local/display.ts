@@ -1,6 +1,6 @@
 // What `up` and `down` show while they work: a live tree on a terminal, and elsewhere a line for each step.
 import { systemClock } from '../../common/clock.ts';
-import type { Cause } from '../graph/causes.ts';
+import type { RootCause } from '../graph/causes.ts';
 import { explanationLines } from '../graph/explanation.ts';
 import type { Graph } from '../graph/graph.ts';
 import { treeLines } from '../graph/text.ts';
@@ -38,13 +38,13 @@ export class Display {
   };
 
   /** The state of the work, in place of the last. */
-  update(graph: Graph, summary: string, causes: readonly Cause[] = []): void {
+  update(graph: Graph, summary: string, causes: readonly RootCause[] = []): void {
     if (this.interactive) this.#live.show([...this.#picture(graph, causes), ...this.#wrapped(summary)]);
     else for (const line of this.#narrate(graph, systemClock.elapsed())) this.say(line);
   }
 
   /** A state worth keeping on the screen, with its causes. */
-  conclude(graph: Graph, summary: string, causes: readonly Cause[] = []): void {
+  conclude(graph: Graph, summary: string, causes: readonly RootCause[] = []): void {
     const gap = this.interactive ? [] : [''];
     this.#live.print([...gap, ...this.#picture(graph, causes), ...this.#wrapped(summary)]);
   }
@@ -53,7 +53,7 @@ export class Display {
     return this.#terminal.interactive;
   }
 
-  #picture(graph: Graph, causes: readonly Cause[]): string[] {
+  #picture(graph: Graph, causes: readonly RootCause[]): string[] {
     const parts = [treeLines([...graph.values()], this.#terminal), explanationLines(causes, this.#terminal)];
     return parts.flatMap((lines) => (lines.length > 0 ? [...lines, ''] : []));
   }

@@ -9,8 +9,8 @@ import type { Connector } from '../../openstack/connection/index.ts';
 import { servedKinds } from '../../operator/kinds.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
 import { backingOf } from '../cloud/plan/backing.ts';
-import { Rehearsal } from '../cloud/plan/rehearsal.ts';
-import { Stage, type Backing, type Specced } from '../cloud/plan/stage.ts';
+import { DryRun } from '../cloud/plan/dry-run.ts';
+import { ClusterCopy, type Backing, type Specced } from '../cloud/plan/cluster-copy.ts';
 import { removalOf, stepOf, wordsForUnknowns, type Step } from '../cloud/plan/steps.ts';
 import { schemaFor, type Crd } from './crds.ts';
 import { withDefaults } from './schemas.ts';
@@ -50,24 +50,24 @@ export async function forecast(
       }),
   };
 
-  const stage = new Stage(backing);
-  const rehearsal = new Rehearsal({ stage, connect, ownerId, adapt: (ctx) => ctx });
+  const copy = new ClusterCopy(backing);
+  const dryRun = new DryRun({ copy, connect, ownerId, adapt: (ctx) => ctx });
   try {
     for (const kind of servedKinds) {
-      for (const slot of await stage.load(kind, {}))
-        if (slot.object && isWatched(slot.object)) rehearsal.enlist(slot);
+      for (const slot of await copy.load(kind, {}))
+        if (slot.object && isWatched(slot.object)) dryRun.enqueue(slot);
     }
-    await rehearsal.settle();
+    await dryRun.settle();
   } finally {
-    rehearsal.close();
+    dryRun.close();
   }
-  const rows = [...rehearsal.forecasts].flatMap(([{ object }, foreseen]) =>
+  const rows = [...dryRun.forecasts].flatMap(([{ object }, foreseen]) =>
     object ? [[object, foreseen] as const] : [],
   );
   const inWords = wordsForUnknowns(rows);
   const steps = [
     ...rows.map(([object, foreseen]) => asTakeOver(stepOf(object, foreseen, false, inWords), object)),
-    ...stage.deleted.map(({ object }) => removalOf(object as ResourceObject)),
+    ...copy.deleted.map(({ object }) => removalOf(object as ResourceObject)),
   ];
   return sortBy(steps, ({ namespace, kind, name }) => `${namespace} ${kind} ${name}`);
 }

@@ -5,7 +5,7 @@ import { shortageIn } from '../descriptors/nova.ts';
 import { afterDescription, inMetadata } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
 import type { Look } from '../source.ts';
-import { searchByCensus } from './census.ts';
+import { searchByIndex } from './server-marks.ts';
 import { broadList } from './listing.ts';
 import { setMetadata } from './metadata.ts';
 import { NOVA, novaWith } from './nova.ts';
@@ -220,5 +220,5 @@ export const servers: RestCollection<Server> = {
     return 'going';
   },
 
-  marking: { atCreation: SLOTS, afterwards: () => SLOTS, search: searchByCensus(list, get) },
+  marking: { atCreation: SLOTS, afterwards: () => SLOTS, search: searchByIndex(list, get) },
 };

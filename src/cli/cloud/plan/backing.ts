@@ -6,7 +6,7 @@ import { nameOf } from '../../../engine/cache.ts';
 import { hasStatus, unlessGone, type KubeClient } from '../../../kube/client.ts';
 import { apiVersionOf, withMetadata, type Kind, type KubeObject } from '../../../kube/objects.ts';
 import { getObject, LAST_APPLIED, listNewest, pathOf, tidy } from '../../../kube/verbs.ts';
-import type { Backing, Specced } from './stage.ts';
+import type { Backing, Specced } from './cluster-copy.ts';
 
 const DRY_RUN = { dryRun: 'All', fieldValidation: 'Strict' };
 const ATTEMPTS = 5;

@@ -14,7 +14,7 @@ import {
 import { CLUSTER_NAME } from '../../../clusterapi/family/labels.ts';
 import { nameOf } from '../../../engine/cache.ts';
 import { controlledBy, secrets, withMetadata, type Secret } from '../../../kube/objects.ts';
-import type { Slot, Stage } from './stage.ts';
+import type { Slot, ClusterCopy } from './cluster-copy.ts';
 
 const OWNERS = new Map([
   [nameOf(openStackClusters), clusters],
@@ -22,12 +22,12 @@ const OWNERS = new Map([
 ]);
 
 /** Gives an infrastructure object the owner that names it, and a Machine its bootstrap data. */
-export async function playClusterApi(stage: Stage, slot: Slot): Promise<void> {
+export async function playClusterApi(copy: ClusterCopy, slot: Slot): Promise<void> {
   const ownerKind = OWNERS.get(nameOf(slot.kind));
   const { object } = slot;
   if (!ownerKind || !object) return;
   const { namespace, name, labels, ownerReferences = [] } = object.metadata;
-  const ownerSlot = (await stage.load(ownerKind, { namespace })).find((each) => {
+  const ownerSlot = (await copy.load(ownerKind, { namespace })).find((each) => {
     const candidate = each.object as Machine | undefined;
     const ref = candidate?.spec?.infrastructureRef;
     return candidate?.metadata.namespace === namespace && ref?.kind === object.kind && ref.name === name;
@@ -40,7 +40,7 @@ export async function playClusterApi(stage: Stage, slot: Slot): Promise<void> {
       labels: { ...labels, [CLUSTER_NAME]: clusterName },
       ownerReferences: [...ownerReferences, controlledBy(owner)],
     };
-    stage.put(slot, withMetadata(object, owned));
+    copy.put(slot, withMetadata(object, owned));
   }
   if (ownerKind !== machines || owner.spec.bootstrap.dataSecretName) return;
   const metadata = {
@@ -49,16 +49,16 @@ export async function playClusterApi(stage: Stage, slot: Slot): Promise<void> {
     resourceVersion: 'planned',
   };
   const data: Secret = { apiVersion: 'v1', kind: 'Secret', metadata, data: { value: '' } };
-  stage.put(stage.slot(secrets, metadata), data);
-  stage.put(ownerSlot, { ...owner, spec: { ...owner.spec, bootstrap: { dataSecretName: metadata.name } } });
+  copy.put(copy.slot(secrets, metadata), data);
+  copy.put(ownerSlot, { ...owner, spec: { ...owner.spec, bootstrap: { dataSecretName: metadata.name } } });
 }
 
 /** The pool that would serve a claim, whether or not it is among the manifests. */
-export async function poolsBehind(stage: Stage, { kind, object }: Slot): Promise<Slot[]> {
+export async function poolsBehind(copy: ClusterCopy, { kind, object }: Slot): Promise<Slot[]> {
   if (!object || nameOf(kind) !== nameOf(ipAddressClaims)) return [];
   const { metadata, spec } = object as IPAddressClaim;
   const address = { namespace: metadata.namespace, name: spec.poolRef.name };
   return spec.poolRef.kind === openStackFloatingIPPools.kind
-    ? stage.load(openStackFloatingIPPools, address)
+    ? copy.load(openStackFloatingIPPools, address)
     : [];
 }

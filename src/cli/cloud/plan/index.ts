@@ -1,4 +1,4 @@
-// `moorage plan`: the manifests go through the API server as a dry run, and then through the controllers on a stage.
+// `moorage plan`: the manifests go through the API server as a dry run, and then through the controllers, in memory.
 import { convert, convertedKinds } from '../../../clusterapi/conversion/index.ts';
 import { sortBy } from '../../../common/collections.ts';
 import { digest, sameJson } from '../../../common/json.ts';
@@ -21,8 +21,8 @@ import { backingOf, tryApplying } from './backing.ts';
 import { playClusterApi } from './cluster-api.ts';
 import { withOwnCredentials } from './own-credentials.ts';
 import { demandsOf } from './quota.ts';
-import { Rehearsal } from './rehearsal.ts';
-import { Stage, type Slot, type Specced } from './stage.ts';
+import { DryRun } from './dry-run.ts';
+import { ClusterCopy, type Slot, type Specced } from './cluster-copy.ts';
 import { removalOf, stepFor, stepOf, wordsForUnknowns, type Step } from './steps.ts';
 import { planLines } from './text.ts';
 
@@ -33,21 +33,21 @@ export async function plan(flags: PlanFlags, io = processConsole()): Promise<num
   const manifests = await readManifests(flags);
   return withReadOnlyCluster(flags, async (cluster) => {
     const placed = await placeManifests(cluster.client, manifests, cluster.namespace);
-    const stage = new Stage(backingOf(cluster.client));
-    const rehearsal = new Rehearsal({
-      stage,
+    const copy = new ClusterCopy(backingOf(cluster.client));
+    const dryRun = new DryRun({
+      copy,
       connect: readOnlyConnector(flags, io, { cluster }),
       ownerId: await ownerIdOf(flags, cluster),
       adapt: flags.osCloud ? withOwnCredentials(flags.osCloud, io.env) : (ctx) => ctx,
     });
     try {
-      const { applied, refused } = await applyTo(stage, cluster, placed);
-      for (const slot of applied.keys()) await playClusterApi(stage, slot);
-      for (const slot of applied.keys()) rehearsal.enlist(slot);
-      await rehearsal.settle();
+      const { applied, refused } = await applyTo(copy, cluster, placed);
+      for (const slot of applied.keys()) await playClusterApi(copy, slot);
+      for (const slot of applied.keys()) dryRun.enqueue(slot);
+      await dryRun.settle();
 
-      const steps = [...stepsOf(stage, rehearsal, applied), ...refused];
-      const demands = await demandsOf([...rehearsal.forecasts.values()], (problem) => warn(io, problem));
+      const steps = [...stepsOf(copy, dryRun, applied), ...refused];
+      const demands = await demandsOf([...dryRun.forecasts.values()], (problem) => warn(io, problem));
       io.out.print(
         flags.output === 'json'
           ? [harmlessJson({ steps, quotas: demands })]
@@ -64,13 +64,13 @@ export async function plan(flags: PlanFlags, io = processConsole()): Promise<num
       if (steps.some(({ action }) => action === 'refuse') || demands.some(({ fits }) => !fits)) return 1;
       return steps.every(({ action }) => action === 'none') ? 0 : 2;
     } finally {
-      rehearsal.close();
+      dryRun.close();
     }
   });
 }
 
 /** `applied` says of each object whether its manifest changes it. One that is refused stays as it is. */
-async function applyTo(stage: Stage, { client }: Cluster, placed: readonly Placed[]) {
+async function applyTo(copy: ClusterCopy, { client }: Cluster, placed: readonly Placed[]) {
   const newNamespaces = new Set<string | undefined>();
   for (const { object } of placed.filter(({ kind }) => nameOf(kind) === nameOf(namespaces))) {
     if (!(await getObject(client, namespaces, object.metadata))) newNamespaces.add(object.metadata.name);
@@ -86,7 +86,7 @@ async function applyTo(stage: Stage, { client }: Cluster, placed: readonly Place
       const isEdited = !sameJson(before, after);
       // A dry run leaves the version as it is, and by that a Secret is known to have changed.
       const version = isEdited ? { resourceVersion: `planned-${digest(after.metadata, 8)}` } : {};
-      const slot = stage.slot(kind, after.metadata);
+      const slot = copy.slot(kind, after.metadata);
       Object.assign(slot, {
         stored: before && asServed(before),
         object: withMetadata(asServed(after), version),
@@ -102,7 +102,7 @@ async function applyTo(stage: Stage, { client }: Cluster, placed: readonly Place
 }
 
 /** In the order in which things would be built, and then what would go. */
-function stepsOf(stage: Stage, { forecasts }: Rehearsal, applied: Map<Slot, boolean>): Step[] {
+function stepsOf(copy: ClusterCopy, { forecasts }: DryRun, applied: Map<Slot, boolean>): Step[] {
   const rows = [...new Set([...applied.keys(), ...forecasts.keys()])].flatMap((slot) => {
     const forecast = forecasts.get(slot) ?? { changes: [], drift: [], outcome: waiting([]) };
     const isEdited = applied.get(slot) ?? !sameJson(slot.stored?.spec, slot.object?.spec);
@@ -118,7 +118,7 @@ function stepsOf(stage: Stage, { forecasts }: Rehearsal, applied: Map<Slot, bool
       place,
     ),
     ...sortBy(
-      stage.deleted.map(({ object }) => removalOf(object as ResourceObject)),
+      copy.deleted.map(({ object }) => removalOf(object as ResourceObject)),
       place,
     ).reverse(),
   ];

@@ -9,7 +9,7 @@ interface Listed extends Resource {
   updated?: string;
 }
 
-interface Census {
+interface MarkIndex {
   /** By ID. */
   marks: Map<string, string | undefined>;
   /** The latest change that it knows of, by Nova's clock. */
@@ -26,37 +26,37 @@ const LIFE_MS = 5 * 60_000;
 /** The whole list has neither. */
 const isGone = ({ status }: Listed) => status === 'DELETED' || status === 'SOFT_DELETED';
 
-function count(census: Census, listed: Listed[]): Census {
+function absorb(index: MarkIndex, listed: Listed[]): MarkIndex {
   for (const server of listed) {
-    if (isGone(server)) census.marks.delete(server.id);
-    else census.marks.set(server.id, markOf(server));
-    if (server.updated) census.latest = Math.max(census.latest, Date.parse(server.updated));
+    if (isGone(server)) index.marks.delete(server.id);
+    else index.marks.set(server.id, markOf(server));
+    if (server.updated) index.latest = Math.max(index.latest, Date.parse(server.updated));
   }
-  return census;
+  return index;
 }
 
-export function searchByCensus<W extends Listed>(
+export function searchByIndex<W extends Listed>(
   list: (api: Api, query?: Query) => Promise<W[]>,
   get: (api: Api, id: string) => Promise<W | undefined>,
 ): Marking<W>['search'] {
-  const censuses = new WeakMap<Api, Census>();
+  const indexes = new WeakMap<Api, MarkIndex>();
   return async (api, marks, _project, { now, afterAttempt }) => {
-    const census = censuses.get(api);
+    const index = indexes.get(api);
     // What our own create made is never left to the clocks of Nova's hosts.
-    if (!census || census.marks.size <= SMALL || now > census.expires || afterAttempt) {
+    if (!index || index.marks.size <= SMALL || now > index.expires || afterAttempt) {
       const all = await list(api);
       // The servers of a cell that is down are listed without their marks.
       const expires = all.some(({ status }) => status === 'UNKNOWN') ? -Infinity : now + LIFE_MS;
-      censuses.set(api, count({ marks: new Map(), latest: 0, expires }, all));
+      indexes.set(api, absorb({ marks: new Map(), latest: 0, expires }, all));
       return all;
     }
-    const since = new Date(census.latest - OVERLAP_MS).toISOString();
+    const since = new Date(index.latest - OVERLAP_MS).toISOString();
     // In this order: what waits for its host is in no list of changes, and what leaves BUILD has changed.
     const building = await list(api, { status: 'BUILD' });
     const recent = byId([...building, ...(await list(api, { 'changes-since': since }))]);
-    count(census, [...recent.values()]);
+    absorb(index, [...recent.values()]);
     const wanted = new Set<string | undefined>(marks);
-    const ids = [...census.marks].flatMap(([id, mark]) => (wanted.has(mark) ? [id] : []));
+    const ids = [...index.marks].flatMap(([id, mark]) => (wanted.has(mark) ? [id] : []));
     const found = await Promise.all(ids.map(async (id) => recent.get(id) ?? get(api, id)));
     return found.flatMap((server) => (server && !isGone(server) ? [server] : []));
   };

@@ -1,4 +1,4 @@
-// Runs the operator's own controllers over a stage, until nothing more would happen.
+// Runs the operator's own controllers over a copy of the cluster, until nothing more would happen.
 import { composition } from '../../../clusterapi/family/composition.ts';
 import { providerControllers } from '../../../clusterapi/index.ts';
 import { systemClock } from '../../../common/clock.ts';
@@ -22,23 +22,23 @@ import { Run, type LifecycleOptions } from '../../../resources/lifecycle/run.ts'
 import { OWNERSHIP } from '../../../resources/ownership.ts';
 import { SYNC_PERIOD_MS } from '../../../operator/controllers.ts';
 import { poolsBehind } from './cluster-api.ts';
-import type { Slot, Specced, Stage } from './stage.ts';
+import type { Slot, Specced, ClusterCopy } from './cluster-copy.ts';
 
 /** Far more than the longest chain, from a cluster's network to a machine's pool member. */
 const MAX_ROUNDS = 100;
 
-export interface RehearsalOptions {
-  stage: Stage;
+export interface DryRunOptions {
+  copy: ClusterCopy;
   connect: Connector;
   ownerId: string;
   /** Stands between a controller and its context. */
   adapt(ctx: Context): Context;
 }
 
-export class Rehearsal {
+export class DryRun {
   /** What would become of each object that a controller has run on. */
   readonly forecasts = new Map<Slot, Forecast>();
-  readonly #options: RehearsalOptions;
+  readonly #options: DryRunOptions;
   readonly #lifecycle: LifecycleOptions;
   readonly #parents: Controller[];
   readonly #readers = new Map<Slot, Reader>();
@@ -46,8 +46,8 @@ export class Rehearsal {
   readonly #claims = new Mutex();
   readonly #supposed = new Map<object, Map<string, Resource>>();
 
-  constructor(options: RehearsalOptions) {
-    const { connect, ownerId, stage } = options;
+  constructor(options: DryRunOptions) {
+    const { connect, ownerId, copy } = options;
     const supposed = {
       get: (source: object, key: string) =>
         this.#supposed.get(source)?.get(key) ?? this.#atAddress(key) ?? byProduct(source, key),
@@ -64,10 +64,10 @@ export class Rehearsal {
       composition,
     };
     this.#parents = providerControllers({ clouds, syncPeriodMs: SYNC_PERIOD_MS });
-    stage.onChild = (slot) => this.enlist(slot);
+    copy.onChild = (slot) => this.enqueue(slot);
   }
 
-  enlist(slot: Slot): void {
+  enqueue(slot: Slot): void {
     if (this.#readers.has(slot)) return;
     this.#readers.set(slot, new Reader(() => this.#due.add(slot)));
     this.#due.add(slot);
@@ -89,17 +89,17 @@ export class Rehearsal {
   }
 
   async #run(slot: Slot): Promise<void> {
-    const { stage } = this.#options;
+    const { copy } = this.#options;
     const { object } = slot;
     const reader = this.#readers.get(slot);
     const kind = resourceKindOf(slot);
     const parent = this.#parents.find((controller) => nameOf(controller.kind) === nameOf(slot.kind));
-    for (const pool of await poolsBehind(stage, slot)) this.enlist(pool);
+    for (const pool of await poolsBehind(copy, slot)) this.enqueue(pool);
     if (!reader || !(kind ?? parent)) return;
-    stage.follow(slot, reader);
+    copy.follow(slot, reader);
     if (!object) return void this.forecasts.delete(slot);
     const ctx = this.#options.adapt(
-      stage.contextOf(slot.kind, kind ? asStored(slot, object) : object, reader),
+      copy.contextOf(slot.kind, kind ? asStored(slot, object) : object, reader),
     );
     const only = (outcome: Outcome): Forecast => ({ changes: [], drift: [], outcome });
     const forecast = async () => {

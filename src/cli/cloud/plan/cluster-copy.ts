@@ -20,7 +20,7 @@ import { resourceKinds } from '../../../resources/index.ts';
 export type Specced = KubeObject & { spec?: unknown };
 type Address = Pick<Metadata, 'namespace' | 'name'>;
 
-/** What a stage asks of the real cluster. */
+/** What a copy asks of the real cluster. */
 export interface Backing {
   /** At least the objects of this namespace, or for a kind that is not listed the one of this name. */
   load(kind: Kind, address: Partial<Address>): Promise<KubeObject[]>;
@@ -38,7 +38,7 @@ export interface Slot {
   object: Specced | undefined;
 }
 
-export class Stage {
+export class ClusterCopy {
   /** Hears of each object that a controller has to do with, and controls. */
   onChild: (slot: Slot) => void = () => {};
   /** The objects of the real cluster that have been deleted here. */
