@@ -68,3 +68,7 @@ export function resourceFailed(problem: string): Cause {
 export function cloudAtWork(doing: string): Cause {
   return { code: 'CloudAtWork', doing };
 }
+
+export function awaitsPart(what: string): Cause {
+  return { code: 'AwaitsPart', what };
+}

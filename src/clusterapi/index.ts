@@ -1,12 +1,12 @@
 import type { Controller } from '../engine/controller.ts';
-import { clusterController } from './cluster/controller.ts';
-import { secretCopyController } from './family/secret-copies.ts';
-import { machineController } from './machine/controller.ts';
+import { clusterController } from './cluster/index.ts';
+import { secretCopyController } from './family/index.ts';
+import { machineController } from './machine/index.ts';
 import type { ProviderOptions } from './options.ts';
+import { orphanedAddressController, orphanedClaimController } from './orphans.ts';
 import { claimController } from './pool/claims.ts';
-import { poolController } from './pool/controller.ts';
-import { serverController } from './server/controller.ts';
-import { strayAddressController, strayClaimController } from './strays.ts';
+import { poolController } from './pool/index.ts';
+import { serverController } from './server/index.ts';
 import { templateController } from './template/controller.ts';
 
 const providers: ((options: ProviderOptions) => Controller)[] = [
@@ -16,8 +16,8 @@ const providers: ((options: ProviderOptions) => Controller)[] = [
   templateController,
   poolController,
   claimController,
-  strayClaimController,
-  strayAddressController,
+  orphanedClaimController,
+  orphanedAddressController,
   secretCopyController,
 ];
 

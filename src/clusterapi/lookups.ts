@@ -1,24 +1,23 @@
 // From a parameter such as `{id}` or `{filter}` to the resource that it means. All reads go through the mirror.
+import { awaitsObject, invalidSpec } from '../causes/index.ts';
+import { unlessEmpty } from '../common/collections.ts';
+import { canonicalCidr, canonicalIp } from '../common/ip.ts';
 import { canonicalJson } from '../common/json.ts';
 import type { Reader } from '../common/topics.ts';
+import { isTrue } from '../engine/conditions.ts';
+import type { Reads } from '../engine/controller.ts';
 import { refuse, waitFor } from '../engine/outcome.ts';
 import type { Cloud } from '../openstack/clouds.ts';
 import type { Attributes, Collection, Resource } from '../openstack/collection.ts';
-import { canonicalCidr, canonicalIp } from '../common/ip.ts';
 import { withoutMark } from '../openstack/marks.ts';
 import { FOR_A_CHOICE, matches, readMatches } from '../openstack/searches.ts';
+import { images, type Image } from '../openstack/services/images.ts';
 import { networks, type Network } from '../openstack/services/networks.ts';
-import { routers, type Router } from '../openstack/services/routers.ts';
 import { securityGroups, type SecurityGroup } from '../openstack/services/security-groups.ts';
 import { subnets, type Subnet } from '../openstack/services/subnets.ts';
-import { INVALID } from '../resources/messages.ts';
-import type {
-  NetworkParam,
-  RouterParam,
-  SecurityGroupParam,
-  SubnetFilter,
-  SubnetParam,
-} from './api/kinds.ts';
+import { image } from '../resources/image/image.ts';
+import type { ImageParam, NetworkParam, SecurityGroupParam, SubnetFilter, SubnetParam } from './api/kinds.ts';
+import { hasFailed, problemOf } from './family/index.ts';
 
 /** A subnet's filter has every field that the others have. An empty value does not filter. */
 function attributesOf(filter: SubnetFilter = {}): Attributes {
@@ -63,13 +62,16 @@ async function lookUpSome<W extends Resource>(
   const { noun } = collection;
   if (id) {
     const found = await cloud.mirror(collection).read(id, reader);
-    if (!found) waitFor(`Waiting for the ${noun} ${id}, which does not exist in OpenStack`);
-    if (!matches(found, within)) refuse(INVALID, `the ${noun} ${id} does not match ${canonicalJson(within)}`);
+    if (!found) waitFor({ code: 'NoSuchResource', noun, id });
+    if (!matches(found, within))
+      refuse(invalidSpec(`the ${noun} ${id} does not match ${canonicalJson(within)}`));
     return [withoutMark(found)];
   }
   const wanted = { ...attributesOf(filter), ...within };
   const [first, ...others] = await readAll(cloud, reader, collection, wanted, FOR_A_CHOICE);
-  return first ? [first, ...others] : waitFor(`Waiting for a ${noun} that matches ${canonicalJson(wanted)}`);
+  return first
+    ? [first, ...others]
+    : waitFor({ code: 'NoMatchingResource', noun, filter: canonicalJson(wanted) });
 }
 
 export async function lookUpOne<W extends Resource>(...query: Parameters<typeof lookUpSome<W>>): Promise<W> {
@@ -79,8 +81,7 @@ export async function lookUpOne<W extends Resource>(...query: Parameters<typeof 
   const wanted = canonicalJson({ ...attributesOf(filter), ...within });
   const some = found.slice(0, 5).map(({ id }) => id);
   return refuse(
-    INVALID,
-    `${found.length} ${noun}s match ${wanted}, and exactly one must: ${some.join(', ')}`,
+    invalidSpec(`${found.length} ${noun}s match ${wanted}, and exactly one must: ${some.join(', ')}`),
   );
 }
 
@@ -118,10 +119,6 @@ export async function lookUpSubnets(
   return [first, ...(await Promise.all(rest))];
 }
 
-export function lookUpRouter(cloud: Cloud, reader: Reader, param: RouterParam): Promise<Router> {
-  return lookUpOne(cloud, reader, routers, param);
-}
-
 /**
  * In the order given, each once. Here alone a filter may match several, and stands for them all. It stays in the
  * credentials' project unless it names another, since every project has a group called `default`.
@@ -139,4 +136,28 @@ export async function lookUpSecurityGroups(
     });
   const found = await Promise.all(params.map(groupsOf));
   return [...new Map(found.flat().map((group) => [group.id, group])).values()];
+}
+
+export async function lookUpImage(
+  cloud: Cloud,
+  reads: Reads<typeof image>,
+  param: ImageParam,
+): Promise<Image> {
+  const named = param.imageRef ? { id: await idOfImageObject(reads, param.imageRef.name) } : param;
+  return lookUpOne(cloud, reads.reader, images, named);
+}
+
+async function idOfImageObject(reads: Reads<typeof image>, name: string): Promise<string> {
+  const { kind } = image;
+  const object = (await reads.get(image, name)) ?? waitFor(awaitsObject(kind, name, 'created'));
+  if (object.status?.id && isTrue(object, 'Available')) return object.status.id;
+  const problem = problemOf(object);
+  if (hasFailed(problem) && !problem.retry)
+    refuse({ code: 'ImageFailed', problem: problem.message, kind, name });
+  return waitFor(awaitsObject(kind, name, 'ready'));
+}
+
+/** A resource as a parent's status shows it. */
+export function summaryOf({ id, name, tags }: Pick<Resource, 'id' | 'name' | 'tags'>) {
+  return { id, name: name ?? '', tags: unlessEmpty(tags?.toSorted()) };
 }

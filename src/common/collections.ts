@@ -30,3 +30,8 @@ export function unique<T>(items: Iterable<T>): T[] {
 export function sortBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
   return [...items].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : Number(keyOf(a) > keyOf(b))));
 }
+
+/** For a field that is left out rather than empty. */
+export function unlessEmpty<T>(items: T[] | undefined): T[] | undefined {
+  return items?.length ? items : undefined;
+}

@@ -6,7 +6,7 @@ import {
   openStackMachines,
   openStackServers,
 } from '../../src/clusterapi/api/kinds.ts';
-import { SERVER_FINALIZER } from '../../src/clusterapi/server/build.ts';
+import { finalizerOf } from '../../src/clusterapi/family/labels.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { namespaces, secrets } from '../../src/kube/objects.ts';
 import { deleteObject, getObject } from '../../src/kube/verbs.ts';
@@ -143,7 +143,7 @@ describe.concurrent('a cluster', () => {
       sshKeyName: '',
       ports: [{ network: { id: network.id } }],
     };
-    await world.apply(openStackServers, name, { spec }, { finalizers: [SERVER_FINALIZER] });
+    await world.apply(openStackServers, name, { spec }, { finalizers: [finalizerOf(openStackServers)] });
     await world.patch(secrets, 'member', { metadata: { finalizers: ['example.com/kept'] } });
     await deleteObject(client, namespaces, await getObject(client, namespaces, { name }));
     await world.delete(openStackServers, name);
@@ -152,7 +152,7 @@ describe.concurrent('a cluster', () => {
       world.until(openStackServers, name, (server) => {
         const { message } = conditionOf(server, 'InstanceReady');
         expect(message).toContain(cause);
-        expect(message).toContain(`remove the finalizer ${SERVER_FINALIZER}`);
+        expect(message).toContain(`remove the finalizer ${finalizerOf(openStackServers)}`);
       });
     await saysWhy('because it is being terminated');
     await world.delete(secrets, 'member');

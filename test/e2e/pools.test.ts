@@ -4,7 +4,8 @@ import {
   openStackFloatingIPPools as pools,
   openStackMachineTemplates as templates,
 } from '../../src/clusterapi/api/kinds.ts';
-import { ADDRESS_FINALIZER, ipAddressFor, POOL_FINALIZER } from '../../src/clusterapi/pool/objects.ts';
+import { finalizerOf } from '../../src/clusterapi/family/labels.ts';
+import { ADDRESS_FINALIZER, ipAddressFor } from '../../src/clusterapi/pool/objects.ts';
 import { POOL_READY } from '../../src/clusterapi/pool/status.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { namespaces } from '../../src/kube/objects.ts';
@@ -159,13 +160,13 @@ describe.concurrent('a floating IP pool', () => {
     );
     const [held, spare, borrowed, formerlyBorrowed] = ips.map((ip) => ip.floating_ip_address);
     const spec = { reclaimPolicy: 'Delete', preAllocatedFloatingIPs: [borrowed] };
-    await applyPool(world, 'p', spec, { finalizers: [POOL_FINALIZER] });
+    await applyPool(world, 'p', spec, { finalizers: [finalizerOf(pools)] });
     const status = { claimedIPs: [held], availableIPs: [spare, borrowed, formerlyBorrowed] };
     await world.patch(pools, 'p', { status }, 'status');
     const issued = await createObject(
       world.client,
       ipAddresses,
-      ipAddressFor(await applyClaim(world, 'a', 'p'), held),
+      ipAddressFor(await applyClaim(world, 'a', 'p'), held, await world.get(pools, 'p')),
     );
     await world.patch(ipAddressClaims, 'a', { status: { addressRef: { name: 'a' } } }, 'status');
 

@@ -220,3 +220,28 @@ test('a borrowed network that is made again before any machine uses it is found 
     await world.wait(MINUTE);
     expect((await cluster(world)).status.network.id).toBe(latest.id);
   }));
+
+habit(
+  "parents publish their own causes and their children's, and none once they are settled",
+  {},
+  async (world) => {
+    const causesOf = async (kind, name) => (await world.get(kind, name)).status.causes;
+    await cluster(world, { network: named('nodse') });
+    expect(await causesOf(openStackClusters, 'c')).toMatchObject([
+      { code: 'NoMatchingResource', outlook: 'stuck', facts: { noun: 'network' } },
+    ]);
+    await cluster(world, managed);
+    await applyMachine(world, 'c', 'm', { sshKeyName: 'mykye' });
+    await world.wait(MINUTE);
+    const missing = { code: 'AwaitsObject', field: 'spec.resource.keypairRef', facts: { name: 'id:mykye' } };
+    expect(await causesOf('OpenStackServer', 'm')).toMatchObject([
+      { ...missing, child: expect.stringMatching(/^Server\//) },
+    ]);
+    expect(await causesOf(openStackMachines, 'm')).toMatchObject([
+      { ...missing, child: 'OpenStackServer/m' },
+    ]);
+    await applyMachine(world, 'c', 'm');
+    await world.settle();
+    expect((await world.objects()).filter(({ status }) => status?.causes)).toEqual([]);
+  },
+);

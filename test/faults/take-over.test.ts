@@ -1,12 +1,11 @@
 // Deletions that come between a child's creation and its adoption of what CAPO made.
 import { expect, test } from 'vitest';
 import { openStackClusters } from '../../src/clusterapi/api/kinds.ts';
-import { CLUSTER_FINALIZER } from '../../src/clusterapi/cluster/take-over.ts';
+import { finalizerOf } from '../../src/clusterapi/family/labels.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { routerInterfaces, routers } from '../../src/openstack/services/routers.ts';
 import { subnets } from '../../src/openstack/services/subnets.ts';
-import { WAY_OUT } from '../../src/resources/messages.ts';
 import { ADOPT, ownershipOf } from '../../src/resources/ownership.ts';
 import { applyCluster } from '../support/capi.ts';
 import { leftovers } from './rig/states.ts';
@@ -30,7 +29,7 @@ async function beginTakeOver(world, hindered = [CHILD_WRITE]) {
     managedSubnets: [{ cidr }],
     apiServer: { enableFloatingIP: false, fixedIP: '10.6.0.9' },
   };
-  await applyCluster(world, 'c', spec, { metadata: { finalizers: [CLUSTER_FINALIZER] } });
+  await applyCluster(world, 'c', spec, { metadata: { finalizers: [finalizerOf(openStackClusters)] } });
   await world.wait(MINUTE);
   const [child] = await world.list('Network');
   expect([child.metadata.annotations[ADOPT], ownershipOf(child)]).toEqual([network.id, undefined]);
@@ -63,7 +62,9 @@ takeOver('if its Secret has gone first, the cluster stays and gives the way out'
   await deleteNamespace(world);
   await world.wait(5 * MINUTE);
   const [child] = await world.list('Network');
-  expect(conditionOf(child, 'Progressing').message).toContain(WAY_OUT);
+  expect(conditionOf(child, 'Progressing').message).toContain(
+    'To let the object go and leave its resource in the cloud',
+  );
   expect(conditionOf(await world.get(openStackClusters, 'c'), 'Ready').message).toContain(
     'remove the finalizer',
   );

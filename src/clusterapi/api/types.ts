@@ -22,6 +22,9 @@ interface Resource<Spec, State = never> extends KubeObject {
   status?: State;
 }
 
+/** An object that is known to have a spec. */
+export type Specified<T extends { spec?: unknown }> = T & { spec: NonNullable<T['spec']> };
+
 export type IdentityRef = z.infer<typeof params.identityRef>;
 export type NetworkParam = z.infer<typeof params.networkParam>;
 export type SubnetParam = z.infer<typeof params.subnetParam>;

@@ -1,137 +1,133 @@
 // From a plan and its children to the cluster's conditions. The types and the reasons for failure are CAPO's.
-import { conditionOf, type Statement } from '../../engine/conditions.ts';
-import { describe, type Outcome } from '../../engine/outcome.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { awaitsObject, invalidSpec } from '../../causes/index.ts';
+import { conditionOf } from '../../engine/conditions.ts';
+import { causesOf, describe, failure, waiting, type Outcome } from '../../engine/outcome.ts';
+import { withAnnotations } from '../../kube/objects.ts';
 import type { OpenStackCluster } from '../api/kinds.ts';
-import { causeOf, namesNothing, waitsForSibling } from '../family/causes.ts';
-import { isResource } from '../family/children.ts';
-import { AUTHENTICATED } from '../family/verdicts.ts';
-import { endpointHost, unheededCidrs } from './plan/endpoint.ts';
-import type { Plan } from './plan/index.ts';
-import type { Hitch, Inputs, Step } from './plan/step.ts';
-import { isServer, roles } from './situation.ts';
+import {
+  deepest,
+  hasFailed,
+  isObjectOf,
+  namesNothing,
+  notYet,
+  OPENSTACK_ERROR,
+  problemOf,
+  READY,
+  verdictOn,
+  type Child,
+  type Progress,
+  type Report,
+  type Verdicts,
+} from '../family/index.ts';
+import { reopened, unusedClusterFields } from './correctable.ts';
+import { ownAddress } from './plan/addresses.ts';
+import { ALLOCATED_HOST, endpointHost, unheededCidrs } from './plan/endpoint.ts';
+import { apiPortOf } from './spec.ts';
+import { childIn, roles, type ClusterState, type Found, type Inputs } from './state.ts';
+import { inputsOf } from './status.ts';
 
-export const READY = 'Ready';
-/** Never `InvalidConfiguration`, for which Cluster API would give the cluster up: all of these can be put right. */
-export const OPENSTACK_ERROR = 'OpenStackError';
-const PROVISIONING = 'Provisioning';
-
-export const FAILURES = {
-  [AUTHENTICATED]: 'OpenStackAuthenticationFailed',
+const FAILURES: Record<string, string> = {
   NetworkReady: 'NetworkCreateFailed',
   RouterReady: 'RouterCreateFailed',
   SecurityGroupsReady: 'SecurityGroupCreateFailed',
   APIEndpointReady: 'APIEndpointConfigFailed',
-  BastionReady: OPENSTACK_ERROR,
-  [READY]: OPENSTACK_ERROR,
 };
 
-export type ConditionType = keyof typeof FAILURES;
-
-interface Verdict {
-  type: ConditionType;
-  hitch?: Hitch & { reason?: string };
-  note?: string;
+export function clusterReport(state: ClusterState, progress: Progress<Found>): Report<OpenStackCluster> {
+  const { found, planned, interruption } = progress;
+  const correctableFields = unusedClusterFields(state);
+  if (interruption || !found) {
+    const status = { ...state.self.status, correctableFields };
+    return { status, conditions: interruption ? interrupted(state, interruption) : {} };
+  }
+  const inputs = inputsOf({ ...state, self: reopened(state).self }, found);
+  const { conditions, reachable, problem } = judge(inputs, planned);
+  const status = {
+    ...inputs.status,
+    conditions: inputs.status.conditions?.filter(({ type }) => type !== 'BastionReady' || conditions[type]),
+    initialization: problem ? inputs.status.initialization : { provisioned: true },
+    correctableFields: hasFailed(problem) ? correctableFields : undefined,
+  };
+  return { status, conditions, edit: reachable ? (cluster) => withEndpoint(cluster, inputs) : undefined };
 }
 
-function serverHitch(server: KubeObject): Hitch | undefined {
-  if (!isServer(server) || (server.status?.ready && !server.metadata.deletionTimestamp)) return undefined;
-  const { reason = '', message } = conditionOf(server, 'InstanceReady') ?? {};
+/** Whatever a lookup waits for, somebody must supply it, so it is told as a failure. */
+function interrupted({ spec }: ClusterState, problem: Outcome & { condition?: string }): Verdicts {
+  const { condition = 'Ready' } = problem;
+  const isBorrowed =
+    condition === 'RouterReady' || (condition === 'NetworkReady' && !spec.managedSubnets?.length);
   return {
-    message: `${server.kind}/${server.metadata.name}: ${message || 'Waiting for the server to be ready'}`,
-    failed: /Failed$|Error$|^Invalid|Deleted$/.test(reason),
+    Ready: condition === 'BastionReady' ? undefined : notYet(OPENSTACK_ERROR, problem),
+    [condition]: notYet((isBorrowed ? undefined : FAILURES[condition]) ?? OPENSTACK_ERROR, problem),
   };
 }
 
-/** A failure before a wait, and a child's wait on the cloud before any wait for a child. */
-function hitchOf(steps: readonly Step[], { children }: Inputs): Verdict['hitch'] {
-  const childOf = ({ kind, name }: Step) =>
-    children.find((child) => child.kind === kind.kind && child.metadata.name === name);
-  const present = steps.flatMap((each) => (each.hitch ? [] : (childOf(each) ?? [])));
-  const cause = causeOf(present.filter(isResource));
-  const isSubnet = cause?.child.kind === roles.subnet.kind.kind;
-  const absent = steps.filter((each) => !childOf(each) || each.replaces);
-  const ofChild = cause && {
-    message: cause.message,
-    failed: cause.failed || namesNothing(cause),
-    ...(isSubnet && { reason: 'SubnetCreateFailed' }),
-  };
-  const others = [...present.map(serverHitch), ...steps.map(({ hitch }) => hitch)];
-  const hitches = [
-    ...(cause && waitsForSibling(cause) ? [...others, ofChild] : [ofChild, ...others]),
-    ...absent.map(({ kind, name }) => ({
-      message: `Waiting for ${kind.kind}/${name} to be created`,
-      failed: false,
-    })),
-  ].filter((hitch) => hitch !== undefined);
-  return hitches.find(({ failed }) => failed) ?? hitches[0];
+function withEndpoint(cluster: OpenStackCluster, inputs: Inputs): OpenStackCluster {
+  const { spec } = cluster;
+  const host = endpointHost(inputs);
+  if (!spec || !host) return cluster;
+  // A hosted control plane may have given its own in the meantime.
+  const controlPlaneEndpoint = spec.controlPlaneEndpoint?.host
+    ? spec.controlPlaneEndpoint
+    : { host, port: apiPortOf(inputs.spec) };
+  const published = { ...cluster, spec: { ...spec, controlPlaneEndpoint } };
+  return host === ownAddress(inputs, roles.apiAddress)
+    ? withAnnotations(published, { [ALLOCATED_HOST]: host })
+    : published;
 }
 
-function endpointHitch(inputs: Inputs): Hitch | undefined {
+function problemOfStep({ children }: ClusterState, planned: Child): Outcome | undefined {
+  const child = children.find((each) => isObjectOf(planned, each));
+  if (planned.problem) return planned.problem;
+  if (!child || planned.replaces)
+    return problemOf(child) ?? waiting([awaitsObject(planned.kind.kind, planned.name, 'created')]);
+  const problem = problemOf(child);
+  // Nothing that is made later will have an ID that the cloud does not know.
+  return problem && namesNothing(child)
+    ? { ...failure(invalidSpec(describe(problem))), causes: causesOf(problem) }
+    : problem;
+}
+
+function endpointProblem(inputs: Inputs): string | undefined {
   const { host, port } = inputs.spec.controlPlaneEndpoint ?? {};
-  if (host && !port) return { message: 'controlPlaneEndpoint has a host and no port', failed: true };
+  if (host && !port) return 'controlPlaneEndpoint has a host and no port';
   const unheeded = unheededCidrs(inputs);
-  if (unheeded?.failed) return unheeded;
+  if (unheeded?.admitsNobody) return unheeded.message;
   if (endpointHost(inputs)) return undefined;
-  const message =
-    'unable to determine control plane endpoint: with no load balancer and no floating IP, ' +
-    'controlPlaneEndpoint or a fixed IP must be set';
-  return { message, failed: true };
+  return 'unable to determine control plane endpoint: with no load balancer and no floating IP, controlPlaneEndpoint or a fixed IP must be set';
 }
 
-export interface Judgement {
-  statements: Statement[];
-  /** Whether the endpoint works, so that it can be published. */
-  reachable: boolean;
-  /** Whether all but the bastion is as specified. */
-  ready: boolean;
-  hitches: Hitch[];
-}
-
-/** `setbacks` are the steps whose children could not be written. */
-export function judge(
-  inputs: Inputs,
-  plan: Plan,
-  setbacks: ReadonlyMap<Step, Outcome> = new Map(),
-): Judgement {
-  const { spec, cluster } = inputs;
-  const asItWent = (step: Step): Step => {
-    const outcome = setbacks.get(step);
-    return outcome
-      ? { ...step, hitch: { message: describe(outcome), failed: outcome.state === 'failed' } }
-      : step;
+/** `problem` is that of all but the bastion. `reachable` says whether the endpoint works, so that it can be published. */
+export function judge(inputs: Inputs, planned: readonly Child[]) {
+  const { spec, self } = inputs;
+  const problemIn = (type: string) =>
+    deepest(planned.filter(({ condition }) => condition === type).map((each) => problemOfStep(inputs, each)));
+  const unreachable = endpointProblem(inputs);
+  const parts = {
+    NetworkReady: problemIn('NetworkReady'),
+    ...((spec.router ?? spec.managedSubnets?.[0]) && { RouterReady: problemIn('RouterReady') }),
+    SecurityGroupsReady: problemIn('SecurityGroupsReady'),
+    APIEndpointReady:
+      problemIn('APIEndpointReady') ?? (unreachable ? failure(invalidSpec(unreachable)) : undefined),
   };
-  const on = (type: keyof Plan): Verdict => ({ type, hitch: hitchOf(plan[type].map(asItWent), inputs) });
-  const endpoint = on('APIEndpointReady').hitch ?? endpointHitch(inputs);
-  const parts: Verdict[] = [
-    { type: AUTHENTICATED },
-    on('NetworkReady'),
-    ...(spec.router || spec.managedSubnets?.length ? [on('RouterReady')] : []),
-    on('SecurityGroupsReady'),
-    { type: 'APIEndpointReady', hitch: endpoint, note: unheededCidrs(inputs)?.message },
-  ];
-  const hitches = parts.flatMap(({ hitch }) => hitch ?? []);
-  const worst = hitches.find(({ failed }) => failed) ?? hitches[0];
-  const whole: Verdict = { type: READY, hitch: worst && { ...worst, reason: undefined } };
-  const bastion = spec.bastion?.enabled ? [on('BastionReady')] : [];
-  return {
-    statements: [...[whole, ...parts].map((each) => standing(cluster, each)), ...bastion.map(statementOf)],
-    reachable: !endpoint,
-    ready: !worst,
-    hitches: [...hitches, ...bastion.flatMap(({ hitch }) => hitch ?? [])],
-  };
-}
+  const problem = Object.values(parts).find(hasFailed) ?? Object.values(parts).find(Boolean);
 
-/** What works goes on working while a change is applied. Its condition then speaks of the generation before. */
-function standing(cluster: OpenStackCluster, verdict: Verdict): Statement {
-  const { type, hitch } = verdict;
-  const before = conditionOf(cluster, type);
-  if (hitch?.failed !== false || before?.status !== 'True') return statementOf(verdict);
-  return { ...statementOf({ type, note: hitch.message }), generation: before.observedGeneration };
-}
-
-export function statementOf({ type, hitch, note }: Verdict): Statement {
-  if (!hitch) return { type, status: true, reason: READY, message: note };
-  const reason = hitch.failed ? (hitch.reason ?? FAILURES[type]) : PROVISIONING;
-  return { type, status: false, reason, message: hitch.message };
+  const conditions: Verdicts = {};
+  for (const [type, own] of Object.entries({ Ready: problem, ...parts })) {
+    const isSubnets = type === 'NetworkReady' && hasFailed(problemOf(childIn(inputs, roles.subnet)));
+    const verdict = verdictOn(
+      own,
+      isSubnets ? 'SubnetCreateFailed' : (FAILURES[type] ?? OPENSTACK_ERROR),
+      'Provisioning',
+    );
+    // What works goes on working while a change is applied. Its condition then speaks of the generation before.
+    const before = conditionOf(self, type);
+    const stands = own?.state === 'waiting' && before?.status === 'True';
+    conditions[type] = stands ? { ...verdict, ...READY, generation: before.observedGeneration } : verdict;
+  }
+  const reachable = !parts.APIEndpointReady;
+  if (reachable) conditions.APIEndpointReady = { ...READY, message: unheededCidrs(inputs)?.message };
+  if (spec.bastion?.enabled)
+    conditions.BastionReady = verdictOn(problemIn('BastionReady'), OPENSTACK_ERROR, 'Provisioning');
+  return { conditions, reachable, problem };
 }

@@ -1,12 +1,9 @@
 // A field is frozen only once something has been made from it. Until then it can be changed, and is looked up anew.
-import { unique } from '../../common/collections.ts';
+import { unique, unlessEmpty } from '../../common/collections.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import type { OpenStackClusterStatus } from '../api/kinds.ts';
-import { isStalled, mayExist } from '../family/causes.ts';
-import { isResource } from '../family/children.ts';
-import { isLeftByCapo } from '../family/inheritance.ts';
-import { childIn, roles, type Role, type Situation } from './situation.ts';
-import { CLUSTER_FINALIZER, withOurFinalizer } from './take-over.ts';
+import { isComposed, isStalled, mayExist } from '../family/index.ts';
+import { childIn, roles, type ClusterState, type Role } from './state.ts';
 
 interface Use {
   fields: string[];
@@ -45,44 +42,36 @@ const USES: Use[] = [
   { fields: [], endpointFields: ['apiServer.floatingIP'], by: [roles.apiAddress, roles.apiAssociation] },
 ];
 
-const isMade = (child: KubeObject | undefined) =>
-  child !== undefined && (!isResource(child) || mayExist(child));
-
-function childrenOf(situation: Situation, { by }: Use): readonly (KubeObject | undefined)[] {
-  return by?.map((role) => childIn(situation, role)) ?? situation.children;
+function madeFrom(state: ClusterState, { by }: Use): readonly (KubeObject | undefined)[] {
+  return by?.map((role) => childIn(state, role)) ?? state.children;
 }
 
 /** Machines are made from a cluster that has been provisioned, and CAPO's resources may have no children yet. */
-function unmade(situation: Situation): Use[] {
-  const { cluster } = situation;
-  if (
-    cluster.status?.initialization?.provisioned ||
-    isLeftByCapo(withOurFinalizer(cluster), CLUSTER_FINALIZER)
-  )
-    return [];
-  return USES.filter((use) => !childrenOf(situation, use).some(isMade));
+function unmade(state: ClusterState): Use[] {
+  if (state.self.status?.initialization?.provisioned || !isComposed(state.self)) return [];
+  return USES.filter((use) => !madeFrom(state, use).some(mayExist));
 }
 
 /** The fields from which nothing has been made. */
-export function unusedFields(situation: Situation): string[] | undefined {
-  const hasEndpoint = Boolean(situation.spec.controlPlaneEndpoint?.host);
-  const all = unmade(situation).flatMap(({ fields, endpointFields = [] }) =>
+export function unusedClusterFields(state: ClusterState): string[] | undefined {
+  const hasEndpoint = Boolean(state.spec.controlPlaneEndpoint?.host);
+  const all = unmade(state).flatMap(({ fields, endpointFields = [] }) =>
     hasEndpoint ? fields : [...fields, ...endpointFields],
   );
-  return all.length > 0 ? unique(all) : undefined;
+  return unlessEmpty(unique(all));
 }
 
 /** A cluster that has failed, as if it had yet to choose whatever nothing has been made from. */
-export function reopened<S extends Situation>(situation: S): S {
-  const { cluster, children } = situation;
-  const hasFailed = cluster.status?.correctableFields ?? children.filter(isResource).some(isStalled);
-  const uses = hasFailed ? unmade(situation) : [];
-  const forgotten = uses.flatMap((use) => childrenOf(situation, use));
-  const status = { ...cluster.status };
+export function reopened<S extends ClusterState>(state: S): S {
+  const { self, children } = state;
+  const isStuck = self.status?.correctableFields ?? children.some(isStalled);
+  const uses = isStuck ? unmade(state) : [];
+  const forgotten = uses.flatMap((use) => madeFrom(state, use));
+  const status = { ...self.status };
   for (const { shownIn } of uses) if (shownIn) delete status[shownIn];
   return {
-    ...situation,
-    cluster: { ...cluster, status },
+    ...state,
+    self: { ...self, status },
     children: children.filter((child) => !forgotten.includes(child)),
   };
 }

@@ -4,8 +4,6 @@ import type { ManagedGroupName } from '../api/kinds.ts';
 export const CREATED_BY = 'Created by cluster-api-provider-openstack';
 export const GROUP_DESCRIPTION = 'Cluster API managed group';
 
-export type CloudNames = ReturnType<typeof cloudNames>;
-
 /** `clusterName` is the Cluster's, which need not be the OpenStackCluster's. */
 export function cloudNames(namespace: string | undefined, clusterName: string) {
   const cluster = `${namespace}-${clusterName}`;

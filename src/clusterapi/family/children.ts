@@ -1,8 +1,9 @@
 // How a parent writes, finds and removes the objects that it is composed of.
+import { awaitsObject, invalidSpec, type Cause } from '../../causes/index.ts';
 import { ensure } from '../../common/collections.ts';
-import { digest, isList, isRecord } from '../../common/json.ts';
-import type { Context, Index, Verb } from '../../engine/controller.ts';
-import { refuse, waitFor } from '../../engine/outcome.ts';
+import { digest, isList, isRecord, sameJson } from '../../common/json.ts';
+import type { Context, Index } from '../../engine/controller.ts';
+import { refuse, waitFor, type Outcome } from '../../engine/outcome.ts';
 import { hasStatus } from '../../kube/client.ts';
 import {
   apiVersionOf,
@@ -15,16 +16,17 @@ import {
   withoutFinalizers,
   type Kind,
   type KubeObject,
+  type ObjectOf,
 } from '../../kube/objects.ts';
-import type { ResourceObject } from '../../resources/envelope.ts';
 import { admissibleSpec } from '../../resources/freezing.ts';
-import { resourceKinds } from '../../resources/index.ts';
 import { WATCH_FILTER } from '../../resources/labels.ts';
-import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
-import { withObstacle } from './causes.ts';
-import { finalizerOfKind, isAdopting } from './inheritance.ts';
+import { parseLookup } from '../../resources/refs.ts';
+import type { IdentityRef } from '../api/kinds.ts';
+import { credentialsRefOf } from './identity.ts';
+import { isAdopting } from './inheritance.ts';
 import { CHILD_OF, CLUSTER_NAME, DESIRED, EVENTS_TO, PARENT_FINALIZER, parentOf } from './labels.ts';
+import { attempt, deepest, isResource, isServer, resourceKindNamed, withObstacles } from './problems.ts';
 
 type Specced = KubeObject & { spec?: unknown };
 
@@ -37,8 +39,12 @@ export interface Child<T extends Specced = Specced> {
   adopt?: string;
   /** What the parent wants to remember about the child. */
   annotations?: Record<string, string>;
-  /** Whether an object of this name that is not yet a child is ours all the same, as one that CAPO made may be. */
-  inherits?(existing: T): boolean;
+  /** Why it cannot be written. One that exists is left as it is. */
+  problem?: Outcome;
+  /** The child that exists cannot be changed to this spec, and must go first. */
+  replaces?: boolean;
+  /** The type of the parent's condition that tells of it. */
+  condition?: string;
 }
 
 export interface Family {
@@ -48,9 +54,19 @@ export interface Family {
   eventsTo: KubeObject;
 }
 
-/** What a parent must declare that it writes, for children of these kinds. */
-export function childWrites<K extends Kind>(kinds: readonly K[]): { kind: K; verbs: Verb[] }[] {
-  return kinds.map((kind) => ({ kind, verbs: ['create', 'patch', 'delete'] }));
+export const byId = (id: string): string => `id:${id}`;
+
+/** The ID in a ref that `byId` made. */
+export function idIn(ref: string | undefined): string | undefined {
+  return ref === undefined ? undefined : parseLookup(ref)?.text;
+}
+
+export function ofKind<K extends Kind>(children: readonly KubeObject[], { kind }: K): ObjectOf<K>[] {
+  return children.filter((child): child is ObjectOf<K> => child.kind === kind);
+}
+
+export function isObjectOf({ kind, name }: Pick<Child, 'kind' | 'name'>, object: KubeObject): boolean {
+  return object.kind === kind.kind && object.metadata.name === name;
 }
 
 /** A plan asks for each name dozens of times. */
@@ -82,52 +98,56 @@ export async function childrenOf<T extends KubeObject>(ctx: Context, kind: Kind<
   return found.filter((child) => !isDeleting(child) || child.metadata.finalizers?.some(isOurs));
 }
 
-/** Creates a child or brings it to its spec, and returns it. It writes nothing when nothing differs. */
-export async function applyChild<T extends Specced>(
-  ctx: Context,
-  family: Family,
-  child: Child<T>,
-): Promise<T> {
-  const { kind, name, adopt } = child;
+/** Writes every child that can be written, all at once. One that is refused comes back with its problem. */
+export function applyChildren(ctx: Context, family: Family, children: readonly Child[]): Promise<Child[]> {
+  const apply = async (child: Child) => {
+    if (child.problem || child.replaces) return child;
+    return { ...child, problem: (await attempt(() => applyChild(ctx, family, child))).problem };
+  };
+  return Promise.all(children.map(apply));
+}
+
+/** The deepest problem of the planned children that one condition tells of, or of those that name no condition. */
+export function refusalAmong(planned: readonly Child[], type?: string): Outcome | undefined {
+  return deepest(planned.filter(({ condition }) => condition === type).map(({ problem }) => problem));
+}
+
+/** Creates a child or brings it to its spec. It writes nothing when nothing differs. */
+async function applyChild(ctx: Context, family: Family, child: Child): Promise<void> {
+  const { kind, name } = child;
   const existing = await ctx.get(kind, name);
   const label = `${kind.kind}/${name}`;
   try {
-    if (!existing) {
-      // Should it be deleted before it has adopted, as with its namespace, it would be too late for its finalizer.
-      const finalizer = adopt && finalizerOfKind(kind.kind);
-      const metadata = {
-        name,
-        namespace: ctx.self.metadata.namespace,
-        annotations: adopt ? { [ADOPT]: adopt } : undefined,
-        finalizers: finalizer ? [finalizer] : undefined,
-      };
-      const fresh: Specced = { apiVersion: apiVersionOf(kind), kind: kind.kind, metadata };
-      return await ctx.create(kind, asChild(ctx.self, family, fresh as T, child));
-    }
+    if (!existing)
+      return void (await ctx.create(kind, asChild(ctx.self, family, blankFor(ctx.self, child), child)));
     const parent = parentOf(existing);
-    if (
-      !(parent?.kind === ctx.self.kind && parent.name === ctx.self.metadata.name) &&
-      !child.inherits?.(existing)
-    ) {
+    if (parent?.kind !== ctx.self.kind || parent.name !== ctx.self.metadata.name)
       refuse(
-        INVALID,
-        `${label} already exists and is not part of this ${ctx.self.kind}: delete or rename it`,
+        invalidSpec(`${label} already exists and is not part of this ${ctx.self.kind}: delete or rename it`),
       );
-    }
     if (isDeleting(existing) && !isWorthKeeping(existing)) {
       await release(ctx, kind, existing);
-      waitFor(deletionWait(existing));
+      waitFor(...deletionWaits(existing));
     }
-    const edited = await updateChild(ctx, family, existing, child);
-    return edited ?? waitFor(waitingFor(kind.kind, name, 'created'));
+    if (!(await updateChild(ctx, family, existing, child))) waitFor(awaitsObject(kind.kind, name, 'created'));
   } catch (error) {
-    return hasStatus(error, 422) ? refuse(INVALID, `${label}: ${error.message}`) : Promise.reject(error);
+    if (hasStatus(error, 422)) refuse(invalidSpec(`${label}: ${error.message}`));
+    // An object of this name has been made, and the watch has yet to bring it.
+    if (hasStatus(error, 409) && !existing) waitFor(awaitsObject(kind.kind, name, 'created'));
+    throw error;
   }
+}
+
+function blankFor({ metadata: { namespace } }: KubeObject, { kind, name, adopt }: Child): Specced {
+  // Should it be deleted before it has adopted, as with its namespace, it would be too late for its finalizer.
+  const finalizer = resourceKindNamed(kind.kind)?.finalizer;
+  const adopting = adopt && finalizer ? { annotations: { [ADOPT]: adopt }, finalizers: [finalizer] } : {};
+  return { apiVersion: apiVersionOf(kind), kind: kind.kind, metadata: { name, namespace, ...adopting } };
 }
 
 /** Brings a child to its spec. One that has gone meanwhile is not made again. */
 export function updateChild<T extends Specced>(ctx: Context, family: Family, existing: T, child: Child<T>) {
-  const kind = resourceKinds.find((each) => each.kind === existing.kind);
+  const kind = resourceKindNamed(existing.kind);
   return ctx.edit(child.kind, existing, (current) => {
     const spec = kind && isResource(current) ? admissibleSpec(kind, current, child.spec ?? {}) : child.spec;
     return asChild(ctx.self, family, current, { ...child, spec });
@@ -143,10 +163,6 @@ function isWorthKeeping(child: KubeObject): boolean {
 /** Whether a child's parent has let it go, after which nothing can keep it. */
 export function isReleased(child: KubeObject): boolean {
   return isDeleting(child) && !hasFinalizer(child, PARENT_FINALIZER);
-}
-
-export function isResource(object: KubeObject): object is ResourceObject {
-  return finalizerOfKind(object.kind) !== undefined;
 }
 
 function asChild<T extends Specced>(
@@ -196,21 +212,32 @@ function release<T extends KubeObject>(ctx: Context, kind: Kind<T>, child: T): P
   return ctx.edit(kind, child, (current) => withoutFinalizers(current, PARENT_FINALIZER));
 }
 
-/** Deletes one child, and returns the wait for it to go. */
-export async function removeChild(ctx: Context, kind: Kind, child: KubeObject): Promise<string> {
+/** Deletes one child. */
+export async function removeChild(ctx: Context, kind: Kind, child: KubeObject): Promise<void> {
   // In this order, a crash between the two leaves a child that is still held.
   if (!isDeleting(child)) await ctx.delete(kind, child);
   await release(ctx, kind, child);
-  return deletionWait(child);
 }
 
 /** The wait for an object to go, with whatever holds its deletion up. */
-export function deletionWait(object: KubeObject): string {
-  const wait = waitingFor(object.kind, object.metadata.name, 'deleted');
-  return isDeleting(object) ? withObstacle(wait, object) : wait;
+export function deletionWaits(object: KubeObject): Cause[] {
+  const wait = awaitsObject(object.kind, object.metadata.name, 'deleted');
+  return isDeleting(object) ? withObstacles(wait, object) : [wait];
 }
 
 /** Lets a child that is being deleted outlive its parent. */
 export async function disown(ctx: Context, kind: Kind, child: KubeObject): Promise<void> {
   await ctx.edit(kind, child, (current) => withMetadata(current, { ownerReferences: undefined }));
+}
+
+/** Gives a child other credentials, whatever else holds it up. Lapsed ones are the usual reason for a stuck deletion. */
+export async function passOnIdentity(
+  ctx: Context,
+  kind: Kind<Specced>,
+  child: Specced,
+  identityRef: IdentityRef,
+) {
+  const fields = isServer(child) ? { identityRef } : { cloudCredentialsRef: credentialsRefOf(identityRef) };
+  const edit = (now: Specced) => ({ ...now, spec: { ...(isRecord(now.spec) ? now.spec : {}), ...fields } });
+  if (!sameJson(edit(child), child)) await ctx.edit(kind, child, edit);
 }

@@ -1,16 +1,17 @@
 // What the resource kinds need to know about being somebody's child.
+import { invalidSpec } from '../../causes/index.ts';
 import type { Context } from '../../engine/controller.ts';
 import { refuse } from '../../engine/outcome.ts';
 import type { Happening } from '../../kube/events.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
 import type { Composition } from '../../resources/lifecycle/run.ts';
-import { INVALID, VANISHED } from '../../resources/messages.ts';
 import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { clusters } from '../api/core.ts';
 import { identityKinds, identitySecret } from './identity.ts';
 import { EVENTS_TO, isChild, PARENT_FINALIZER, parentOf } from './labels.ts';
 import { isPaused, parentKinds } from './pause.ts';
+import { hasCause } from './problems.ts';
 import { copyOfSecret } from './secret-copies.ts';
 
 /** Whether somebody has asked for a child's deletion that its parent has yet to allow. An orphan lets itself go. */
@@ -38,7 +39,7 @@ function repeatEvent(ctx: Context, { type, reason, message }: Happening): void {
       ? ['associatefloatingip', 'disassociatefloatingip']
       : [`create${kind.toLowerCase()}`, `delete${kind.toLowerCase()}`];
   // A resource that somebody else deleted was created well enough, and leaves nothing to delete.
-  const isFailure = type === 'Warning' && /Error$|^Invalid/.test(reason) && message !== VANISHED;
+  const isFailure = type === 'Warning' && /Error$|^Invalid/.test(reason) && !hasCause(ctx.self, 'Vanished');
   const repeated = isFailure
     ? `Failed${isDeleting(ctx.self) ? remove : create}`
     : { Created: `Successful${create}`, Deleted: `Successful${remove}` }[reason];
@@ -73,7 +74,7 @@ export const composition: Composition = {
   copyOfSecret: (ctx, name) => (isChild(ctx.self) ? copyOfSecret(ctx, name) : Promise.resolve(undefined)),
   identitySecret(ctx, name) {
     if (!isChild(ctx.self))
-      refuse(INVALID, 'clusterIdentityName serves only the parts of a cluster or a machine');
+      refuse(invalidSpec('clusterIdentityName serves only the parts of a cluster or a machine'));
     return identitySecret(ctx, name);
   },
 };

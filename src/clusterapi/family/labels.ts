@@ -1,4 +1,4 @@
-import { controllerOf, type KubeObject } from '../../kube/objects.ts';
+import { controllerOf, type KubeObject, type OwnerReference } from '../../kube/objects.ts';
 
 /** On every child. Its value is the kind of its parent. */
 export const CHILD_OF = 'moorage.dev/child-of';
@@ -12,6 +12,22 @@ export const EVENTS_TO = 'moorage.dev/events-to';
 export const CLUSTER_NAME = 'cluster.x-k8s.io/cluster-name';
 export const PAUSED = 'cluster.x-k8s.io/paused';
 export const MANAGED_BY = 'cluster.x-k8s.io/managed-by';
+
+/** A parent's own finalizer, which is CAPO's. */
+export function finalizerOf({ kind }: { kind: string }): string {
+  return `${kind.toLowerCase()}.infrastructure.cluster.x-k8s.io`;
+}
+
+export function labelOf({ kind, metadata }: KubeObject): string {
+  return `${kind}/${metadata.name}`;
+}
+
+export function ownerNamed(
+  { metadata }: KubeObject,
+  { kind, group = '' }: { kind: string; group?: string },
+): OwnerReference | undefined {
+  return metadata.ownerReferences?.find((owner) => owner.kind === kind && owner.apiVersion.startsWith(group));
+}
 
 export function isChild(object: KubeObject): boolean {
   return object.metadata.labels?.[CHILD_OF] !== undefined;

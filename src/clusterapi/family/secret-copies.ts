@@ -1,6 +1,7 @@
 // CAPO puts no finalizer on a credentials Secret, so its users rotate one by deleting and creating it. But a deleted
 // Secret may as well be the first of a whole manifest to go, and the children then need it to delete their resources.
 // So a Secret that only children use is let go at once, and a copy stands in until it is back or they have gone.
+import { awaitsPart, invalidSpec, type Cause } from '../../causes/index.ts';
 import { digest } from '../../common/json.ts';
 import { defineController, type Context, type Controller, type Reads } from '../../engine/controller.ts';
 import { done, refuse } from '../../engine/outcome.ts';
@@ -16,7 +17,7 @@ import {
 import { guardsOf, usersOf } from '../../resources/guards.ts';
 import { resourceKinds } from '../../resources/index.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
-import { INVALID } from '../../resources/messages.ts';
+import type { IdentityRef } from '../api/kinds.ts';
 import { isChild } from './labels.ts';
 
 /** On a copy: the name of the Secret that it stands in for. */
@@ -75,7 +76,8 @@ async function saveCopy(ctx: Context<Secret>, original: Secret): Promise<boolean
   const data = { 'clouds.yaml': original.data?.['clouds.yaml'] ?? '', cacert: original.data?.cacert ?? '' };
   const earlier = await ctx.get(secrets, copyName(name));
   if (earlier) {
-    if (originalOf(earlier) !== name) refuse(INVALID, `Secret/${copyName(name)} is in the way: rename it`);
+    if (originalOf(earlier) !== name)
+      refuse(invalidSpec(`Secret/${copyName(name)} is in the way: rename it`));
     const updated = await ctx.edit(secrets, earlier, (copy) => ({ ...copy, data }));
     return updated !== undefined && hasFinalizer(updated, COPY_FINALIZER);
   }
@@ -108,11 +110,13 @@ async function isNeeded(ctx: Reads, copy: KubeObject): Promise<boolean> {
  * The waits for what departed children left of a Secret: their guards, or its copy. Tools delete the Secret right
  * after its cluster, and may stop the operator next. The controller must declare that it reads every resource kind.
  */
-export async function secretReleaseWaits(ctx: Reads, name: string): Promise<string[]> {
+export async function secretReleaseWaits(ctx: Reads, identity: IdentityRef | undefined): Promise<Cause[]> {
+  if (identity?.type !== 'Secret') return [];
+  const { name } = identity;
   const [secret, copy] = [await ctx.get(secrets, name), await ctx.get(secrets, copyName(name))];
   let isLeft = copy !== undefined && hasFinalizer(copy, COPY_FINALIZER) && !(await isNeeded(ctx, copy));
   for (const [finalizer, kind] of secret ? guardsOn(secret) : []) {
     if (secret && (await usersOf(ctx, secret, finalizer, kind)).length === 0) isLeft = true;
   }
-  return isLeft ? [`Waiting for Secret/${name} to be released`] : [];
+  return isLeft ? [awaitsPart(`Secret/${name} to be released`)] : [];
 }

@@ -1,119 +1,145 @@
 // Putting a control-plane machine behind the cluster's endpoint.
-import type { Context } from '../../engine/controller.ts';
-import { waitFor } from '../../engine/outcome.ts';
-import { hasStatus } from '../../kube/client.ts';
-import { isDeleting } from '../../kube/objects.ts';
-import { findExactly } from '../../openstack/searches.ts';
-import { members } from '../../openstack/services/members.ts';
-import { member } from '../../resources/loadbalancer/member.ts';
-import { UNRECOVERABLE } from '../../resources/messages.ts';
-import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
-import { port as portKind } from '../../resources/network/port.ts';
-import type { Machine } from '../api/core.ts';
-import type { OpenStackMachine, OpenStackServer } from '../api/kinds.ts';
-import { balancedPortsOf } from '../cluster/wishes.ts';
-import { causeOf } from '../family/causes.ts';
-import { applyChild, childrenOf, disown, isReleased, type Child, type Family } from '../family/children.ts';
-import { openCloud } from '../family/identity.ts';
-import { adoptionsPending } from '../family/inheritance.ts';
-import { parentOf } from '../family/labels.ts';
-import { applyAll, resyncPeriodOf } from '../family/parent.ts';
-import { isAmong, removeChildren } from '../family/removal.ts';
-import type { ProviderOptions } from '../options.ts';
-import { portName } from '../server/parts.ts';
+import { isIP } from 'node:net';
+import { awaitsPart, invalidSpec } from '../../causes/index.ts';
+import { unlessEmpty } from '../../common/collections.ts';
+import { ipVersionOf, isWithin } from '../../common/ip.ts';
+import { refuse, waitFor } from '../../engine/outcome.ts';
+import { isDeleting, type ObjectOf } from '../../kube/objects.ts';
+import { pools } from '../../openstack/services/load-balancers.ts';
+import type { OpenStackCluster, OpenStackClusterSpec } from '../api/kinds.ts';
+import * as kinds from '../child-kinds.ts';
+import { cloudNames } from '../cluster/names.ts';
+import { balancedPortsOf, hasApiAddress, loadBalancerOf } from '../cluster/spec.ts';
+import { roles } from '../cluster/state.ts';
 import {
-  apiAddressChild,
-  backendAddress,
-  ingressOf,
-  memberChild,
-  memberSubnet,
-  type SpecifiedCluster,
-} from './plan.ts';
-import { NO_POOLS, seatsLeftByCapo, seatsOf, type Seat } from './pools.ts';
+  byId,
+  childName,
+  envelope,
+  idIn,
+  isManagedElsewhere,
+  isUnseen,
+  ofKind,
+  parentOf,
+  type Child,
+} from '../family/index.ts';
+import { readAll } from '../lookups.ts';
+import { addressesOn, portName, type PortAddress, type PortObject } from '../server/parts.ts';
+import { associationFor } from '../server/pool-address.ts';
+import { isControlPlane, serverOf, type Infrastructure, type MachineRun, type MachineState } from './plan.ts';
 
-export const ingressKinds = [member, floatingIpAssociation];
-const ingressRoles = ingressKinds.map((kind) => ({ kind }));
-
-export interface Setting {
-  ctx: Context<OpenStackMachine>;
-  options: ProviderOptions;
-  family: Family;
-  owner: Machine | undefined;
-  cluster: SpecifiedCluster;
+/** How a control-plane machine comes to be reached at the cluster's endpoint, if that is for us to arrange. */
+export function ingressOf(spec: OpenStackClusterSpec) {
+  if (loadBalancerOf(spec)) return 'members';
+  return hasApiAddress(spec) ? 'floating IP' : undefined;
 }
 
-export async function ingressChildren(ctx: Context) {
-  return [...(await childrenOf(ctx, member)), ...(await childrenOf(ctx, floatingIpAssociation))];
-}
-
-/** Once the server is ready. One that has vanished gives the API address up, so that another machine can have it. */
-export async function applyIngress(setting: Setting, server: OpenStackServer): Promise<void> {
-  const { ctx, family } = setting;
-  if (server.status?.instanceState === 'DELETED')
-    await removeChildren(ctx, [{ kind: floatingIpAssociation }]);
-  if (!server.status?.ready) return;
-  const wanted = await wantedFor(setting, server);
-  await applyAll(ctx, family, wanted).catch((error: unknown) => {
-    // Another machine was first to ask for the API address.
-    if (!hasStatus(error, 409) || ingressOf(setting.cluster.spec) !== 'floating IP') throw error;
-  });
-  if (adoptionsPending(await ingressChildren(ctx)).length === 0)
-    await removeChildren(ctx, ingressRoles, isAmong(wanted));
-}
-
-/**
- * A load balancer in ERROR lets no member go, and cannot itself go before the machines. Such a Member stays
- * behind, and deletes its resource once the load balancer is mended or deleted.
- */
-export async function leaveIngress(ctx: Context): Promise<string[]> {
-  for (const child of await childrenOf(ctx, member)) {
-    if (isReleased(child) && causeOf([child])?.reason === UNRECOVERABLE) await disown(ctx, member, child);
-  }
-  return removeChildren(ctx, ingressRoles);
-}
-
-async function wantedFor(setting: Setting, server: OpenStackServer): Promise<Child[]> {
-  const { ctx, cluster, options, owner } = setting;
+/** The Members or the association. Undefined while those that exist are to stay as they are. */
+export async function ingressChildren(run: MachineRun): Promise<Child[] | undefined> {
+  const { ctx, self, owner, cluster } = run;
+  const server = serverOf(run);
+  const isDue = owner && isControlPlane(owner) && server?.status?.ready && run.inherited.length === 0;
+  if (!isDue || !cluster || !server.spec) return undefined;
   const ingress = ingressOf(cluster.spec);
-  if (!ingress || !server.spec) return [];
-  const existing = await childrenOf(ctx, member);
-  const to = backendAddress(cluster, await portsOf(ctx, server), existing);
-  const resyncPeriod = resyncPeriodOf(options);
+  if (!ingress) return [];
+  const existing = ofKind(run.children, kinds.member);
+  const ports = await Promise.all(server.spec.ports.map((_, n) => ctx.get(kinds.port, portName(server, n))));
+  const to = backendAddress(cluster, ports, existing);
+
   if (ingress === 'floating IP') {
-    const loan = apiAddressChild(cluster, { to, identityRef: server.spec.identityRef, resyncPeriod });
-    const lent = await ctx.get(loan.kind, loan.name);
-    return lent && parentOf(lent)?.name !== ctx.self.metadata.name ? [] : [loan];
+    const address =
+      [cluster.spec.controlPlaneEndpoint?.host, cluster.spec.apiServer?.floatingIP].find(
+        (host) => host && isIP(host),
+      ) ??
+      refuse(
+        invalidSpec("neither the cluster's controlPlaneEndpoint nor its apiServer.floatingIP is an address"),
+      );
+    // Its name comes from the cluster, so that only one machine at a time can have this child.
+    const child = associationFor(cluster, address, to, envelope(server.spec.identityRef, run.resyncPeriod));
+    const taken = await ctx.get(kinds.association, child.name);
+    return taken && parentOf(taken)?.name !== self.metadata.name ? [] : [child];
   }
-  const seats = await seatsOf(setting);
-  if (seats.length < balancedPortsOf(cluster.spec).length) waitFor(NO_POOLS);
-  // Cluster API removes a Machine's etcd member before it deletes the OpenStackMachine, and the API server then hangs.
-  // As a backup the machine gets new connections only while no other is up, which its own drain may still need.
-  const backup = (owner && isDeleting(owner)) || undefined;
-  return seats.map((pool) => {
+  const found = await (isManagedElsewhere(cluster) ? poolsByName : poolsOfChildren)(run, cluster);
+  if (found?.length !== balancedPortsOf(cluster.spec).length)
+    waitFor(awaitsPart("the load balancer's pools"));
+  return found.map((pool) => {
     // An adopted member keeps the subnet that CAPO gave it.
     const same = existing.find(
       ({ spec: { resource } }) => resource?.address === to.ip && resource.port === pool.port,
     );
-    const subnetId = same ? same.spec.resource?.subnetRef?.slice('id:'.length) : memberSubnet(cluster, to);
-    return memberChild(ctx.self, cluster, { ...pool, address: to.ip, subnetId, backup }, resyncPeriod);
+    const subnetId = same ? idIn(same.spec.resource?.subnetRef) : memberSubnet(cluster, to);
+    return memberChild(run, cluster, { ...pool, address: to.ip, subnetId });
   });
 }
 
-function portsOf(ctx: Context, server: OpenStackServer) {
-  return Promise.all((server.spec?.ports ?? []).map((_, n) => ctx.get(portKind, portName(server, n))));
+/** A pool of the API's load balancer. `name` is that of this machine's member in it. */
+interface ApiPool {
+  poolId: string;
+  port: number;
+  name: string;
 }
 
-/** Gives each member that CAPO made for this machine a child. It creates nothing in the cloud. */
-export async function adoptMembers(setting: Setting): Promise<void> {
-  const { ctx, cluster, family, options } = setting;
-  if (ingressOf(cluster.spec) !== 'members') return;
-  const { api } = await openCloud(ctx, options.clouds, cluster.spec.identityRef);
-  const adoptFrom = async (pool: Seat) => {
-    for (const found of await findExactly(api, members, { pool_id: pool.poolId, name: pool.name })) {
-      const backend = { ...pool, address: found.address, subnetId: found.subnet_id ?? undefined };
-      const child = memberChild(ctx.self, cluster, backend, resyncPeriodOf(options));
-      await applyChild(ctx, family, { ...child, adopt: found.id });
-    }
+/** Undefined until all exist. */
+export async function poolsOfChildren({ ctx, self }: MachineRun, cluster: Infrastructure) {
+  const found: ApiPool[] = [];
+  for (const port of balancedPortsOf(cluster.spec)) {
+    const pool = await ctx.get(kinds.pool, childName(cluster, roles.pool(port).name));
+    if (!pool?.status?.id) return undefined;
+    found.push({ poolId: pool.status.id, port, name: `${pool.spec.resource?.name}-${self.metadata.name}` });
+  }
+  return found;
+}
+
+/** Where they have no objects, CAPO's names are all that there is to go by. Those that do not exist are left out. */
+export async function poolsByName(run: MachineRun, cluster: Infrastructure): Promise<ApiPool[]> {
+  const cloud = await run.openCloud(cluster.spec.identityRef);
+  const each = balancedPortsOf(cluster.spec).map(async (port) => {
+    const name = cloudNames(cluster.metadata.namespace, run.clusterName ?? '').listener(port);
+    const found = await readAll(cloud, run.ctx.reader, pools, { name });
+    if (found.length > 1) refuse(invalidSpec(`more than one pool is called ${name}`));
+    return found.map(({ id }) => ({ poolId: id, port, name: `${name}-${run.self.metadata.name}` }));
+  });
+  return (await Promise.all(each)).flat();
+}
+
+/** The machine's address on the cluster's network: the one that gets the traffic, or else one in the endpoint's IP version. */
+export function backendAddress(
+  { status }: OpenStackCluster,
+  ports: readonly (PortObject | undefined)[],
+  members: readonly ObjectOf<typeof kinds.member>[],
+): PortAddress {
+  const network = status?.network?.id ?? waitFor(awaitsPart("the cluster's network"));
+  const candidates = addressesOn(ports).filter(({ networkId }) => networkId === network);
+  const inUse = candidates.find(({ ip }) => members.some(({ spec }) => spec.resource?.address === ip));
+  if (inUse) return inUse;
+  const vip = status?.apiServerManagedLoadBalancer?.internalIP ?? '';
+  const first = candidates.find(({ ip }) => ipVersionOf(ip) === ipVersionOf(vip)) ?? candidates[0];
+  if (ports.some(isUnseen) || (!first && ports.includes(undefined)))
+    waitFor(awaitsPart("the machine's ports"));
+  return first ?? refuse(invalidSpec(`the machine has no address on the cluster's network ${network}`));
+}
+
+/** The address of a member cannot change, so one for another is another child. */
+export function memberChild(
+  { self, owner, resyncPeriod }: MachineState,
+  { spec }: Infrastructure,
+  { poolId, port, name, address, subnetId }: ApiPool & { address: string; subnetId: string | undefined },
+): Child {
+  // Cluster API removes a Machine's etcd member before it deletes the OpenStackMachine, and the API server then hangs.
+  // As a backup the machine gets new connections only while no other is up, which its own drain may still need.
+  const backup = (owner && isDeleting(owner)) || undefined;
+  const place = { poolRef: byId(poolId), address, port, subnetRef: subnetId && byId(subnetId) };
+  const resource = { name, tags: unlessEmpty(spec.tags), ...place, backup };
+  return {
+    kind: kinds.member,
+    name: childName(self, `member-${port}-${address}-${poolId}`),
+    spec: { ...envelope(spec.identityRef, resyncPeriod, { foreignItems: 'keep' }), resource },
   };
-  await Promise.all((await seatsLeftByCapo(setting)).map(adoptFrom));
+}
+
+/** A load balancer has to be told where a member is that lies outside its own subnet. OVN's refuses it otherwise. */
+function memberSubnet({ status }: OpenStackCluster, { networkId, subnetId }: PortAddress) {
+  const { loadBalancerNetwork, internalIP } = status?.apiServerManagedLoadBalancer ?? {};
+  if (loadBalancerNetwork?.id && loadBalancerNetwork.id !== networkId) return subnetId;
+  const cidr = status?.network?.subnets?.find(({ id }) => id === subnetId)?.cidr;
+  return cidr && internalIP && !isWithin(internalIP, cidr) ? subnetId : undefined;
 }

@@ -1,53 +1,97 @@
 // An OpenStackMachine's status, from its children. It reads nothing and changes nothing.
-import { conditionOf, type Statement } from '../../engine/conditions.ts';
-import { describe, type Outcome } from '../../engine/outcome.ts';
+import { conditionOf } from '../../engine/conditions.ts';
+import type { Outcome } from '../../engine/outcome.ts';
+import { publishedBy } from '../../engine/published-causes.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
-import type { OpenStackMachineStatus, OpenStackServer } from '../api/kinds.ts';
+import type { OpenStackMachine, OpenStackMachineStatus, OpenStackServer } from '../api/kinds.ts';
 import { inNewSpelling } from '../api/port-security.ts';
-import { causeOf } from '../family/causes.ts';
-import { AUTHENTICATED, DELETING, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
-import { ALL_FIELDS } from '../server/correctable.ts';
-import { INVALID_MACHINE_SPEC } from '../server/spec.ts';
 import {
+  AUTHENTICATED,
+  DELETING,
+  hasCause,
+  hasFailed,
+  isComposed,
+  isResource,
+  labelOf,
+  problemAmong,
+  progressOf,
+  refusalAmong,
+  verdictOn,
+  type Child,
+  type Progress,
+  type Report,
+  type Verdict,
+} from '../family/index.ts';
+import { ALL_FIELDS } from '../server/correctable.ts';
+import {
+  CREATE_FAILED,
   deletionVerdict,
+  INSTANCE_NOT_READY,
   INSTANCE_READY,
   NOT_CREATED,
   NOT_FOUND,
-  NOT_READY,
   POOL_ADDRESS_READY,
 } from '../server/status.ts';
+import { ingressOf } from './ingress.ts';
+import { isControlPlane, preconditionOf, providerIdOf, serverOf, type MachineState } from './plan.ts';
 
-const INGRESS_READY = 'APIServerIngressReady';
+export const INGRESS_READY = 'APIServerIngressReady';
 /** What an older CAPO called it. */
 const OLD_INGRESS_READY = 'APIServerIngressReadyCondition';
-
-export interface Ingress {
-  by: 'members' | 'floating IP' | undefined;
-  children: readonly KubeObject[];
-  /** What kept them from being written. */
-  interruption: Outcome | undefined;
-}
 
 export interface MachineFindings {
   server: OpenStackServer | undefined;
   /** Why there is no server yet. */
   obstacle?: Verdict;
-  /** Whether nothing at all has been made for the machine. */
-  isUnused?: boolean;
-  /** Only for the control plane. */
-  ingress?: Ingress;
+  /** Only for the control plane. `problem` is what kept the children from being written. */
+  ingress?: { by: ReturnType<typeof ingressOf>; children: readonly KubeObject[]; problem?: Outcome };
+}
+
+export function machineReport(
+  state: MachineState,
+  progress: Progress<{ value?: Child[]; problem?: Outcome }>,
+): Report<OpenStackMachine> {
+  const { self, spec, owner, cluster, children } = state;
+  const { found, planned, interruption } = progress;
+  const server = serverOf(state);
+  const { status, conditions } = machineStatus(self.status, {
+    server,
+    obstacle: server
+      ? undefined
+      : (obstacleOf(interruption ?? refusalAmong(planned)) ?? preconditionOf(state)),
+    ingress:
+      cluster && owner && isControlPlane(owner)
+        ? {
+            by: ingressOf(cluster.spec),
+            children: children.filter(isResource),
+            problem: found?.problem ?? interruption ?? refusalAmong(planned, INGRESS_READY),
+          }
+        : undefined,
+  });
+  const isUnused = !server && !spec.providerID && !status.instanceID && isComposed(self);
+  const instanceId = server?.status?.ready && server.status.instanceID;
+  const withProviderId = (machine: OpenStackMachine) =>
+    instanceId && machine.spec && !machine.spec.providerID
+      ? { ...machine, spec: { ...machine.spec, providerID: providerIdOf(machine.spec, instanceId) } }
+      : machine;
+  const correctableFields = isUnused ? ALL_FIELDS : server?.status?.correctableFields;
+  return {
+    status: { ...status, correctableFields },
+    conditions,
+    edit: withProviderId,
+    problems: [found?.problem],
+  };
 }
 
 export function machineStatus(
   before: OpenStackMachineStatus | undefined,
-  { server, obstacle, ingress, isUnused }: MachineFindings,
-): { status: OpenStackMachineStatus; statements: Statement[] } {
+  { server, obstacle, ingress }: MachineFindings,
+): Report<OpenStackMachine> {
   const seen = server?.status;
-  const wasProvisioned = before?.initialization?.provisioned === true;
   const said = verdictOf(server, INSTANCE_READY);
   const reported = said?.reason === NOT_FOUND ? { ...said, reason: 'InstanceDeleted' } : said;
   // A server that has yet to report, as after a restore, says nothing against a machine that has run.
-  const instance = obstacle ?? reported ?? (wasProvisioned ? undefined : notYet(NOT_READY, NOT_CREATED));
+  const instance = obstacle ?? reported ?? (before?.initialization?.provisioned ? undefined : NOT_CREATED);
   const isReady = seen?.ready === true && seen.addresses !== undefined;
   const access = ingress && seen?.ready ? ingressVerdict(ingress) : undefined;
   // A server that CAPO left is ready before it has addresses to show.
@@ -62,65 +106,62 @@ export function machineStatus(
       addresses: seen?.addresses ?? before?.addresses,
       resolved: seen?.resolved ? inNewSpelling(seen.resolved) : before?.resolved,
       resources: seen?.resources ?? before?.resources,
-      correctableFields: isUnused ? ALL_FIELDS : seen?.correctableFields,
     },
-    statements: statementsOf({
+    conditions: {
       Ready: overall,
       [INSTANCE_READY]: overall,
       [AUTHENTICATED]: verdictOf(server, AUTHENTICATED),
       [POOL_ADDRESS_READY]: verdictOf(server, POOL_ADDRESS_READY),
       [INGRESS_READY]: access,
-    }),
+    },
   };
 }
 
 /** Only a spec that can never work is terminal. Cluster API gives a machine up for good on that. */
-export function obstacleOf(outcome: Outcome): Verdict {
-  if (outcome.state !== 'failed') return notYet(NOT_READY, describe(outcome));
-  return notYet(
-    outcome.reason === INVALID_MACHINE_SPEC ? outcome.reason : 'InstanceCreateFailed',
-    outcome.message,
-  );
+function obstacleOf(problem: Outcome | undefined): Verdict | undefined {
+  const isTerminal = hasFailed(problem) && problem.reason === 'InvalidMachineSpec';
+  return problem && verdictOn(problem, isTerminal ? problem.reason : CREATE_FAILED, INSTANCE_NOT_READY);
 }
 
 /** The status of a machine that is being deleted. Once it is the server's turn, the server knows best what is in the way. */
-export function departingMachineStatus(
-  before: OpenStackMachineStatus | undefined,
-  server: OpenStackServer | undefined,
-  ingress: readonly KubeObject[],
-  outcome: Outcome,
-): { status: OpenStackMachineStatus; statements: Statement[] } {
-  const isServersTurn = outcome.state === 'waiting' && ingress.length === 0 && server && isDeleting(server);
-  const isCurrent = conditionOf(server, INSTANCE_READY)?.observedGeneration === server?.metadata.generation;
-  const said = isServersTurn && isCurrent ? verdictOf(server, INSTANCE_READY) : undefined;
-  const verdict = said?.status === false ? said : deletionVerdict(ingress, outcome);
-  const gone = { instanceState: before?.instanceID && 'DELETED', addresses: undefined, resources: undefined };
-  const { instanceState, addresses, resources } = server ? (server.status ?? before ?? {}) : gone;
+export function departingMachineStatus(state: MachineState, outcome: Outcome): Report<OpenStackMachine> {
+  const { self, children } = state;
+  const server = serverOf(state);
+  const isServersTurn = !hasFailed(outcome) && children.length === 1 && server && isDeleting(server);
+  const said = isServersTurn && progressOf(server) ? verdictOf(server, INSTANCE_READY) : undefined;
+  const verdict = said?.status === false ? said : deletionVerdict(children.filter(isResource), outcome);
+  const gone = {
+    instanceState: self.status?.instanceID && 'DELETED',
+    addresses: undefined,
+    resources: undefined,
+  };
+  const { instanceState, addresses, resources } = server ? (server.status ?? self.status ?? {}) : gone;
   return {
-    status: { ...before, instanceState, addresses, resources },
-    statements: statementsOf({
+    status: { ...self.status, instanceState, addresses, resources },
+    conditions: {
       Ready: verdict,
       [INSTANCE_READY]: verdict,
       [POOL_ADDRESS_READY]: verdictOf(server, POOL_ADDRESS_READY),
-      [INGRESS_READY]: conditionOf({ status: before }, INGRESS_READY) && DELETING,
-    }),
+      [INGRESS_READY]: conditionOf(self, INGRESS_READY) && DELETING,
+    },
   };
 }
 
+/** A server's condition as the machine's own. A cause that is about another object, such as a claim, leads straight there. */
 function verdictOf(server: OpenStackServer | undefined, type: string): Verdict | undefined {
   const condition = conditionOf(server, type);
-  if (!condition) return undefined;
+  if (!server || !condition) return undefined;
   const { status, reason, message } = condition;
-  return { status: status === 'Unknown' ? status : status === 'True', reason, message };
+  if (status === 'True') return { status: true, reason, message };
+  const causes = publishedBy(server).map((cause) =>
+    'kind' in cause && !cause.child ? cause : { ...cause, child: labelOf(server) },
+  );
+  return { status: status === 'Unknown' && status, reason, message, causes };
 }
 
-function ingressVerdict({ by, children, interruption }: Ingress): Verdict {
-  const error = by === 'members' ? 'LoadBalancerMemberError' : 'FloatingIPError';
-  const cause = causeOf(children);
-  const pending = 'WaitingForAPIServerIngress';
-  if (interruption) return notYet(interruption.state === 'failed' ? error : pending, describe(interruption));
-  if (!cause) return READY;
-  if (cause.failed) return notYet(error, cause.message);
+function ingressVerdict({ by, children, problem }: NonNullable<MachineFindings['ingress']>): Verdict {
   // CAPO gave the address to another machine, so the endpoint is served.
-  return / to be released by port /.test(cause.detail) ? READY : notYet(pending, cause.message);
+  const unsettled = problemAmong(children.filter((child) => !hasCause(child, 'HeldInCloud')));
+  const ifFailed = by === 'members' ? 'LoadBalancerMemberError' : 'FloatingIPError';
+  return verdictOn(problem ?? unsettled, ifFailed, 'WaitingForAPIServerIngress');
 }

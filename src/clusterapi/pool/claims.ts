@@ -1,19 +1,17 @@
 import { defineController, type Controller } from '../../engine/controller.ts';
 import { done, waiting } from '../../engine/outcome.ts';
-import { isDeleting, type Kind } from '../../kube/objects.ts';
+import { isDeleting } from '../../kube/objects.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
 import { ipAddressClaims, ipAddresses, type IPAddressClaim } from '../api/core.ts';
 import { openStackFloatingIPPools } from '../api/kinds.ts';
 import { familyKinds } from '../family/composition.ts';
-import { report } from '../family/parent.ts';
-import { isClusterPaused, isPaused } from '../family/pause.ts';
-import { READY, statementsOf } from '../family/verdicts.ts';
+import { isClusterPaused, isPaused, READY, report } from '../family/index.ts';
 import { clusterNameOf, isIssuedTo, poolNameOf } from './objects.ts';
 import { unboundVerdict } from './status.ts';
 
 /** The status of the claims on our pools. It is not the pool's controller, because the pool may not exist. */
 export function claimController(): Controller {
-  return defineController<IPAddressClaim, Kind>({
+  return defineController<IPAddressClaim, (typeof familyKinds)[number] | typeof ipAddresses>({
     name: 'ipaddressclaim',
     kind: ipAddressClaims,
     reads: [...familyKinds, ipAddresses],
@@ -27,13 +25,13 @@ export function claimController(): Controller {
       const { name } = claim.metadata;
       const issued = await ctx.get(ipAddresses, name);
       if (issued && isIssuedTo(issued, claim)) {
-        await report(ctx, { ...claim.status, addressRef: { name } }, statementsOf({ Ready: READY }));
+        await report(ctx, { ...claim.status, addressRef: { name } }, { Ready: READY });
         return done;
       }
       const pool = await ctx.get(openStackFloatingIPPools, claim.spec.poolRef.name);
       const verdict = unboundVerdict(claim, issued, pool);
-      await report(ctx, { ...claim.status }, statementsOf({ Ready: verdict }));
-      return waiting([verdict.message ?? verdict.reason]);
+      await report(ctx, { ...claim.status }, { Ready: verdict });
+      return waiting([{ code: 'Unclassified', said: verdict.message ?? verdict.reason }]);
     },
   });
 }

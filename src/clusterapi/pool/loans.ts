@@ -3,11 +3,11 @@
 // No Cluster pauses a pool, so it runs while a move brings or takes its claims, IPAddresses and children in any
 // order. Nothing is therefore concluded from an object's absence: an address goes back only when its IPAddress is
 // seen being deleted.
+import { awaitsObject, type Cause } from '../../causes/index.ts';
 import { hasFinalizer, isDeleting } from '../../kube/objects.ts';
 import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
-import { waitingFor } from '../../resources/messages.ts';
 import { ipAddressClaims, type IPAddress, type IPAddressClaim } from '../api/core.ts';
-import { idOf, isLost } from '../family/causes.ts';
+import { idOf, isLost } from '../family/index.ts';
 import type { Ledger, Loan } from './ledger.ts';
 import {
   ADDRESS_FINALIZER,
@@ -20,25 +20,25 @@ import {
 } from './objects.ts';
 
 /** What Kubernetes has of one pool. */
-export interface Books {
+export interface PoolState {
   pool: Pool;
   ledger: Ledger;
   children: Allocation[];
   claims: IPAddressClaim[];
   issued: IPAddress[];
   /** The claims that are paused, or whose name another pool's IPAddress has. */
-  untouchable: ReadonlySet<IPAddressClaim>;
+  onHold: ReadonlySet<IPAddressClaim>;
 }
 
 /** What the cloud has said in this run. */
-export interface Survey {
+export interface CloudView {
   /** By address. Those that a claim is known to hold are not looked at. */
-  sightings: ReadonlyMap<string, FloatingIp>;
+  inCloud: ReadonlyMap<string, FloatingIp>;
   /** Whether Neutron lacks tags. */
   tagless: boolean;
 }
 
-export interface Situation extends Books, Survey {
+export interface PoolInputs extends PoolState, CloudView {
   /** The IDs of floating IPs that other pools have lent. */
   lentElsewhere: ReadonlySet<string>;
   /** Where to allocate, if that is known. */
@@ -52,48 +52,53 @@ export interface Settlement {
   /** Their addresses are back. */
   returned: IPAddress[];
   /** The children whose addresses are to go back to the cloud. */
-  spent: Allocation[];
-  waits: string[];
+  released: Allocation[];
+  waits: Cause[];
 }
 
 /** The IPAddresses that still hold an address. */
-export function outstanding({ issued }: Books): IPAddress[] {
+export function outstanding({ issued }: PoolState): IPAddress[] {
   return issued.filter((each) => !isDeleting(each) || hasFinalizer(each, ADDRESS_FINALIZER));
 }
 
-export function holderOf({ claims }: Books, issued: IPAddress): IPAddressClaim | undefined {
+export function holderOf({ claims }: PoolState, issued: IPAddress): IPAddressClaim | undefined {
   return claims.find((claim) => isIssuedTo(issued, claim));
 }
 
-export function missingChildren({ pool, ledger, children }: Books): string[] {
+export function missingChildren({ pool, ledger, children }: PoolState): string[] {
   if (isDeleting(pool)) return [];
   return ledger.children.filter((name) => !children.some(({ metadata }) => metadata.name === name));
 }
 
-export function associationWait(ip: FloatingIp | undefined): string | undefined {
+export function associationWait(ip: FloatingIp | undefined): Cause | undefined {
   if (!ip?.port_id) return undefined;
-  return `Waiting for floating ip ${ip.floating_ip_address} to be released by port ${ip.port_id}`;
+  return {
+    code: 'HeldInCloud',
+    what: `floating ip ${ip.floating_ip_address}`,
+    holder: 'port',
+    id: ip.port_id,
+  };
 }
 
-export function settle(situation: Situation): Settlement {
-  const { ledger, claims, sightings } = situation;
+export function settle(inputs: PoolInputs): Settlement {
+  const { ledger, claims, inCloud } = inputs;
   // A loan that never got as far as an IPAddress ends with its claim.
   const stands = ({ issued, claim }: Loan) =>
     issued || claims.some(({ metadata }) => metadata.name === claim);
   const loans = new Map(Object.entries(ledger.loans).filter(([, loan]) => stands(loan)));
-  const result: Settlement = { loans, abandoned: [], returned: [], spent: [], waits: [] };
+  const result: Settlement = { loans, abandoned: [], returned: [], released: [], waits: [] };
   const confirm = ({ spec: { address, claimRef } }: IPAddress, uid: string | undefined) => {
-    const id = ledger.loans[address]?.id ?? sightings.get(address)?.id;
+    const id = ledger.loans[address]?.id ?? inCloud.get(address)?.id;
     loans.set(address, { claim: claimRef.name, uid, id, issued: true });
   };
 
   const orphans = [];
-  for (const issued of outstanding(situation)) {
-    const holder = holderOf(situation, issued);
+  for (const issued of outstanding(inputs)) {
+    const holder = holderOf(inputs, issued);
     if (holder) confirm(issued, holder.metadata.uid);
     else orphans.push(issued);
-    if (holder && isDeleting(situation.pool))
-      result.waits.push(waitingFor(ipAddressClaims.kind, holder.metadata.name, 'deleted'));
+    if (holder && isDeleting(inputs.pool))
+      result.waits.push(awaitsObject(ipAddressClaims.kind, holder.metadata.name, 'deleted'));
   }
   for (const orphan of orphans) {
     const { address, claimRef } = orphan.spec;
@@ -104,10 +109,10 @@ export function settle(situation: Situation): Settlement {
       // We have seen this very claim, so its absence is not a cache's lag behind a move.
       const wasSeen = loan?.uid !== undefined && loan.uid === claimUidOf(orphan);
       if (wasSeen || hasLostClaim(orphan)) result.abandoned.push(orphan);
-      result.waits.push(waitingFor(orphan.kind, orphan.metadata.name, 'deleted'));
+      result.waits.push(awaitsObject(orphan.kind, orphan.metadata.name, 'deleted'));
     } else if (isSuperseded) {
       result.returned.push(orphan);
-    } else if (takeBack(situation, address, result)) {
+    } else if (takeBack(inputs, address, result)) {
       loans.delete(address);
       result.returned.push(orphan);
     }
@@ -116,17 +121,17 @@ export function settle(situation: Situation): Settlement {
 }
 
 /** Whether an address whose claim has gone is settled. If it is not, this says what is awaited. */
-function takeBack(situation: Situation, address: string, { spent, waits }: Settlement): boolean {
-  const { pool, children, sightings } = situation;
+function takeBack(inputs: PoolInputs, address: string, { released, waits }: Settlement): boolean {
+  const { pool, children, inCloud } = inputs;
   const owner = children.find((child) => addressOf(child) === address);
   // Any of these may turn out to own it.
-  const silent = children.filter((child) => idOf(child) && !addressOf(child) && !isLost(child));
+  const unreported = children.filter((child) => idOf(child) && !addressOf(child) && !isLost(child));
   const [unknown] = owner
     ? []
-    : [...missingChildren(situation), ...silent.map(({ metadata }) => metadata.name)];
-  const wait = unknown ? waitingFor('FloatingIP', unknown, 'ready') : associationWait(sightings.get(address));
+    : [...missingChildren(inputs), ...unreported.map(({ metadata }) => metadata.name)];
+  const wait = unknown ? awaitsObject('FloatingIP', unknown, 'ready') : associationWait(inCloud.get(address));
   if (wait) waits.push(wait);
-  else if (owner && pool.spec.reclaimPolicy === 'Delete') spent.push(owner);
+  else if (owner && pool.spec.reclaimPolicy === 'Delete') released.push(owner);
   else return true;
   return false;
 }

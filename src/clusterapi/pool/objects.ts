@@ -9,29 +9,26 @@ import {
   type KubeObject,
   type ObjectOf,
 } from '../../kube/objects.ts';
-import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
 import type { ManagedOptions } from '../../resources/envelope.ts';
-import { floatingIp } from '../../resources/network/floating-ip.ts';
 import { ipAddressClaims, ipAddresses, type IPAddress, type IPAddressClaim } from '../api/core.ts';
 import {
   INFRASTRUCTURE_GROUP,
   openStackFloatingIPPools,
   type OpenStackFloatingIPPool,
-  type OpenStackFloatingIPPoolSpec,
+  type Specified,
 } from '../api/kinds.ts';
-import type { Child } from '../family/children.ts';
-import { credentialsRefOf } from '../family/identity.ts';
-import { CLUSTER_NAME } from '../family/labels.ts';
+import * as kinds from '../child-kinds.ts';
+import { CREATED_BY } from '../cluster/names.ts';
+import { byId, CLUSTER_NAME, envelope, finalizerOf, type Child } from '../family/index.ts';
 
-export const POOL_FINALIZER = 'openstackfloatingippool.infrastructure.cluster.x-k8s.io';
 /** Keeps an IPAddress until its address is back in the pool. */
-export const ADDRESS_FINALIZER = `${POOL_FINALIZER}/delete-floating-ip`;
+export const ADDRESS_FINALIZER = `${finalizerOf(openStackFloatingIPPools)}/delete-floating-ip`;
 
 const MAX_TEXT = 255;
 
-export type Pool = OpenStackFloatingIPPool & { spec: OpenStackFloatingIPPoolSpec };
+export type Pool = Specified<OpenStackFloatingIPPool>;
 /** A FloatingIP child: an address that the pool owns. A borrowed address has none. */
-export type Allocation = ObjectOf<typeof floatingIp>;
+export type Allocation = ObjectOf<typeof kinds.floatingIp>;
 export type OnDelete = NonNullable<ManagedOptions['onDelete']>;
 
 /** Undefined where it is another provider's. */
@@ -100,19 +97,11 @@ export function onDeleteOf({ spec }: Pool): OnDelete {
 }
 
 /** CAPO's description and tag. */
-function signatureOf({ metadata: { name } }: KubeObject) {
+export function signatureOf({ metadata: { name } }: KubeObject) {
   return {
-    description: `Created by cluster-api-provider-openstack OpenStackFloatingIPPool ${name}`.slice(
-      0,
-      MAX_TEXT,
-    ),
+    description: `${CREATED_BY} OpenStackFloatingIPPool ${name}`.slice(0, MAX_TEXT),
     tag: `cluster-api-provider-openstack-fip-pool-${name}`.slice(0, MAX_TEXT),
   };
-}
-
-export function wasMadeFor(pool: Pool, ip: FloatingIp): boolean {
-  const { description, tag } = signatureOf(pool);
-  return ip.description === description || (ip.tags?.includes(tag) ?? false);
 }
 
 /** What a child is given once, when it is made. */
@@ -120,7 +109,7 @@ type Origin = Pick<NonNullable<Allocation['spec']['resource']>, 'floatingNetwork
 
 /** Where Neutron has no tags, the description alone signs an address. */
 export function originOn(pool: Pool, networkId: string, tagless: boolean): Origin {
-  return { floatingNetworkRef: `id:${networkId}`, tags: tagless ? undefined : [signatureOf(pool).tag] };
+  return { floatingNetworkRef: byId(networkId), tags: tagless ? undefined : [signatureOf(pool).tag] };
 }
 
 export function allocation(
@@ -129,15 +118,12 @@ export function allocation(
   { floatingNetworkRef, floatingIP, tags }: Origin = {},
   onDelete = onDeleteOf(pool),
 ): Child<Allocation> {
-  const { description } = signatureOf(pool);
-  return {
-    kind: floatingIp,
-    name,
-    spec: {
-      cloudCredentialsRef: credentialsRefOf(pool.spec.identityRef),
-      // Made again, it would be another address than the one that its claim was given.
-      managedOptions: { onDelete, onLoss: 'fail', foreignItems: 'keep' },
-      resource: { description, tags, floatingNetworkRef, floatingIP },
-    },
-  };
+  const resource = { description: signatureOf(pool).description, tags, floatingNetworkRef, floatingIP };
+  // Made again, it would be another address than the one that its claim was given.
+  const around = envelope(pool.spec.identityRef, undefined, {
+    onDelete,
+    onLoss: 'fail',
+    foreignItems: 'keep',
+  });
+  return { kind: kinds.floatingIp, name, spec: { ...around, resource } };
 }

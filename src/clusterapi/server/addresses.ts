@@ -1,12 +1,13 @@
 // A server's addresses, from Neutron: Nova's own list lags behind it.
 import { isIPv4 } from 'node:net';
 import { sortBy, unique } from '../../common/collections.ts';
-import type { Reader } from '../../common/topics.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
 import { portFloatingIps } from '../../openstack/services/floating-ips.ts';
 import { networks } from '../../openstack/services/networks.ts';
 import { devicePorts } from '../../openstack/services/ports.ts';
 import type { NodeAddress } from '../api/kinds.ts';
+import type { Parts, ServerRun } from './parts.ts';
+import { portIdsIn, stateOf } from './status.ts';
 
 /** The addresses of one attached port. */
 export interface Interface {
@@ -28,27 +29,24 @@ export function nodeAddresses(serverName: string, interfaces: readonly Interface
   return [...distinct.values(), { type: 'InternalDNS', address: serverName }];
 }
 
-/** Servers come up one by one. Told of their ports ahead, the first to ask for floating IPs asks for all. */
-export async function anticipateInterfaces(cloud: Cloud, reader: Reader, ownPortIds: readonly string[]) {
-  if (!(await cloud.api.hasExtension('router'))) return;
-  for (const id of ownPortIds) cloud.mirror(portFloatingIps).anticipate(id, reader);
-}
-
-/** Every port that is attached, whoever attached it. The server's own come first, in the order of its spec. */
-export async function readInterfaces(
-  cloud: Cloud,
-  reader: Reader,
-  serverId: string | undefined,
-  ownPortIds: readonly string[],
-): Promise<Interface[]> {
+/** Every port that is attached, whoever attached it, with the server's own first. Undefined unless it has come up. */
+export async function addressesOf(cloud: Cloud, { ctx: { reader }, self }: ServerRun, parts: Parts) {
+  const { id: serverId, resource } = parts.server?.status ?? {};
+  const state = stateOf(parts.server) ?? 'BUILD';
+  const ownPortIds = portIdsIn(parts);
   const hasFloatingIps = await cloud.api.hasExtension('router');
+  // Servers come up one by one. Told of their ports ahead, the first to ask for floating IPs asks for all.
+  if (state === 'BUILD' && hasFloatingIps)
+    for (const id of ownPortIds) cloud.mirror(portFloatingIps).anticipate(id, reader);
+  if (!serverId || ['BUILD', 'DELETED', 'ERROR'].includes(state)) return undefined;
+
   const floatingOn = async (id: string) =>
     (hasFloatingIps && (await cloud.mirror(portFloatingIps).read(id, reader))) || [];
-  const attached = (serverId && (await cloud.mirror(devicePorts).read(serverId, reader))) || [];
+  const attached = (await cloud.mirror(devicePorts).read(serverId, reader)) ?? [];
   const inOrder = unique([...ownPortIds, ...attached.map(({ id }) => id)]).flatMap((id) =>
     attached.filter((port) => port.id === id),
   );
-  return Promise.all(
+  const interfaces = await Promise.all(
     inOrder.map(async ({ id, network_id, fixed_ips }) => {
       const [network, floating] = await Promise.all([
         cloud.mirror(networks).read(network_id, reader),
@@ -61,4 +59,5 @@ export async function readInterfaces(
       };
     }),
   );
+  return nodeAddresses(resource?.name ?? self.metadata.name, interfaces);
 }

@@ -1,8 +1,7 @@
 // A field is frozen only once something has been made from it. Until then it can be changed, and is looked up anew.
 import type { OpenStackServer } from '../api/kinds.ts';
-import { mayExist } from '../family/causes.ts';
-import type { Parts } from './parts.ts';
-import { volumeName } from './plan.ts';
+import { mayExist } from '../family/index.ts';
+import { volumeName, type Parts } from './parts.ts';
 
 const OF_THE_SERVER = [
   'flavor',

@@ -1,62 +1,40 @@
 // The children that an OpenStackServer has now.
 import { isIPv4 } from 'node:net';
-import type { Context } from '../../engine/controller.ts';
+import type { Reads } from '../../engine/controller.ts';
 import type { KubeObject, ObjectOf } from '../../kube/objects.ts';
-import { server } from '../../resources/compute/server.ts';
-import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
-import { port } from '../../resources/network/port.ts';
-import { trunk } from '../../resources/network/trunk.ts';
-import { volume } from '../../resources/volume/volume.ts';
-import type { OpenStackServer } from '../api/kinds.ts';
-import { childName, childrenOf } from '../family/children.ts';
-import type { ChildRole } from '../family/removal.ts';
+import { image } from '../../resources/image/image.ts';
+import { ipAddressClaims, ipAddresses } from '../api/core.ts';
+import { openStackFloatingIPPools, openStackMachines, type OpenStackServer } from '../api/kinds.ts';
+import * as kinds from '../child-kinds.ts';
+import { childName, ofKind, type ChildRole, type Run, type State } from '../family/index.ts';
 
-export const partKinds = {
-  associations: floatingIpAssociation,
-  servers: server,
-  trunks: trunk,
-  ports: port,
-  volumes: volume,
-};
+export const serverReads = [image, ipAddresses, ipAddressClaims, openStackFloatingIPPools, openStackMachines];
+export type ServerReads = Reads<(typeof serverReads)[number]>;
+export type ServerRun = Run<OpenStackServer, (typeof serverReads)[number], typeof ipAddressClaims>;
 
 /** The floating IP is settled first, so that nothing that fails later can orphan it. */
 export const partRoles: ChildRole[] = [
-  { kind: floatingIpAssociation },
-  { kind: server, outlives: [{ kind: floatingIpAssociation }] },
-  ...[trunk, port, volume].map((kind) => ({ kind, outlives: [{ kind: server }] })),
+  { kind: kinds.association },
+  { kind: kinds.server, outlives: [{ kind: kinds.association }] },
+  ...[kinds.trunk, kinds.port, kinds.volume].map((kind) => ({ kind, outlives: [{ kind: kinds.server }] })),
 ];
 
-export type PortObject = ObjectOf<typeof port>;
-export type ServerObject = ObjectOf<typeof server>;
-
-export interface Parts {
-  /** By their place in the spec. */
-  ports: (PortObject | undefined)[];
-  trunks: ObjectOf<typeof trunk>[];
-  volumes: ObjectOf<typeof volume>[];
-  server: ServerObject | undefined;
-  association: ObjectOf<typeof floatingIpAssociation> | undefined;
-}
+export type PortObject = ObjectOf<typeof kinds.port>;
+export type Parts = ReturnType<typeof partsOf>;
 
 export const portName = (object: KubeObject, n: number): string => childName(object, `port-${n}`);
-export const serverName = (object: KubeObject): string => childName(object, 'server');
+export const volumeName = (object: KubeObject, role: string): string => childName(object, `volume-${role}`);
 
-export async function partsOf(ctx: Context<OpenStackServer>): Promise<Parts> {
-  const [ports, trunks, volumes, [instance], [association]] = await Promise.all([
-    childrenOf(ctx, port),
-    childrenOf(ctx, trunk),
-    childrenOf(ctx, volume),
-    childrenOf(ctx, server),
-    childrenOf(ctx, floatingIpAssociation),
-  ]);
-  const inOrder = (ctx.self.spec?.ports ?? []).map((_, n) =>
-    ports.find(({ metadata }) => metadata.name === portName(ctx.self, n)),
-  );
-  return { ports: inOrder, trunks, volumes, server: instance, association };
-}
-
-export function everyPart({ ports, trunks, volumes, server: instance, association }: Parts) {
-  return [...ports, ...trunks, ...volumes, instance, association].filter((part) => part !== undefined);
+/** The ports are by their place in the spec. */
+export function partsOf({ self, spec, children }: State<OpenStackServer>) {
+  const all = ofKind(children, kinds.port);
+  return {
+    ports: spec.ports.map((_, n) => all.find(({ metadata }) => metadata.name === portName(self, n))),
+    trunks: ofKind(children, kinds.trunk),
+    volumes: ofKind(children, kinds.volume),
+    server: ofKind(children, kinds.server).at(0),
+    association: ofKind(children, kinds.association).at(0),
+  };
 }
 
 /** One address of a Port object. */

@@ -1,22 +1,18 @@
 // The resource objects that an OpenStackServer is made of. It reads nothing and changes nothing.
-import { unique } from '../../common/collections.ts';
-import type { ObjectOf } from '../../kube/objects.ts';
-import type { server } from '../../resources/compute/server.ts';
+import { unique, unlessEmpty } from '../../common/collections.ts';
+import type { Kind, ObjectOf } from '../../kube/objects.ts';
 import type { ManagedOptions } from '../../resources/envelope.ts';
 import type {
   BlockDevice,
   OpenStackServer,
-  OpenStackServerSpec,
   ResolvedInstance,
   ResolvedPort,
   RootVolume,
+  Specified,
 } from '../api/kinds.ts';
-import { idOf } from '../family/causes.ts';
-import { childName, type Child } from '../family/children.ts';
-import { credentialsRefOf } from '../family/identity.ts';
-import { everyPart, partKinds, portName, serverName, type Parts } from './parts.ts';
-
-export type SpecifiedServer = OpenStackServer & { spec: OpenStackServerSpec };
+import * as kinds from '../child-kinds.ts';
+import { byId, childName, envelope, idOf, type Child } from '../family/index.ts';
+import { portName, volumeName, type Parts } from './parts.ts';
 
 type Fields = Record<string, unknown> & { name: string };
 
@@ -34,9 +30,6 @@ export interface ServerPlan {
   server: Part | undefined;
 }
 
-/** The IDs to adopt, by child. A resource with a mark has none here: if it is the child's, the child finds it. */
-export type Leftovers = Map<string, string | undefined>;
-
 export interface CloudTraits {
   /** Whether Neutron takes `trusted` as an attribute of a port, and not in its binding profile. */
   hasTrustedVif: boolean;
@@ -51,43 +44,30 @@ const IRREPLACEABLE: ManagedOptions = { ...SHARED, onLoss: 'fail' };
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 export function planServer(
-  object: SpecifiedServer,
+  object: Specified<OpenStackServer>,
   resolved: ResolvedInstance,
   traits: CloudTraits,
 ): ServerPlan {
   const { spec } = object;
   const { ports = [], imageID, flavorID, serverGroupID } = resolved;
-  const cloudCredentialsRef = credentialsRefOf(spec.identityRef);
-  const part = (
-    kind: Child['kind'],
-    name: string,
-    managedOptions: ManagedOptions,
-    resource: Fields,
-  ): Part => {
-    const envelope = { cloudCredentialsRef, managedOptions, resource };
-    return { kind, name, spec: envelope };
+  const part = (kind: Kind, name: string, options: ManagedOptions, resource: Fields): Part => ({
+    kind,
+    name,
+    spec: { ...envelope(spec.identityRef, undefined, options), resource },
+  });
+  const trunkOf = (port: ResolvedPort, n: number) => {
+    const fields = { ...labelsOf(port, traits), portRef: portName(object, n), deleteForeignSubports: true };
+    return port.trunk ? part(kinds.trunk, childName(object, `trunk-${n}`), SHARED, fields) : undefined;
   };
-  const volumes = volumesOf(object, imageID).map(([role, fields]) =>
-    part(partKinds.volumes, volumeName(object, role), IRREPLACEABLE, fields),
-  );
   const isResolved = resolved.ports && imageID && flavorID && (serverGroupID || !spec.serverGroup);
   return {
-    ports: ports.map((port, n) =>
-      part(partKinds.ports, portName(object, n), SHARED, portFields(port, traits)),
+    ports: ports.map((port, n) => part(kinds.port, portName(object, n), SHARED, portFields(port, traits))),
+    trunks: ports.map(trunkOf),
+    volumes: volumesOf(object, imageID).map(([role, fields]) =>
+      part(kinds.volume, volumeName(object, role), IRREPLACEABLE, fields),
     ),
-    trunks: ports.map((port, n) =>
-      port.trunk
-        ? part(
-            partKinds.trunks,
-            childName(object, `trunk-${n}`),
-            SHARED,
-            trunkFields(port, portName(object, n), traits),
-          )
-        : undefined,
-    ),
-    volumes,
     server: isResolved
-      ? part(partKinds.servers, serverName(object), IRREPLACEABLE, serverFields(object, resolved))
+      ? part(kinds.server, childName(object, 'server'), IRREPLACEABLE, serverFields(object, resolved))
       : undefined,
   };
 }
@@ -96,17 +76,17 @@ export function childrenIn({ ports, trunks, volumes, server: instance }: ServerP
   return [...ports, ...trunks, ...volumes, instance].filter((part) => part !== undefined);
 }
 
-/** The children to write now, each with the ID that it is to adopt. */
+/** The children to write now. */
 export function dueChildren(
   plan: ServerPlan,
   parts: Parts,
-  leftovers: Leftovers | undefined,
+  inherited: readonly Child[],
   awaitsAddress: boolean,
 ): Child[] {
-  const existing = everyPart(parts).map(({ metadata }) => metadata.name);
-  const hasBooted = Boolean(
-    (parts.server && idOf(parts.server)) ?? (plan.server && leftovers?.has(plan.server.name)),
-  );
+  const present = [...parts.ports, ...parts.trunks, ...parts.volumes, parts.server];
+  const known = [...present.map((part) => part?.metadata.name), ...inherited.map(({ name }) => name)];
+  const hasBooted =
+    Boolean(parts.server && idOf(parts.server)) || inherited.some(({ kind }) => kind === kinds.server);
   // A port cannot become a trunk's parent once a server has it.
   const hasTrunks = plan.trunks.every(
     (trunk) =>
@@ -114,18 +94,10 @@ export function dueChildren(
   );
   // What a server did not boot with, it has no use for.
   const mayCreate = (part: Child) => !hasBooted && (part !== plan.server || (hasTrunks && !awaitsAddress));
-  return childrenIn(plan)
-    .filter((part) => existing.includes(part.name) || leftovers?.has(part.name) || mayCreate(part))
-    .map((part) => ({ ...part, adopt: leftovers?.get(part.name) }));
+  return childrenIn(plan).filter((part) => known.includes(part.name) || mayCreate(part));
 }
 
-function byId(id: string | undefined): string | undefined {
-  return id ? `id:${id}` : undefined;
-}
-
-function unlessEmpty<T>(items: T[] | undefined): T[] | undefined {
-  return items?.length ? items : undefined;
-}
+const refTo = (id: string | undefined) => (id ? byId(id) : undefined);
 
 function portFields(port: ResolvedPort, traits: CloudTraits): Fields {
   const { hasTrustedVif } = traits;
@@ -137,16 +109,16 @@ function portFields(port: ResolvedPort, traits: CloudTraits): Fields {
   };
   const valueSpecs = new Map(port.valueSpecs?.map(({ key, value }) => [key, { key, value }]));
   const security = {
-    securityGroupRefs: unlessEmpty(unique(port.securityGroups ?? []).map(byId)),
+    securityGroupRefs: unlessEmpty(unique(port.securityGroups ?? []).map(refTo)),
     allowedAddressPairs: unlessEmpty(
       port.allowedAddressPairs?.map((pair) => ({ ip: pair.ipAddress, mac: pair.macAddress || undefined })),
     ),
   };
   return {
     ...labelsOf(port, traits),
-    networkRef: byId(port.networkID),
+    networkRef: refTo(port.networkID),
     addresses: unlessEmpty(
-      addresses?.map(({ subnet, ipAddress }) => ({ subnetRef: byId(subnet), ip: ipAddress || undefined })),
+      addresses?.map(({ subnet, ipAddress }) => ({ subnetRef: refTo(subnet), ip: ipAddress || undefined })),
     ),
     defaultAddresses: true,
     defaultSecurityGroups: true,
@@ -164,10 +136,6 @@ function portFields(port: ResolvedPort, traits: CloudTraits): Fields {
   };
 }
 
-function trunkFields(port: ResolvedPort, portRef: string, traits: CloudTraits): Fields {
-  return { ...labelsOf(port, traits), portRef, deleteForeignSubports: true };
-}
-
 function labelsOf({ name, description, tags = [] }: ResolvedPort, { tagless }: CloudTraits): Fields {
   return {
     name,
@@ -176,13 +144,12 @@ function labelsOf({ name, description, tags = [] }: ResolvedPort, { tagless }: C
   };
 }
 
-export function volumeName(object: OpenStackServer, role: string): string {
-  return childName(object, `volume-${role}`);
-}
-
 const isVolume = ({ storage }: BlockDevice) => storage.type === 'Volume';
 
-function volumesOf({ spec, metadata }: SpecifiedServer, imageId: string | undefined): [string, Fields][] {
+function volumesOf(
+  { spec, metadata }: Specified<OpenStackServer>,
+  imageId: string | undefined,
+): [string, Fields][] {
   const volume = (role: string, purpose: string, options: RootVolume, more?: object): [string, Fields] => {
     const { sizeGiB: size, type, availabilityZone: zone } = options;
     const fields = {
@@ -198,7 +165,7 @@ function volumesOf({ spec, metadata }: SpecifiedServer, imageId: string | undefi
   const { rootVolume, additionalBlockDevices = [] } = spec;
   return [
     ...(rootVolume && imageId
-      ? [volume('root', 'Root volume', rootVolume, { imageRef: byId(imageId) })]
+      ? [volume('root', 'Root volume', rootVolume, { imageRef: refTo(imageId) })]
       : []),
     ...additionalBlockDevices
       .filter(isVolume)
@@ -208,13 +175,13 @@ function volumesOf({ spec, metadata }: SpecifiedServer, imageId: string | undefi
   ];
 }
 
-function serverFields(object: SpecifiedServer, resolved: ResolvedInstance) {
+function serverFields(object: Specified<OpenStackServer>, resolved: ResolvedInstance) {
   const { spec, metadata } = object;
   const hints = (spec.schedulerHintAdditionalProperties ?? []).map(
     ({ name, value }) => [name, JSON.stringify(value.bool ?? value.number ?? value.string)] as const,
   );
   const schedulerHints = {
-    serverGroupRef: byId(resolved.serverGroupID),
+    serverGroupRef: refTo(resolved.serverGroupID),
     typedProperties: hints.length > 0 ? Object.fromEntries(hints) : undefined,
   };
   return {
@@ -222,7 +189,7 @@ function serverFields(object: SpecifiedServer, resolved: ResolvedInstance) {
     flavorRef: `id:${resolved.flavorID}`,
     ...(spec.rootVolume
       ? { bootVolume: { volumeRef: volumeName(object, 'root') } }
-      : { imageRef: byId(resolved.imageID) }),
+      : { imageRef: refTo(resolved.imageID) }),
     blockDevices: unlessEmpty(
       spec.additionalBlockDevices?.map((device) => ({
         ...(isVolume(device)
@@ -234,11 +201,11 @@ function serverFields(object: SpecifiedServer, resolved: ResolvedInstance) {
     ports: (resolved.ports ?? []).map((_, n) => ({ portRef: portName(object, n) })),
     schedulerHints:
       schedulerHints.serverGroupRef || schedulerHints.typedProperties ? schedulerHints : undefined,
-    keypairRef: byId(spec.sshKeyName),
+    keypairRef: refTo(spec.sshKeyName),
     userData: spec.userDataRef?.name ? { secretRef: spec.userDataRef.name } : undefined,
     availabilityZone: spec.availabilityZone || undefined,
     configDrive: spec.configDrive,
     metadata: unlessEmpty(spec.serverMetadata?.map(({ key, value }) => ({ key, value: value || '' }))),
     tags: unlessEmpty(spec.tags),
-  } satisfies ObjectOf<typeof server>['spec']['resource'];
+  } satisfies ObjectOf<typeof kinds.server>['spec']['resource'];
 }

@@ -1,9 +1,8 @@
 // The floating IP of `floatingIPPoolRef`: claimed from any IPAM provider, and lent to one of the server's ports.
 import { isIPv4 } from 'node:net';
+import { awaitsObject, awaitsPart, invalidSpec } from '../../causes/index.ts';
 import { unique } from '../../common/collections.ts';
-import { nameOf } from '../../engine/cache.ts';
 import { conditionOf } from '../../engine/conditions.ts';
-import type { Context, Reads } from '../../engine/controller.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import {
   apiVersionOf,
@@ -17,20 +16,18 @@ import { findExactly } from '../../openstack/searches.ts';
 import { floatingIps } from '../../openstack/services/floating-ips.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { INTERFACE_OWNERS, routers } from '../../openstack/services/routers.ts';
+import type { Envelope } from '../../resources/envelope.ts';
 import { WATCH_FILTER } from '../../resources/labels.ts';
-import { INVALID, waitingFor } from '../../resources/messages.ts';
 import { ipAddressClaims, ipAddresses, type IPAddressClaim } from '../api/core.ts';
 import {
   INFRASTRUCTURE_GROUP,
   openStackFloatingIPPools,
-  type IdentityRef,
   type OpenStackServer,
   type PoolRef,
 } from '../api/kinds.ts';
-import { childName, type Child } from '../family/children.ts';
-import { credentialsRefOf } from '../family/identity.ts';
-import { CLUSTER_NAME } from '../family/labels.ts';
-import { addressesOn, partKinds, type Parts, type PortAddress } from './parts.ts';
+import * as kinds from '../child-kinds.ts';
+import { childName, CLUSTER_NAME, labelOf, type Child } from '../family/index.ts';
+import { addressesOn, type Parts, type PortAddress, type ServerReads, type ServerRun } from './parts.ts';
 
 /** Keeps the address from going back to its pool while a port has it. */
 export const CLAIM_FINALIZER = 'openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim';
@@ -46,7 +43,7 @@ export function claimantsOf({ metadata }: IPAddressClaim): { kind: string; name:
   return CLAIMANT_KINDS.map((kind) => ({ kind, name: metadata.name.slice(0, -CLAIM_SUFFIX.length) }));
 }
 
-export function claimFor(server: OpenStackServer, { apiGroup, kind, name }: PoolRef): IPAddressClaim {
+function claimFor(server: OpenStackServer, { apiGroup, kind, name }: PoolRef): IPAddressClaim {
   const { namespace, labels = {} } = server.metadata;
   const passedOn = Object.entries(labels).filter(([key]) => key === CLUSTER_NAME || key === WATCH_FILTER);
   return {
@@ -69,86 +66,75 @@ function isClaimOf(server: KubeObject, { metadata }: IPAddressClaim): boolean {
 }
 
 /** The address that the pool has given. Until it has, this ends the run. */
-export async function claimAddress(ctx: Context<OpenStackServer>, pool: PoolRef): Promise<string> {
+export async function claimAddress(ctx: ServerRun['ctx'], pool: PoolRef): Promise<string> {
   const claim = (await ctx.get(ipAddressClaims, claimName(ctx.self))) ?? (await createClaim(ctx, pool));
-  const label = `${ipAddressClaims.kind}/${claim.metadata.name}`;
-  if (!isClaimOf(ctx.self, claim)) refuse(INVALID, `${label} already exists and is not this server's`);
+  const [{ kind }, { name }] = [claim, claim.metadata];
+  if (!isClaimOf(ctx.self, claim))
+    refuse(invalidSpec(`${labelOf(claim)} already exists and is not this server's`));
   const bound = claim.status?.addressRef?.name;
   const asked = claim.spec.poolRef;
   if (asked.kind !== pool.kind || asked.name !== pool.name) {
     await releaseClaim(ctx);
-    waitFor(waitingFor(claim.kind, claim.metadata.name, 'deleted'));
+    waitFor(awaitsObject(kind, name, 'deleted'));
   }
   if (!bound) {
     const why = conditionOf(claim, 'Ready')?.message;
-    waitFor(
-      `Waiting for ${label} to be given an address by ${pool.kind}/${pool.name}${why ? `: ${why}` : ''}`,
-    );
+    waitFor({
+      code: 'AwaitsAddress',
+      kind,
+      name,
+      pool: `${pool.kind}/${pool.name}`,
+      said: why ? `: ${why}` : '',
+    });
   }
   const address =
-    (await ctx.get(ipAddresses, bound)) ?? waitFor(waitingFor(ipAddresses.kind, bound, 'created'));
+    (await ctx.get(ipAddresses, bound)) ?? waitFor(awaitsObject(ipAddresses.kind, bound, 'created'));
   return address.spec.address;
 }
 
 /** Another provider's pools cannot be read. */
-export async function isMissingPool(reads: Reads, pool: PoolRef | undefined): Promise<boolean> {
+export async function isMissingPool(reads: ServerReads, pool: PoolRef | undefined): Promise<boolean> {
   return (
     pool?.kind === openStackFloatingIPPools.kind && !(await reads.get(openStackFloatingIPPools, pool.name))
   );
 }
 
-async function createClaim(ctx: Context<OpenStackServer>, pool: PoolRef): Promise<IPAddressClaim> {
+async function createClaim(ctx: ServerRun['ctx'], pool: PoolRef): Promise<IPAddressClaim> {
   if (!(await ctx.isInstalled(ipAddressClaims)))
-    waitFor(`Waiting for Cluster API's CRD ${nameOf(ipAddressClaims)} to be installed`);
+    waitFor(
+      awaitsPart(`Cluster API's CRD ${ipAddressClaims.plural}.${ipAddressClaims.group} to be installed`),
+    );
   const claim = await ctx.create(ipAddressClaims, claimFor(ctx.self, pool));
   const message = `Creating IPAddressClaim ${claim.metadata.namespace}/${claim.metadata.name}`;
   ctx.event({ type: 'Normal', reason: 'CreatingIPAddressClaim', message });
   return claim;
 }
 
-/** From here on the address is the pool's business, whatever becomes of the server. */
-export async function releaseClaim(ctx: Context<OpenStackServer>): Promise<void> {
+/** From here on the address is the pool's to look after, whatever becomes of the server. */
+export async function releaseClaim(ctx: ServerRun['ctx']): Promise<void> {
   const claim = ctx.self.spec?.floatingIPPoolRef && (await ctx.get(ipAddressClaims, claimName(ctx.self)));
   if (!claim || !isClaimOf(ctx.self, claim)) return;
   if (!isDeleting(claim)) await ctx.delete(ipAddressClaims, claim);
   await ctx.edit(ipAddressClaims, claim, (current) => withoutFinalizers(current, CLAIM_FINALIZER));
 }
 
-export interface Loan {
-  address: string;
-  to: Pick<PortAddress, 'portRef' | 'ip'>;
-  identityRef: IdentityRef;
-  /** How often it is put back if somebody has taken it off. */
-  resyncPeriod: string;
-}
+type Target = Pick<PortAddress, 'portRef' | 'ip'>;
 
-/** The child that lends a floating IP to a port. It is named after the address and after `namesake`. */
-export function associationFor(
-  namesake: KubeObject,
-  { address, to, identityRef, resyncPeriod }: Loan,
-): Child {
-  return {
-    kind: partKinds.associations,
-    name: childName(namesake, `address-${address}`),
-    spec: {
-      cloudCredentialsRef: credentialsRefOf(identityRef),
-      resyncPeriod,
-      floatingIPRef: `name:${address}`,
-      portRef: to.portRef,
-      fixedIP: to.ip,
-    },
-  };
+/** The child that puts a floating IP on a port. It is named after the address and after `namesake`. */
+export function associationFor(namesake: KubeObject, address: string, to: Target, around: Envelope): Child {
+  const spec = { ...around, floatingIPRef: `name:${address}`, portRef: to.portRef, fixedIP: to.ip };
+  return { kind: kinds.association, name: childName(namesake, `address-${address}`), spec };
 }
 
 /** The first address whose subnet is routed to the floating IP's network. It is chosen once. */
-export async function chooseTarget(cloud: Cloud, parts: Parts, address: string): Promise<Loan['to']> {
+export async function chooseTarget(cloud: Cloud, parts: Parts, address: string): Promise<Target> {
   const chosen: Record<string, unknown> = { ...parts.association?.spec };
   const { portRef, fixedIP } = chosen;
   if (typeof portRef === 'string' && typeof fixedIP === 'string') return { portRef, ip: fixedIP };
-  if (!parts.ports.every((port) => port?.status?.id)) waitFor('Waiting for the ports to be created');
+  if (!parts.ports.every((port) => port?.status?.id)) waitFor(awaitsPart('the ports to be created'));
   const candidates = addressesOn(parts.ports).filter(({ ip }) => isIPv4(ip));
   const [first, second] = candidates;
-  if (!first) refuse(INVALID, `no port has an IPv4 address for the floating IP ${address}`);
+  if (!first) refuse(invalidSpec(`no port has an IPv4 address for the floating IP ${address}`));
   if (!second) return first;
 
   const routed = await subnetsRoutedTo(cloud, address, unique(candidates.map(({ networkId }) => networkId)));

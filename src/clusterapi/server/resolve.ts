@@ -1,25 +1,25 @@
 // Turns a server's filters into IDs. Status remembers them, and where a move has lost that the children do.
-import { unique } from '../../common/collections.ts';
+import { unique, unlessEmpty } from '../../common/collections.ts';
 import type { Reader } from '../../common/topics.ts';
-import type { Reads } from '../../engine/controller.ts';
 import { Interruption, refuse, type Outcome } from '../../engine/outcome.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
-import { cloudOutcomeOf } from '../../resources/failures.ts';
-import { parseLookup } from '../../resources/refs.ts';
-import type { PortOptions, ResolvedInstance, ResolvedPort, SecurityGroupParam } from '../api/kinds.ts';
+import { flavors } from '../../openstack/services/flavors.ts';
+import { lacksTags } from '../../openstack/services/neutron.ts';
+import { serverGroups } from '../../openstack/services/server-groups.ts';
+import type {
+  OpenStackServer,
+  PortOptions,
+  ResolvedInstance,
+  ResolvedPort,
+  SecurityGroupParam,
+  Specified,
+} from '../api/kinds.ts';
 import { inNewSpelling } from '../api/port-security.ts';
-import { CLUSTER_NAME } from '../family/labels.ts';
-import { lookUpNetwork, lookUpSecurityGroups, lookUpSubnet } from '../lookups.ts';
-import { lookUpFlavor, lookUpImage, lookUpServerGroup } from './lookups.ts';
-import type { Parts, PortObject } from './parts.ts';
-import type { SpecifiedServer } from './plan.ts';
-import { INVALID_MACHINE_SPEC } from './spec.ts';
-
-export interface Resolution {
-  resolved: ResolvedInstance;
-  /** Why the rest is not. */
-  problems: Outcome[];
-}
+import { CREATED_BY } from '../cluster/names.ts';
+import { attempt, CLUSTER_NAME, hasFailed, idIn } from '../family/index.ts';
+import { lookUpImage, lookUpNetwork, lookUpOne, lookUpSecurityGroups, lookUpSubnet } from '../lookups.ts';
+import type { Parts, PortObject, ServerReads } from './parts.ts';
+import type { CloudTraits } from './plan.ts';
 
 type PortIds = Pick<ResolvedPort, 'networkID' | 'fixedIPs' | 'securityGroups'>;
 
@@ -29,62 +29,47 @@ type PortIds = Pick<ResolvedPort, 'networkID' | 'fixedIPs' | 'securityGroups'>;
  */
 export async function resolveServer(
   cloud: Cloud,
-  reads: Reads,
-  object: SpecifiedServer,
+  reads: ServerReads,
+  object: Specified<OpenStackServer>,
   parts?: Parts,
   open: readonly string[] = [],
-): Promise<Resolution> {
-  const { spec, status } = object;
+): Promise<{ resolved: ResolvedInstance; problems: Outcome[] }> {
+  const spec = inNewSpelling(object.spec);
   const { reader } = reads;
   const problems: Outcome[] = [];
-  async function resolve<T>(fields: string[], former: T | undefined, lookUp: () => Promise<T>) {
-    if (former && !fields.some((field) => open.includes(field))) return former;
-    return lookUp().catch((error: unknown) => {
-      const problem = cloudOutcomeOf(error);
-      problems.push(problem);
-      return problem.state === 'failed' && problem.retry ? former : undefined;
-    });
+  async function resolve<T>(field: string, former: T | undefined, lookUp: () => Promise<T>) {
+    if (former && !open.some((each) => `${field}.`.startsWith(`${each}.`))) return former;
+    const { value, problem } = await attempt(lookUp);
+    if (problem) problems.push(problem);
+    return hasFailed(problem) && problem.retry ? former : value;
   }
-  const known = inNewSpelling(status?.resolved ?? {});
+  const known = inNewSpelling(object.status?.resolved ?? {});
   const booted = parts?.server?.spec.resource;
   const imageRef =
     booted?.imageRef ?? parts?.volumes.map((each) => each.spec.resource?.imageRef).find(Boolean);
-  const { image, flavor, serverGroup } = spec;
+  const { image, flavor, serverGroup: group } = spec;
   const ports = spec.ports.map((options, n) => {
     // Address pairs alone can change.
     const { allowedAddressPairs } = options;
-    const [stored, ids] = [known?.ports?.[n], idsIn(parts?.ports[n])];
+    const [stored, ids] = [known.ports?.[n], idsIn(parts?.ports[n])];
     const former = stored ? { ...stored, allowedAddressPairs } : ids && resolvedPort(object, options, n, ids);
-    return resolve(['ports', `ports.${n}`], former, async () =>
+    return resolve(`ports.${n}`, former, async () =>
       resolvedPort(object, options, n, await lookUpPort(cloud, reader, options, spec.securityGroups, n)),
     );
   });
-
+  const findImage = async () => image.id || (await lookUpImage(cloud, reads, image)).id;
+  const findFlavor = async () =>
+    spec.flavorID || (await lookUpOne(cloud, reader, flavors, { filter: { name: flavor } })).id;
+  const findGroup = async () =>
+    group && (group.id || (await lookUpOne(cloud, reader, serverGroups, group)).id);
   const [imageID, flavorID, serverGroupID, resolvedPorts] = await Promise.all([
-    resolve(
-      ['image'],
-      idIn(imageRef) || known?.imageID,
-      async () => image.id || (await lookUpImage(cloud, reads, image)).id,
-    ),
-    resolve(
-      ['flavor'],
-      idIn(booted?.flavorRef) || known?.flavorID,
-      async () => spec.flavorID || (await lookUpFlavor(cloud, reader, { filter: { name: flavor } })).id,
-    ),
-    serverGroup &&
-      resolve(
-        ['serverGroup'],
-        idIn(booted?.schedulerHints?.serverGroupRef) || known?.serverGroupID,
-        async () => serverGroup.id || (await lookUpServerGroup(cloud, reader, serverGroup)).id,
-      ),
+    resolve('image', idIn(imageRef) || known.imageID, findImage),
+    resolve('flavor', idIn(booted?.flavorRef) || known.flavorID, findFlavor),
+    resolve('serverGroup', idIn(booted?.schedulerHints?.serverGroupRef) || known.serverGroupID, findGroup),
     Promise.all(ports),
   ]);
   const allPorts = resolvedPorts.every((port) => port !== undefined) ? resolvedPorts : undefined;
   return { resolved: { imageID, flavorID, serverGroupID, ports: allPorts }, problems };
-}
-
-function idIn(ref: string | undefined): string | undefined {
-  return ref === undefined ? undefined : parseLookup(ref)?.text;
 }
 
 function idsIn(port: PortObject | undefined): PortIds | undefined {
@@ -99,27 +84,21 @@ function idsIn(port: PortObject | undefined): PortIds | undefined {
 }
 
 export function resolvedPort(
-  object: SpecifiedServer,
+  object: Specified<OpenStackServer>,
   options: PortOptions,
   n: number,
   ids: PortIds,
 ): ResolvedPort {
   const { spec, metadata } = object;
-  const {
-    network: _network,
-    fixedIPs: _fixedIPs,
-    securityGroups: _groups,
-    nameSuffix,
-    ...settings
-  } = options;
+  const { network: _network, fixedIPs: _ips, securityGroups: _groups, nameSuffix, ...settings } = options;
   const tags = unique([...(spec.tags ?? []), ...(options.tags ?? [])]);
   const cluster = metadata.labels?.[CLUSTER_NAME] ?? '';
   return {
     ...settings,
     ...ids,
     name: `${metadata.name}-${nameSuffix ?? n}`,
-    description: options.description ?? `Created by cluster-api-provider-openstack cluster ${cluster}`,
-    tags: tags.length > 0 ? tags : undefined,
+    description: options.description ?? `${CREATED_BY} cluster ${cluster}`,
+    tags: unlessEmpty(tags),
     trunk: options.trunk ?? (spec.trunk || undefined),
   };
 }
@@ -150,8 +129,8 @@ async function lookUpPort(
   ]);
   return {
     networkID,
-    fixedIPs: addresses.length > 0 ? resolvedAddresses : undefined,
-    securityGroups: groupIds.length > 0 ? unique(resolvedGroups.flat()) : undefined,
+    fixedIPs: unlessEmpty(resolvedAddresses),
+    securityGroups: unlessEmpty(unique(resolvedGroups.flat())),
   };
 }
 
@@ -167,5 +146,20 @@ async function networkOfSubnets(cloud: Cloud, reader: Reader, { fixedIPs = [] }:
     }
   }
   if (ambiguity) throw ambiguity;
-  return refuse(INVALID_MACHINE_SPEC, `port ${n} names neither a network nor a subnet`);
+  return refuse({ code: 'InvalidMachineSpec', problem: `port ${n} names neither a network nor a subnet` });
+}
+
+/** A port keeps the way in which it was made trusted, even if the cloud has since gained the other. */
+export async function traitsOf(
+  { api }: Cloud,
+  { ports = [] }: ResolvedInstance,
+  parts: Parts,
+): Promise<CloudTraits> {
+  const matters =
+    ports.some(({ profile }) => profile?.trustedVF) &&
+    !parts.ports.some((port) => port?.spec.resource?.bindingProfile?.trusted);
+  return {
+    hasTrustedVif: matters && (await api.hasExtension('port-trusted-vif')),
+    tagless: await lacksTags(api),
+  };
 }

@@ -1,5 +1,5 @@
 // From a machine's or a bastion's spec to its OpenStackServer's, which needs no cluster to be understood.
-import { unique } from '../../common/collections.ts';
+import { unique, unlessEmpty } from '../../common/collections.ts';
 import { refuse } from '../../engine/outcome.ts';
 import type {
   IdentityRef,
@@ -8,8 +8,6 @@ import type {
   OpenStackServerSpec,
   PortOptions,
 } from '../api/kinds.ts';
-
-export const INVALID_MACHINE_SPEC = 'InvalidMachineSpec';
 
 export interface ServerRequest {
   machineSpec: OpenStackMachineSpec;
@@ -34,7 +32,7 @@ export function serverSpecFor(request: ServerRequest): OpenStackServerSpec {
     sshKeyName: machine.sshKeyName ?? '',
     availabilityZone: availabilityZone || undefined,
     userDataRef: userDataSecret ? { name: userDataSecret } : undefined,
-    tags: tags?.length ? unique(tags) : undefined,
+    tags: unlessEmpty(unique(tags ?? [])),
     ports: (machine.ports?.length ? machine.ports : [{}]).map((port, n) =>
       withGroups(withNetwork(port, n, request.cluster), request),
     ),
@@ -54,10 +52,13 @@ function withNetwork(port: PortOptions, n: number, { spec, status }: ServerReque
   if (port.network || port.fixedIPs?.some(({ subnet }) => subnet)) return port;
   const id =
     status?.network?.id ||
-    refuse(INVALID_MACHINE_SPEC, `no network configured: the cluster has none, and port ${n} names none`);
+    refuse({
+      code: 'InvalidMachineSpec',
+      problem: `no network configured: the cluster has none, and port ${n} names none`,
+    });
   const subnets = spec?.primarySubnet ? [spec.primarySubnet] : (spec?.subnets ?? []);
   const fixedIPs = port.fixedIPs?.length ? port.fixedIPs : subnets.map((subnet) => ({ subnet }));
-  return { ...port, network: { id }, fixedIPs: fixedIPs.length > 0 ? fixedIPs : undefined };
+  return { ...port, network: { id }, fixedIPs: unlessEmpty(fixedIPs) };
 }
 
 /** A port's own groups replace the managed one. The machine's are added to either. */
@@ -65,5 +66,5 @@ function withGroups(port: PortOptions, { machineSpec, defaultSecurityGroupId: id
   if (port.enablePortSecurity === false) return port;
   const own = port.securityGroups?.length ? port.securityGroups : id ? [{ id }] : [];
   const all = [...own, ...(machineSpec.securityGroups ?? [])];
-  return { ...port, securityGroups: all.length > 0 ? all : undefined };
+  return { ...port, securityGroups: unlessEmpty(all) };
 }

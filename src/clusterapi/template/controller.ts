@@ -1,12 +1,12 @@
+import { awaitsPart } from '../../causes/index.ts';
 import { defineController, type Context, type Controller } from '../../engine/controller.ts';
-import { describe, done, waitFor, type Outcome } from '../../engine/outcome.ts';
+import { done, waitFor, type Outcome } from '../../engine/outcome.ts';
 import { isDeleting, keyOf, type Kind } from '../../kube/objects.ts';
-import { cloudOutcomeOf } from '../../resources/failures.ts';
+import { flavors } from '../../openstack/services/flavors.ts';
 import { image } from '../../resources/image/image.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
 import { clusters } from '../api/core.ts';
 import {
-  openStackClusters,
   openStackMachines,
   openStackMachineTemplates,
   type IdentityRef,
@@ -14,18 +14,27 @@ import {
   type OpenStackMachineTemplate,
   type OpenStackMachineTemplateStatus,
 } from '../api/kinds.ts';
+import { infrastructureOf } from '../cluster/spec.ts';
 import { familyKinds } from '../family/composition.ts';
-import { identityKinds } from '../family/identity.ts';
-import { report } from '../family/parent.ts';
-import { isClusterPaused, isPaused } from '../family/pause.ts';
-import { AUTHENTICATED, notYet, READY, statementsOf, type Verdict } from '../family/verdicts.ts';
+import {
+  attempt,
+  authenticate,
+  AUTHENTICATED,
+  identityKinds,
+  isClusterPaused,
+  isPaused,
+  notYet,
+  ownerNamed,
+  READY,
+  report,
+  type Verdicts,
+} from '../family/index.ts';
+import { lookUpImage, lookUpOne } from '../lookups.ts';
 import type { ProviderOptions } from '../options.ts';
-import { authenticate } from '../family/authenticate.ts';
-import { lookUpFlavor, lookUpImage } from '../server/lookups.ts';
 import { byTemplate, withPairsOf } from './address-pairs.ts';
 import { capacityOf, nodeInfoOf } from './capacity.ts';
 
-type Run = Context<OpenStackMachineTemplate>;
+type TemplateContext = Context<OpenStackMachineTemplate>;
 
 export function templateController(options: ProviderOptions): Controller {
   return defineController<OpenStackMachineTemplate, Kind, Kind>({
@@ -39,7 +48,7 @@ export function templateController(options: ProviderOptions): Controller {
     async reconcile(ctx) {
       const { metadata, spec: { template } = {} } = ctx.self;
       // One that belongs to a ClusterClass has yet to be patched, and may name nothing that exists.
-      const owner = metadata.ownerReferences?.find(({ kind }) => kind === clusters.kind);
+      const owner = ownerNamed(ctx.self, clusters);
       if (!template || !owner || (await isPaused(ctx)) || (await isClusterPaused(ctx, owner.name)))
         return done;
       const outcome = await measure(
@@ -56,35 +65,30 @@ export function templateController(options: ProviderOptions): Controller {
   });
 }
 
-async function identityOf(ctx: Run, clusterName: string): Promise<IdentityRef> {
-  const ref = (await ctx.get(clusters, clusterName))?.spec.infrastructureRef;
-  const cluster =
-    ref?.kind === openStackClusters.kind ? await ctx.get(openStackClusters, ref.name) : undefined;
-  return cluster?.spec?.identityRef ?? waitFor(`Waiting for the OpenStackCluster of Cluster/${clusterName}`);
+async function identityOf(ctx: TemplateContext, clusterName: string): Promise<IdentityRef> {
+  const cluster = await infrastructureOf(ctx, clusterName);
+  return cluster?.spec.identityRef ?? waitFor(awaitsPart(`the OpenStackCluster of Cluster/${clusterName}`));
 }
 
 /** What cannot be looked up stays as it was, and the capacity does not wait for the image. */
 async function measure(
-  ctx: Run,
+  ctx: TemplateContext,
   options: ProviderOptions,
   spec: OpenStackMachineSpec,
   identity: IdentityRef,
 ): Promise<Outcome> {
   const status: OpenStackMachineTemplateStatus = { ...ctx.self.status };
-  const verdicts: Record<string, Verdict> = {};
-  const lookUp = async () => {
+  const verdicts: Verdicts = {};
+  const { problem } = await attempt(async () => {
     const cloud = await authenticate(
       ctx,
-      options,
+      options.clouds,
       identity,
       (verdict) => (verdicts[AUTHENTICATED] = verdict),
     );
-    status.capacity = capacityOf(await lookUpFlavor(cloud, ctx.reader, spec.flavor), spec);
+    status.capacity = capacityOf(await lookUpOne(cloud, ctx.reader, flavors, spec.flavor), spec);
     status.nodeInfo = nodeInfoOf(await lookUpImage(cloud, ctx, spec.image));
-    return done;
-  };
-  const outcome = await lookUp().catch(cloudOutcomeOf);
-  verdicts.Resolved = outcome.state === 'done' ? READY : notYet('NotResolved', describe(outcome));
-  await report(ctx, status, statementsOf(verdicts));
-  return outcome;
+  });
+  await report(ctx, status, { ...verdicts, Resolved: problem ? notYet('NotResolved', problem) : READY });
+  return problem ?? done;
 }

@@ -2,8 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { judge } from '../../../src/clusterapi/cluster/conditions.ts';
 import { cloudNames } from '../../../src/clusterapi/cluster/names.ts';
 import { endpointHost } from '../../../src/clusterapi/cluster/plan/endpoint.ts';
-import { inputsOf, planCluster } from '../../../src/clusterapi/cluster/plan/index.ts';
-import { nameOf, roles } from '../../../src/clusterapi/cluster/situation.ts';
+import { planCluster } from '../../../src/clusterapi/cluster/plan/index.ts';
+import { nameOf, roles } from '../../../src/clusterapi/cluster/state.ts';
+import { inputsOf } from '../../../src/clusterapi/cluster/status.ts';
 import { OWNERSHIP } from '../../../src/resources/ownership.ts';
 
 const identityRef = { type: 'Secret', name: 'cloud', cloudName: 'openstack' };
@@ -18,23 +19,24 @@ function look(given, { children = [], found = {}, status, annotations } = {}) {
   const spec = { identityRef, ...given };
   const metadata = { namespace: 'ns', name: 'infra-x7', annotations };
   const cluster = { kind: 'OpenStackCluster', metadata, spec, status };
-  const situation = { cluster, spec, clusterName: 'demo', names: cloudNames('ns', 'demo') };
-  situation.children = children.map(([role, fields]) => ({
+  const state = {
+    self: cluster,
+    spec,
+    clusterName: 'demo',
+    resyncPeriod: '600s',
+    names: cloudNames('ns', 'demo'),
+  };
+  state.children = children.map(([role, fields]) => ({
     kind: role.kind.kind,
     spec: {},
     ...fields,
-    metadata: { namespace: 'ns', name: nameOf(situation, role), ...fields.metadata },
+    metadata: { namespace: 'ns', name: nameOf(state, role), ...fields.metadata },
   }));
-  const inputs = inputsOf(situation, { externalNetwork, ...found }, 600_000);
+  const inputs = inputsOf(state, { externalNetwork, ...found });
   const plan = planCluster(inputs);
-  const steps = Object.fromEntries(
-    Object.values(plan)
-      .flat()
-      .map((step) => [step.role, step]),
-  );
-  const judgement = judge(inputs, plan);
-  const conditions = Object.fromEntries(judgement.statements.map((each) => [each.type, each]));
-  return { inputs, steps, conditions, ...judgement, name: (role) => nameOf(situation, role) };
+  const steps = Object.fromEntries(plan.map((step) => [step.role, step]));
+  const { conditions, problem } = judge(inputs, plan);
+  return { inputs, steps, conditions, ready: !problem, name: (role) => nameOf(state, role) };
 }
 
 const settled = (id, resource = {}) => ({ status: { id, resource, conditions: progress('Success') } });

@@ -4,7 +4,7 @@ import { PARENT_FINALIZER } from '../../../src/clusterapi/family/labels.ts';
 import { LEDGER, ledgerOf, withLedger } from '../../../src/clusterapi/pool/ledger.ts';
 import { allocation, ipAddressFor } from '../../../src/clusterapi/pool/objects.ts';
 import { planPool } from '../../../src/clusterapi/pool/plan.ts';
-import { adoptions } from '../../../src/clusterapi/pool/take-over.ts';
+import { adoptions } from '../../../src/clusterapi/take-over/pool.ts';
 import { capacityOf } from '../../../src/clusterapi/template/capacity.ts';
 import { withMetadata } from '../../../src/kube/objects.ts';
 import { OWNERSHIP } from '../../../src/resources/ownership.ts';
@@ -57,11 +57,11 @@ const seen = (addresses, more = {}) =>
   );
 
 function situation({ loans = {}, listed = [], ...rest }) {
-  const nothing = { children: [], claims: [], issued: [], untouchable: new Set(), lentElsewhere: new Set() };
+  const nothing = { children: [], claims: [], issued: [], onHold: new Set(), lentElsewhere: new Set() };
   return {
     ...nothing,
     pool: poolWith(),
-    sightings: seen([]),
+    inCloud: seen([]),
     networkId: 'net',
     ledger: { loans, children: listed },
     ...rest,
@@ -88,7 +88,7 @@ describe('a pool', () => {
     loans: { X: loan('a') },
     listed: ['x'],
     children: [child('x', 'X')],
-    sightings: seen(['X']),
+    inCloud: seen(['X']),
   };
   const released = { ...owned, issued: [deleting(issued)] };
   const borrowing = poolWith({ preAllocatedFloatingIPs: ['Z', 'Z'] });
@@ -96,7 +96,7 @@ describe('a pool', () => {
   test.each([
     [
       'lends what it borrowed, then its own, then allocates',
-      { pool: borrowing, claims: [c, b, a], children: [child('x', 'X')], sightings: seen(['X', 'Z']) },
+      { pool: borrowing, claims: [c, b, a], children: [child('x', 'X')], inCloud: seen(['X', 'Z']) },
       ['issue Z to a', 'issue X to b', 'create'],
     ],
     ['counts what is coming', { claims: [a, b], children: [child('x')] }, ['create']],
@@ -104,17 +104,17 @@ describe('a pool', () => {
     ['allocates nothing at a maxIPs of 0', { pool: poolWith({ maxIPs: 0 }), claims: [a] }, []],
     [
       'lends no address that is on a port',
-      { pool: borrowing, claims: [a], sightings: seen(['Z'], { port_id: 'port' }) },
+      { pool: borrowing, claims: [a], inCloud: seen(['Z'], { port_id: 'port' }) },
       ['create'],
     ],
     [
       'lends no address that has passed to somebody else',
-      { claims: [a], children: [child('x', 'X')], sightings: seen(['X'], { id: 'other' }) },
+      { claims: [a], children: [child('x', 'X')], inCloud: seen(['X'], { id: 'other' }) },
       ['create'],
     ],
     [
       'lends without a network, and allocates nothing',
-      { pool: borrowing, claims: [a, b], sightings: seen(['Z']), networkId: undefined },
+      { pool: borrowing, claims: [a, b], inCloud: seen(['Z']), networkId: undefined },
       ['issue Z to a'],
     ],
     [
@@ -124,7 +124,7 @@ describe('a pool', () => {
     ],
     [
       "keeps a paused claim's allocation, and makes it none",
-      { claims: [a, b], untouchable: new Set([a, b]), children: [child('x')] },
+      { claims: [a, b], onHold: new Set([a, b]), children: [child('x')] },
       [],
     ],
     [
@@ -154,7 +154,7 @@ describe('a pool', () => {
       [],
     ],
     ['keeps a deleted IPAddress while its claim is there', { ...released, claims: [deleting(a)] }, []],
-    ['keeps it while it is on a port', { ...released, sightings: seen(['X'], { port_id: 'port' }) }, []],
+    ['keeps it while it is on a port', { ...released, inCloud: seen(['X'], { port_id: 'port' }) }, []],
     ['deletes the address before it lets the IPAddress go', released, ['delete x']],
     ['lets the IPAddress go after that', { ...released, listed: [], children: [] }, ['return a']],
     ['retains it instead', { ...released, pool: poolWith({ reclaimPolicy: 'Retain' }) }, ['return a']],
@@ -174,7 +174,7 @@ describe('a pool', () => {
         pool: deleting(poolWith({ reclaimPolicy: 'Retain' })),
         claims: [a],
         children: [child('x', 'X')],
-        sightings: seen(['X']),
+        inCloud: seen(['X']),
       },
       ['detach x'],
     ],
@@ -215,7 +215,7 @@ describe('a pool', () => {
             ledger,
             claims: [...claims.values()],
             issued: cached,
-            sightings: seen(addresses),
+            inCloud: seen(addresses),
           }),
         );
         ledger = plan.ledger;
@@ -240,8 +240,8 @@ describe('a pool', () => {
   test('adopts only what CAPO made for it', () => {
     const pool = { ...borrowing, status: { claimedIPs: ['X'], availableIPs: ['Y', 'Z'] } };
     const tags = ['cluster-api-provider-openstack-fip-pool-p'];
-    const sightings = new Map([...seen(['X', 'Z'], { tags }), ...seen(['Y'])]);
-    expect(adoptions(situation({ pool }), { sightings }).map(({ adopt }) => adopt)).toEqual(['id-X']);
+    const inCloud = new Map([...seen(['X', 'Z'], { tags }), ...seen(['Y'])]);
+    expect(adoptions(situation({ pool }), { inCloud }).map(({ adopt }) => adopt)).toEqual(['id-X']);
   });
 
   test('signs an address with a tag only where Neutron has tags', () => {

@@ -1,12 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import {
-  backendAddress,
-  firstServerSpec,
-  ingressOf,
-  laterServerSpec,
-  providerIdOf,
-} from '../../../src/clusterapi/machine/plan.ts';
-import { partKinds } from '../../../src/clusterapi/server/parts.ts';
+import * as kinds from '../../../src/clusterapi/child-kinds.ts';
+import { backendAddress, ingressOf } from '../../../src/clusterapi/machine/ingress.ts';
+import { firstServerSpec, laterServerSpec, providerIdOf } from '../../../src/clusterapi/machine/plan.ts';
 import { childrenIn, dueChildren, planServer } from '../../../src/clusterapi/server/plan.ts';
 import { resolvedPort } from '../../../src/clusterapi/server/resolve.ts';
 
@@ -119,7 +114,7 @@ describe("a control-plane machine's address", () => {
   });
 
   test('is not chosen while a move has left a port without status', () => {
-    expect(() => backendAddress(cluster, [{ metadata: {} }, port('10.0.0.2')], [])).toThrow(
+    expect(() => backendAddress(cluster, [{ kind: 'Port', metadata: {} }, port('10.0.0.2')], [])).toThrow(
       "Waiting for the machine's ports",
     );
   });
@@ -163,7 +158,7 @@ describe("a server's plan", () => {
       valueSpecs: [{ name: 'n', key: 'k', value: 'v' }],
     };
     const { resource } = planOf({ ports: [options] }).ports[0].spec;
-    expect(partKinds.ports.definition.spec.parse(resource)).toEqual({
+    expect(kinds.port.definition.spec.parse(resource)).toEqual({
       name: 'web-fast',
       description: 'mine',
       tags: ['fleet', 'both', 'port'],
@@ -237,7 +232,7 @@ describe("a server's plan", () => {
   });
 
   test("writes everything at once, but holds the boot for trunks and the pool's address", () => {
-    const due = (plan, awaitsAddress) => cloudNames(dueChildren(plan, nothing, undefined, awaitsAddress));
+    const due = (plan, awaitsAddress) => cloudNames(dueChildren(plan, nothing, [], awaitsAddress));
     expect(due(planOf({ rootVolume: { sizeGiB: 1 } }), false)).toEqual([
       'Port web-0',
       'Volume web-root',
@@ -253,7 +248,6 @@ describe("a server's plan", () => {
 
   test('makes nothing for a server that has already booted', () => {
     const plan = planOf({ rootVolume: { sizeGiB: 1 } });
-    const leftovers = new Map([[plan.server.name, 'old']]);
-    expect(dueChildren(plan, nothing, leftovers, true)).toEqual([{ ...plan.server, adopt: 'old' }]);
+    expect(dueChildren(plan, nothing, [{ ...plan.server, adopt: 'old' }], true)).toEqual([plan.server]);
   });
 });

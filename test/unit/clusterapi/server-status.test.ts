@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { adoptionsPending } from '../../../src/clusterapi/family/inheritance.ts';
+import { sentenceOf } from '../../../src/causes/index.ts';
+import { adoptionsPending, statementsOf } from '../../../src/clusterapi/family/index.ts';
 import { machineStatus } from '../../../src/clusterapi/machine/status.ts';
 import { nodeAddresses } from '../../../src/clusterapi/server/addresses.ts';
 import { serverStatus } from '../../../src/clusterapi/server/status.ts';
 import { withConditions } from '../../../src/engine/conditions.ts';
-import { NO_SUCH_ID, VANISHED } from '../../../src/resources/messages.ts';
+import { publish } from '../../../src/engine/published-causes.ts';
 
 test('addresses go by network name, then IPv4 before IPv6, each once', () => {
   const addresses = nodeAddresses('web', [
@@ -23,23 +24,26 @@ test('addresses go by network name, then IPv4 before IPv6, each once', () => {
   ]);
 });
 
-function child(kind, reason, message, status = {}) {
+/** `said` is a cause, or the message of one that does not matter. */
+function child(kind, reason, said, status = {}) {
+  const cause = typeof said === 'string' ? { code: 'Unclassified', said } : said;
+  const [message, causes] = [sentenceOf(cause), publish([cause], undefined)];
   const conditions = [{ type: 'Progressing', status: 'False', reason, message }];
-  return { kind, metadata: { name: 'x' }, status: { ...status, conditions } };
+  return { kind, metadata: { name: 'x' }, status: { ...status, conditions, causes } };
 }
 
-const nova = (status, reason = 'Success', message = '') =>
+const serverWith = (status) => ({ kind: 'OpenStackServer', metadata: { name: 'web' }, status });
+
+const nova = (status, reason = 'Success', message: object | string = '') =>
   child('Server', reason, message, { id: 'vm', resource: { status } });
 const addresses = [{ type: 'InternalIP', address: '10.0.0.1' }];
 
 /** What a machine shows for these children of its server. */
 function shown(parts, findings = {}, before = {}) {
   const own = serverStatus(before.server, { ports: [], trunks: [], volumes: [], ...parts }, findings);
-  const conditions = withConditions(own.status.conditions, own.statements, { now: 0 });
-  const { status, statements } = machineStatus(before.machine, {
-    server: { status: { ...own.status, conditions } },
-  });
-  return { ...status, Ready: statements.find(({ type }) => type === 'Ready') };
+  const conditions = withConditions(own.status.conditions, statementsOf(own.conditions), { now: 0 });
+  const machine = machineStatus(before.machine, { server: serverWith({ ...own.status, conditions }) });
+  return { ...machine.status, Ready: machine.conditions.Ready };
 }
 
 describe("a machine's status", () => {
@@ -59,7 +63,7 @@ describe("a machine's status", () => {
     [{ server: nova('ERROR', 'UnrecoverableError', 'No host') }, {}, false, 'InstanceStateError', 'No host'],
     [{ server: nova('SHUTOFF') }, {}, 'Unknown', 'InstanceNotReady', 'Instance state is: SHUTOFF'],
     [
-      { server: nova('SOFT_DELETED', 'UnrecoverableError', VANISHED) },
+      { server: nova('SOFT_DELETED', 'UnrecoverableError', { code: 'Vanished' }) },
       {},
       false,
       'InstanceDeleted',
@@ -114,20 +118,24 @@ describe("a machine's status", () => {
   });
 
   test.each([
-    ['Progressing', 'Waiting for floating ip 203.0.113.7 to be released by port p', { status: true }],
+    [
+      'Progressing',
+      { code: 'HeldInCloud', what: 'floating ip 203.0.113.7', holder: 'port', id: 'p' },
+      { status: true },
+    ],
     ['TransientError', 'No route', { status: false, reason: 'FloatingIPError' }],
   ])('shows an association that is %s', (reason, message, expected) => {
     const ingress = { by: 'floating IP', children: [child('FloatingIPAssociation', reason, message)] };
-    const { statements } = machineStatus(undefined, { server: { status: { ready: true } }, ingress });
-    expect(statements.find(({ type }) => type === 'APIServerIngressReady')).toMatchObject(expected);
+    const { conditions } = machineStatus(undefined, { server: serverWith({ ready: true }), ingress });
+    expect(conditions.APIServerIngressReady).toMatchObject(expected);
   });
 });
 
 test.each([
   ['InvalidConfiguration', 'clouds.yaml has no cloud "x"', 1],
-  ['UnrecoverableError', `moorage.dev/adopt: ${NO_SUCH_ID}`, 0],
-  ['InvalidConfiguration', 'port p is already managed by Port/y', 0],
-])('an adoption that failed with %s (%s) holds up %i deletions', (reason, message, waits) => {
+  ['UnrecoverableError', { code: 'NothingToAdopt' }, 0],
+  ['InvalidConfiguration', { code: 'AlreadyManaged', noun: 'port', id: 'p', rival: 'Port/y' }, 0],
+])('an adoption that failed with %s (%j) holds up %i deletions', (reason, message, waits) => {
   const metadata = { name: 'x', annotations: { 'moorage.dev/adopt': 'p' } };
   expect(adoptionsPending([{ ...child('Port', reason, message), metadata }])).toHaveLength(waits);
 });
@@ -138,14 +146,14 @@ describe('the conditions that an older CAPO left on a server', () => {
   const before = { ready: true, instanceID: 'vm', conditions };
   const written = (parts) => {
     const own = serverStatus(before, { ports: [], trunks: [], volumes: [], ...parts }, {});
-    return withConditions(own.status.conditions, own.statements, { now: 0 });
+    return withConditions(own.status.conditions, statementsOf(own.conditions), { now: 0 });
   };
 
   test('gain the reason and message that the schema requires, on the machine too', () => {
     const filled = { reason: 'NoReasonReported', message: '' };
     expect(written({})).toEqual(conditions.map((condition) => ({ ...condition, ...filled })));
-    const { statements } = machineStatus({}, { server: { status: { ...before, addresses } } });
-    expect(statements).toMatchObject([filled, filled]);
+    const machine = machineStatus({}, { server: serverWith({ ...before, addresses }) });
+    expect(statementsOf(machine.conditions)).toMatchObject([filled, filled]);
   });
 
   test('all follow the instance', () => {

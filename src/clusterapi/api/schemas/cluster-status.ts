@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { causeList } from '../../../engine/published-causes.ts';
 import { listBy } from '../../../engine/schema.ts';
 import {
   conditions,
@@ -61,6 +62,7 @@ export const failureDomain = z.object({
 
 export const clusterStatus = z.object({
   conditions,
+  causes: causeList,
   initialization,
   correctableFields,
   ...clusterResources(stringSet),

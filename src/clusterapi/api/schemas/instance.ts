@@ -1,5 +1,6 @@
 // What a machine, a bastion and an OpenStackServer have in common: each describes one Nova server.
 import { z } from 'zod';
+import { causeList } from '../../../engine/published-causes.ts';
 import { listBy, rule, text } from '../../../engine/schema.ts';
 import { atomic, correctableFields, flag, integer, optional, required, string, stringSet } from './fields.ts';
 import { imageParam, securityGroupParam, serverGroupParam } from './params.ts';
@@ -133,6 +134,7 @@ export const instanceStatus = {
   instanceID: string('The ID of the server.'),
   instanceState: string('The status that Nova gives the server.'),
   addresses: optional(z.array(nodeAddress), 'Every address of the server, on every network.'),
+  causes: causeList,
   correctableFields,
   ...instanceParts,
 };

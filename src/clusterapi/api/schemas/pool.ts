@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { causeList } from '../../../engine/published-causes.ts';
 import { clusterResources } from './cluster-status.ts';
 import { integer, olderConditions, optional, stringList } from './fields.ts';
 import { identityRef, networkParam } from './params.ts';
@@ -18,6 +19,7 @@ export const poolSpec = z.object({
 
 export const poolStatus = z.object({
   conditions: olderConditions,
+  causes: causeList,
   claimedIPs: stringList.default([]).describe('The addresses that a claim holds.'),
   availableIPs: stringList.default([]).describe('The addresses that wait for a claim.'),
   failedIPs: optional(stringList, 'Addresses that could not be used.'),

@@ -1,5 +1,6 @@
 // v1beta1, told as its differences from v1beta2. The conversion moves the same fields.
 import { z } from 'zod';
+import { causeList } from '../../../engine/published-causes.ts';
 import { rule } from '../../../engine/schema.ts';
 import * as status from './cluster-status.ts';
 import * as cluster from './cluster.ts';
@@ -95,6 +96,7 @@ const { apiServerManagedLoadBalancer, ...resources } = status.clusterResources(s
 export const clusterStatus = z.object({
   ready: z.boolean().default(false).describe(READY),
   ...progress,
+  causes: causeList,
   correctableFields,
   ...resources,
   apiServerLoadBalancer: apiServerManagedLoadBalancer,

@@ -1,16 +1,23 @@
 // The floating IPs of the API and the bastion. Each is a child, unless the spec names one that exists.
-import type { floatingIpAssociation } from '../../../resources/network/floating-ip-association.ts';
-import type { floatingIp } from '../../../resources/network/floating-ip.ts';
-import { isSettled } from '../../family/causes.ts';
-import { childIn, nameOf, roles, type NamedAddress, type Role, type Situation } from '../situation.ts';
-import { isNamedAddress } from '../wishes.ts';
-import { byId, envelope, impossible, later, neutronTags, step, type Inputs, type Step } from './step.ts';
+import * as kinds from '../../child-kinds.ts';
+import { byId, isSettled } from '../../family/index.ts';
+import { isNamedAddress } from '../spec.ts';
+import {
+  childIn,
+  nameOf,
+  roles,
+  type ClusterState,
+  type Inputs,
+  type NamedAddress,
+  type Role,
+} from '../state.ts';
+import { impossible, later, neutronTags, step, type Step } from './step.ts';
 
-export type AddressRole = Role<typeof floatingIp>;
+type AddressRole = Role<typeof kinds.floatingIp>;
 
 /** The address of a FloatingIP child, which its spec may know before its status does. */
-export function ownAddress(situation: Situation, role: AddressRole): string | undefined {
-  const child = childIn(situation, role);
+export function ownAddress(state: ClusterState, role: AddressRole): string | undefined {
+  const child = childIn(state, role);
   return child?.status?.resource?.floatingIP ?? child?.spec.resource?.floatingIP;
 }
 
@@ -21,41 +28,34 @@ export function allocation(inputs: Inputs, role: AddressRole, wanted: NamedAddre
   if (!found.externalNetwork) {
     return [impossible(inputs, role, 'a floating IP is needed, and the cloud has no external network')];
   }
-  const existing = childIn(inputs, role)?.spec.resource;
+  const resource = {
+    description: names.description,
+    tags: neutronTags(inputs),
+    floatingNetworkRef:
+      childIn(inputs, role)?.spec.resource?.floatingNetworkRef ?? byId(found.externalNetwork.id),
+    floatingIP: wanted?.address,
+  };
   return [
-    step(inputs, role, {
-      ...envelope(inputs, { onDelete: isNamedAddress(spec, wanted?.address) ? 'detach' : 'delete' }),
-      resource: {
-        description: names.description,
-        tags: neutronTags(inputs),
-        floatingNetworkRef: existing?.floatingNetworkRef ?? byId(found.externalNetwork.id),
-        floatingIP: wanted?.address,
-      },
-    }),
+    step(
+      inputs,
+      role,
+      { resource },
+      { onDelete: isNamedAddress(spec, wanted?.address) ? 'detach' : 'delete' },
+    ),
   ];
 }
 
-interface Loan {
-  role: Role<typeof floatingIpAssociation>;
-  lender: AddressRole;
-  borrowed: NamedAddress | undefined;
-  portId: string;
-  fixedIP?: string;
-}
-
-export function association(inputs: Inputs, { role, lender, borrowed, portId, fixedIP }: Loan): Step {
+/** Puts the API's or the bastion's address on a port. */
+export function association(inputs: Inputs, user: 'api' | 'bastion', portId: string, fixedIP?: string): Step {
+  const role = roles[`${user}Association`];
   const existing = childIn(inputs, role);
-  const joined = childIn(inputs, roles.routerInterface);
   // Neutron refuses it until the port is routed to the external network.
-  if (!existing && inputs.spec.managedSubnets?.length && !isSettled(joined)) {
+  if (!existing && inputs.spec.managedSubnets?.length && !isSettled(childIn(inputs, roles.routerInterface)))
     return later(inputs, role, 'the subnet to be joined to its router');
-  }
-  const ends = {
-    floatingIPRef: borrowed?.id ? byId(borrowed.id) : nameOf(inputs, lender),
-    portRef: byId(portId),
-  };
+  const borrowed = inputs.found[`${user}Address`]?.id;
+  const floatingIPRef = borrowed ? byId(borrowed) : nameOf(inputs, roles[`${user}Address`]);
+  const portRef = byId(portId);
   const had: Record<string, unknown> | undefined = existing && { ...existing.spec };
-  const replaces = had && (had.floatingIPRef !== ends.floatingIPRef || had.portRef !== ends.portRef);
-  const spec = { ...envelope(inputs), ...ends, fixedIP };
-  return { ...step(inputs, role, spec), replaces };
+  const replaces = had && (had.floatingIPRef !== floatingIPRef || had.portRef !== portRef);
+  return { ...step(inputs, role, { floatingIPRef, portRef, fixedIP }), replaces };
 }

@@ -2,12 +2,12 @@ import { isIPv4 } from 'node:net';
 import { digest } from '../../../common/json.ts';
 import { isDeleting } from '../../../kube/objects.ts';
 import type { OpenStackServerSpec } from '../../api/kinds.ts';
-import { isUnseen } from '../../family/causes.ts';
+import { isUnseen } from '../../family/index.ts';
 import { serverSpecFor } from '../../server/spec.ts';
-import { childIn, roles } from '../situation.ts';
-import { hasBastionAddress } from '../wishes.ts';
+import { hasBastionAddress } from '../spec.ts';
+import { childIn, roles, type Inputs } from '../state.ts';
 import { allocation, association, ownAddress } from './addresses.ts';
-import { impossible, later, step, type Inputs, type Step } from './step.ts';
+import { later, placeFor, type Step } from './step.ts';
 
 /** On the bastion: a digest of what it was made from. Its spec will not do, as other releases spell it otherwise. */
 const MADE_FROM = 'moorage.dev/made-from';
@@ -17,14 +17,18 @@ export function bastionSteps(inputs: Inputs): Step[] {
   const refusal = inputs.found.bastionRefusal;
   if (refusal) {
     const present = [roles.bastion, roles.bastionAddress, roles.bastionAssociation];
-    return present.map((role) => impossible(inputs, role, refusal.message));
+    return present.map((role) => ({ ...placeFor(inputs, role), problem: refusal }));
   }
   const server = serverStep(inputs);
   if (!hasBastionAddress(inputs.spec)) return [server];
   const address = addressSteps(inputs);
   // An address comes off a port before either of them goes.
   const isLeaving = [server, ...address].some(({ replaces }) => replaces);
-  return [server, ...address, isLeaving ? { ...awaitingBastion(inputs), replaces: true } : loanStep(inputs)];
+  return [
+    server,
+    ...address,
+    isLeaving ? { ...awaitingBastion(inputs), replaces: true } : associationStep(inputs),
+  ];
 }
 
 /** The bastion that the spec asks for. Undefined until the cluster has what it is made from. */
@@ -61,27 +65,19 @@ function serverStep(inputs: Inputs): Step {
   const existing = childIn(inputs, roles.bastion);
   const { identityRef } = inputs.spec;
   return {
-    ...step(inputs, roles.bastion, { ...(existing?.spec ?? desired.spec), identityRef }),
+    ...placeFor(inputs, roles.bastion),
+    spec: { ...(existing?.spec ?? desired.spec), identityRef },
     annotations: { [MADE_FROM]: desired.madeFrom },
     replaces: bastionReplacement(inputs) !== undefined || (existing !== undefined && isDeleting(existing)),
   };
 }
 
-/** Whether the bastion is known to have another address of its own than the one that the spec names. */
-function isAddressOutdated(inputs: Inputs): boolean {
-  const asked = hasBastionAddress(inputs.spec) && inputs.spec.bastion?.floatingIP;
-  const child = childIn(inputs, roles.bastionAddress);
-  return Boolean(asked && child) && !isUnseen(child) && ownAddress(inputs, roles.bastionAddress) !== asked;
-}
-
 function addressSteps(inputs: Inputs): Step[] {
   const role = roles.bastionAddress;
-  const asked = inputs.spec.bastion?.floatingIP;
+  const [asked, child] = [inputs.spec.bastion?.floatingIP, childIn(inputs, role)];
   // One whose address is not known may be the very one that is asked for, as it is right after a move.
-  if (asked && childIn(inputs, role) && ownAddress(inputs, role) !== asked)
-    return [
-      { ...later(inputs, role, "the bastion's former address to go"), replaces: isAddressOutdated(inputs) },
-    ];
+  if (asked && child && ownAddress(inputs, role) !== asked)
+    return [{ ...later(inputs, role, "the bastion's former address to go"), replaces: !isUnseen(child) }];
   return allocation(inputs, role, inputs.found.bastionAddress ?? (asked ? { address: asked } : undefined));
 }
 
@@ -89,8 +85,8 @@ function awaitingBastion(inputs: Inputs): Step {
   return later(inputs, roles.bastionAssociation, 'the bastion');
 }
 
-function loanStep(inputs: Inputs): Step {
-  const { status, found } = inputs;
+function associationStep(inputs: Inputs): Step {
+  const { status } = inputs;
   const server = childIn(inputs, roles.bastion);
   const { ready, resolved, resources } = server?.status ?? {};
   const place = resolved?.ports?.findIndex(({ networkID }) => networkID === status.network?.id) ?? 0;
@@ -99,11 +95,5 @@ function loanStep(inputs: Inputs): Step {
   const hasAllPorts = resources?.ports?.length === resolved?.ports?.length;
   if (!ready || !portId || !hasAllPorts) return awaitingBastion(inputs);
   const { ip = '' } = status.bastion ?? {};
-  return association(inputs, {
-    role: roles.bastionAssociation,
-    lender: roles.bastionAddress,
-    borrowed: found.bastionAddress,
-    portId,
-    fixedIP: isIPv4(ip) ? ip : undefined,
-  });
+  return association(inputs, 'bastion', portId, isIPv4(ip) ? ip : undefined);
 }

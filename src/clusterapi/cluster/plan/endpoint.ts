@@ -1,40 +1,36 @@
 // The ways to reach the Kubernetes API: a load balancer, a floating IP, a fixed IP, or somebody else's endpoint.
 import { isIP } from 'node:net';
-import { unique } from '../../../common/collections.ts';
+import { unique, unlessEmpty } from '../../../common/collections.ts';
 import { canonicalCidr, ipVersionOf, isCidr, isWithin } from '../../../common/ip.ts';
 import { ownershipOf } from '../../../resources/ownership.ts';
 import type { ManagedLoadBalancer, OpenStackClusterStatus, SubnetStatus } from '../../api/kinds.ts';
-import { isUnseen } from '../../family/causes.ts';
-import { childIn, nameOf, roles, type Situation } from '../situation.ts';
-import { balancedPortsOf, hasApiAddress, loadBalancerOf } from '../wishes.ts';
+import { byId, isUnseen } from '../../family/index.ts';
+import { balancedPortsOf, hasApiAddress, loadBalancerOf } from '../spec.ts';
+import { childIn, nameOf, roles, type ClusterState, type Inputs } from '../state.ts';
 import { allocation, association, ownAddress } from './addresses.ts';
-import { byId, envelope, later, step, tagsOf, type Hitch, type Inputs, type Step } from './step.ts';
+import { later, step, type Step } from './step.ts';
 
 /** On the cluster: the host of its endpoint, where that is a floating IP of its own and so not the user's. */
 export const ALLOCATED_HOST = 'moorage.dev/allocated-host';
 
-const MONITOR = { delay: 10, timeout: 5, maxRetries: 5, maxRetriesDown: 3 };
-
-export function ownsApiAddress(situation: Situation): boolean {
-  return childIn(situation, roles.apiAddress) !== undefined || allocatedHost(situation) !== undefined;
+export function ownsApiAddress(state: ClusterState): boolean {
+  return childIn(state, roles.apiAddress) !== undefined || allocatedHost(state) !== undefined;
 }
 
-function allocatedHost({ cluster, spec }: Situation): string | undefined {
-  const host = cluster.metadata.annotations?.[ALLOCATED_HOST];
+function allocatedHost({ self, spec }: ClusterState): string | undefined {
+  const host = self.metadata.annotations?.[ALLOCATED_HOST];
   return host === spec.controlPlaneEndpoint?.host ? host : undefined;
 }
 
-/** Without a load balancer, an endpoint that was given is its giver's business. */
-export function needsApiAddress(situation: Situation): boolean {
-  const { spec } = situation;
+/** Without a load balancer, an endpoint that was given is for whoever gave it to look after. */
+export function needsApiAddress(state: ClusterState): boolean {
+  const { spec } = state;
   const isGiven = Boolean(spec.controlPlaneEndpoint?.host) && !loadBalancerOf(spec);
-  return hasApiAddress(spec) && (!isGiven || ownsApiAddress(situation));
+  return hasApiAddress(spec) && (!isGiven || ownsApiAddress(state));
 }
 
-export function apiAddressOf(situation: Pick<Inputs, keyof Situation | 'found'>): string | undefined {
-  return (
-    ownAddress(situation, roles.apiAddress) ?? allocatedHost(situation) ?? situation.found.apiAddress?.address
-  );
+export function apiAddressOf(state: Omit<Inputs, 'status'>): string | undefined {
+  return ownAddress(state, roles.apiAddress) ?? allocatedHost(state) ?? state.found.apiAddress?.address;
 }
 
 /** What the endpoint's host should be, once that is known. */
@@ -60,8 +56,8 @@ export function endpointSteps(inputs: Inputs): Step[] {
 }
 
 /** Whether the load balancer has been made, after which its place no longer follows the spec. */
-export function isPlaced(situation: Situation): boolean {
-  const child = childIn(situation, roles.loadBalancer);
+export function isPlaced(state: ClusterState): boolean {
+  const child = childIn(state, roles.loadBalancer);
   return child !== undefined && ownershipOf(child)?.id !== undefined;
 }
 
@@ -95,7 +91,7 @@ function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
   const resource = {
     name: names.loadBalancer,
     description: names.description,
-    tags: tagsOf(inputs),
+    tags: unlessEmpty(inputs.spec.tags),
     vipNetworkRef: place.vipNetworkRef,
     vipSubnetRef: place.vipSubnetRef,
     vipAddress: had?.vipAddress ?? existing?.status?.resource?.vipAddress ?? found.vipAddress,
@@ -105,7 +101,7 @@ function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
     cascade: true,
   };
   const replaces = had && had.vipSubnetRef !== place.vipSubnetRef;
-  return { ...step(inputs, roles.loadBalancer, { ...envelope(inputs), resource }), replaces };
+  return { ...step(inputs, roles.loadBalancer, { resource }), replaces };
 }
 
 function portSteps(inputs: Inputs, { monitor = {} }: ManagedLoadBalancer): Step[] {
@@ -118,28 +114,26 @@ function portSteps(inputs: Inputs, { monitor = {} }: ManagedLoadBalancer): Step[
     const [listener, pool] = [roles.listener(port), roles.pool(port)];
     if (!provider || isUnsure)
       return [listener, pool].map((role) => later(inputs, role, 'the load balancer'));
-    const common = { name: inputs.names.listener(port), tags: tagsOf(inputs), protocol: 'TCP' } as const;
+    const common = {
+      name: inputs.names.listener(port),
+      tags: unlessEmpty(inputs.spec.tags),
+      protocol: 'TCP',
+    } as const;
+    const probes = {
+      name: common.name,
+      type: 'TCP',
+      delay: monitor.delay || 10,
+      timeout: monitor.timeout || 5,
+      maxRetries: monitor.maxRetries || 5,
+      maxRetriesDown: monitor.maxRetriesDown || 3,
+    } as const;
+    const algorithm = provider === 'ovn' ? 'SOURCE_IP_PORT' : 'ROUND_ROBIN';
+    const listening = { ...common, loadBalancerRef: nameOf(inputs, roles.loadBalancer), port, allowedCIDRs };
     return [
-      step(inputs, listener, {
-        // A range that a stranger lets in is no more welcome than a stranger's rule in a group.
-        ...envelope(inputs, { foreignItems: 'remove' }),
-        resource: { ...common, loadBalancerRef: nameOf(inputs, roles.loadBalancer), port, allowedCIDRs },
-      }),
+      // A range that somebody else lets in is removed, as somebody else's rule in a group is.
+      step(inputs, listener, { resource: listening }, { foreignItems: 'remove' }),
       step(inputs, pool, {
-        ...envelope(inputs),
-        resource: {
-          ...common,
-          listenerRef: nameOf(inputs, listener),
-          algorithm: provider === 'ovn' ? 'SOURCE_IP_PORT' : 'ROUND_ROBIN',
-          monitor: {
-            name: common.name,
-            type: 'TCP',
-            delay: monitor.delay || MONITOR.delay,
-            timeout: monitor.timeout || MONITOR.timeout,
-            maxRetries: monitor.maxRetries || MONITOR.maxRetries,
-            maxRetriesDown: monitor.maxRetriesDown || MONITOR.maxRetriesDown,
-          },
-        },
+        resource: { ...common, listenerRef: nameOf(inputs, listener), algorithm, monitor: probes },
       }),
     ];
   });
@@ -147,49 +141,46 @@ function portSteps(inputs: Inputs, { monitor = {} }: ManagedLoadBalancer): Step[
 
 function vipAssociation(inputs: Inputs): Step[] {
   if (!hasApiAddress(inputs.spec)) return [];
-  const role = roles.apiAssociation;
   const portId = childIn(inputs, roles.loadBalancer)?.status?.resource?.vipPortID;
-  if (!portId) return [later(inputs, role, 'the load balancer')];
-  return [association(inputs, { role, lender: roles.apiAddress, borrowed: inputs.found.apiAddress, portId })];
+  return [
+    portId ? association(inputs, 'api', portId) : later(inputs, roles.apiAssociation, 'the load balancer'),
+  ];
 }
 
-export function providerOf(situation: Situation): string | undefined {
-  return childIn(situation, roles.loadBalancer)?.status?.resource?.provider;
+export function providerOf(state: ClusterState): string | undefined {
+  return childIn(state, roles.loadBalancer)?.status?.resource?.provider;
 }
 
 /** Octavia takes only ranges in the IP version of the virtual IP. */
-function suitsVip(situation: Situation, text: string | undefined): text is string {
-  const vip = childIn(situation, roles.loadBalancer)?.status?.resource?.vipAddress ?? '';
+function suitsVip(state: ClusterState, text: string | undefined): text is string {
+  const vip = childIn(state, roles.loadBalancer)?.status?.resource?.vipAddress ?? '';
   return text !== undefined && (isIP(text) !== 0 || isCidr(text)) && ipVersionOf(text) === ipVersionOf(vip);
 }
 
 /** Who may connect, if not everybody: those that the spec names, and the cluster itself. */
 export function allowedCidrs(
-  situation: Situation,
+  state: ClusterState,
   status: OpenStackClusterStatus,
   vip: string,
 ): string[] | undefined {
-  const asked = loadBalancerOf(situation.spec)?.allowedCIDRs;
-  if (!asked?.length || providerOf(situation) === 'ovn') return undefined;
-  const subnets = status.network?.subnets ?? situation.spec.managedSubnets ?? [];
+  const asked = loadBalancerOf(state.spec)?.allowedCIDRs;
+  if (!asked?.length || providerOf(state) === 'ovn') return undefined;
+  const subnets = status.network?.subnets ?? state.spec.managedSubnets ?? [];
   const { bastion, router } = status;
   const own = [bastion?.floatingIP, bastion?.ip, ...subnets.map(({ cidr }) => cidr), ...(router?.ips ?? [])];
-  const ranges = [...asked, ...own].filter((text) => suitsVip(situation, text));
+  const ranges = [...asked, ...own].filter((text) => suitsVip(state, text));
   // An empty list would let everybody in.
   return unique((ranges.length > 0 ? ranges : [vip]).map(canonicalCidr)).sort();
 }
 
-/** Says which of `allowedCIDRs` have no effect, and fails if that shuts out all but the cluster itself. */
-export function unheededCidrs(situation: Situation): Hitch | undefined {
-  const asked = loadBalancerOf(situation.spec)?.allowedCIDRs ?? [];
-  const provider = providerOf(situation);
-  if (asked.length > 0 && provider === 'ovn')
-    return {
-      message: 'allowedCIDRs has no effect, because the OVN provider cannot limit who connects',
-      failed: false,
-    };
-  const others = asked.filter((text) => provider && !suitsVip(situation, text));
+/** Those of `allowedCIDRs` that have no effect, with the reason. */
+export function unheededCidrs(state: ClusterState): { message: string; admitsNobody?: boolean } | undefined {
+  const asked = loadBalancerOf(state.spec)?.allowedCIDRs ?? [];
+  const provider = providerOf(state);
+  const others = asked.filter((text) => provider === 'ovn' || (provider && !suitsVip(state, text)));
   if (others.length === 0) return undefined;
+  if (provider === 'ovn')
+    return { message: 'allowedCIDRs has no effect, because the OVN provider cannot limit who connects' };
   const message = `allowedCIDRs takes only ranges in the load balancer's IP version, so these have no effect: ${others.join(', ')}`;
-  return { message, failed: others.length === asked.length };
+  return { message, admitsNobody: others.length === asked.length };
 }

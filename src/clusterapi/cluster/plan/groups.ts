@@ -2,12 +2,13 @@
 import type { z } from 'zod';
 import { canonicalCidr, ipVersionOf } from '../../../common/ip.ts';
 import type { ruleSchema } from '../../../resources/network/security-group-rules.ts';
-import type { ManagedGroupName as Group, SecurityGroupRuleSpec } from '../../api/kinds.ts';
+import type { ManagedGroupName, SecurityGroupRuleSpec } from '../../api/kinds.ts';
+import { byId } from '../../family/index.ts';
 import { GROUP_DESCRIPTION } from '../names.ts';
-import { nameOf, roles } from '../situation.ts';
-import { groupsOf, loadBalancerOf, servedPortsOf } from '../wishes.ts';
+import { apiPortOf, groupsOf, loadBalancerOf, servedPortsOf } from '../spec.ts';
+import { nameOf, roles, type Inputs } from '../state.ts';
 import { endpointHost } from './endpoint.ts';
-import { byId, envelope, impossible, neutronTags, step, type Inputs, type Step } from './step.ts';
+import { impossible, neutronTags, step, type Step } from './step.ts';
 
 type Rule = z.input<typeof ruleSchema>;
 type Remote = Pick<Rule, 'ethertype' | 'remoteGroupRef' | 'remoteIPPrefix'>;
@@ -36,7 +37,7 @@ function subnetsOf({ spec, found }: Inputs): Remote[] {
 const isIPv6 = ({ ethertype }: Remote) => ethertype === 'IPv6';
 
 /** In IPv4, which a machine may have on another network, and in IPv6 if the cluster's network has that. */
-function membersOf(inputs: Inputs, ...groups: Group[]): Remote[] {
+function membersOf(inputs: Inputs, ...groups: ManagedGroupName[]): Remote[] {
   const ethertypes = subnetsOf(inputs).some(isIPv6) ? (['IPv4', 'IPv6'] as const) : (['IPv4'] as const);
   return ethertypes.flatMap((ethertype) =>
     groups.map((group) => ({ ethertype, remoteGroupRef: nameOf(inputs, roles.group(group)) })),
@@ -44,7 +45,7 @@ function membersOf(inputs: Inputs, ...groups: Group[]): Remote[] {
 }
 
 /** IPv6 addresses may be public, so the world gets in by IPv6 only where that is the way to the cluster. */
-function clientsOf(inputs: Inputs, group: Group): Remote[] {
+function clientsOf(inputs: Inputs, group: ManagedGroupName): Remote[] {
   const { internalIP, allowedCIDRs } = inputs.status.apiServerManagedLoadBalancer ?? {};
   const isEndpointIPv6 = ipVersionOf(internalIP || endpointHost(inputs) || '') === 6;
   // A client that reached a machine directly would get round the load balancer's limit.
@@ -56,7 +57,7 @@ function clientsOf(inputs: Inputs, group: Group): Remote[] {
   return [{ ethertype: 'IPv4' }, ...own.filter(isIPv6)];
 }
 
-function builtInRules(inputs: Inputs, group: Group): Rule[] {
+function builtInRules(inputs: Inputs, group: ManagedGroupName): Rule[] {
   if (group === 'bastion') return tcp('SSH', clientsOf(inputs, group), 22);
   const { spec } = inputs;
   const nodes = membersOf(inputs, 'controlplane', 'worker');
@@ -71,21 +72,17 @@ function builtInRules(inputs: Inputs, group: Group): Rule[] {
     const nodePorts = tcp('Node Port Services', [...subnetsOf(inputs), ...nodes], 30000, 32767);
     return [...nodePorts.flatMap((rule) => [rule, { ...rule, protocol: 'udp' }]), ...common];
   }
-  const additional = loadBalancerOf(spec)?.additionalPorts ?? [];
+  const isAdditional = (port: number) => port !== apiPortOf(spec) && loadBalancerOf(spec);
   return [
-    ...servedPortsOf(spec).flatMap((port, n) =>
-      tcp(
-        n > 0 && additional.includes(port) ? 'Additional port' : 'Kubernetes API',
-        clientsOf(inputs, group),
-        port,
-      ),
+    ...servedPortsOf(spec).flatMap((port) =>
+      tcp(isAdditional(port) ? 'Additional port' : 'Kubernetes API', clientsOf(inputs, group), port),
     ),
     ...(allowsAll ? [] : tcp('Etcd', membersOf(inputs, group), 2379, 2380)),
     ...common,
   ];
 }
 
-function askedRules({ spec }: Inputs, group: Group): SecurityGroupRuleSpec[] {
+function askedRules({ spec }: Inputs, group: ManagedGroupName): SecurityGroupRuleSpec[] {
   if (group === 'bastion') return [];
   const asked = spec.managedSecurityGroups;
   const own =
@@ -94,7 +91,7 @@ function askedRules({ spec }: Inputs, group: Group): SecurityGroupRuleSpec[] {
 }
 
 /** A rule that names no IP version follows its protocol, its range, or the cluster's own groups. */
-function remotesOf(inputs: Inputs, group: Group, rule: SecurityGroupRuleSpec): Remote[] {
+function remotesOf(inputs: Inputs, group: ManagedGroupName, rule: SecurityGroupRuleSpec): Remote[] {
   const { remoteManagedGroups: groups = [], remoteGroupID: id, remoteIPPrefix: prefix, protocol = '' } = rule;
   const needsIPv6 = /^(ipv6-.*|icmpv6|58)$/i.test(protocol);
   const ethertype = rule.etherType ?? (`IPv${needsIPv6 ? 6 : ipVersionOf(prefix ?? '')}` as const);
@@ -104,13 +101,8 @@ function remotesOf(inputs: Inputs, group: Group, rule: SecurityGroupRuleSpec): R
   if (own.length > 0 && suitsBoth) return membersOf(inputs, ...own);
   if (own.length > 0)
     return own.map((each) => ({ ethertype, remoteGroupRef: nameOf(inputs, roles.group(each)) }));
-  return [
-    {
-      ethertype,
-      remoteGroupRef: id ? byId(id) : undefined,
-      remoteIPPrefix: prefix ? canonicalCidr(prefix) : undefined,
-    },
-  ];
+  if (id) return [{ ethertype, remoteGroupRef: byId(id) }];
+  return [{ ethertype, remoteIPPrefix: prefix ? canonicalCidr(prefix) : undefined }];
 }
 
 function trafficOf(rule: SecurityGroupRuleSpec): Omit<Rule, keyof Remote> {
@@ -137,14 +129,13 @@ export function groupSteps(inputs: Inputs): Step[] {
     const added = asked.flatMap((rule) =>
       remotesOf(inputs, group, rule).map((remote) => ({ ...trafficOf(rule), ...remote })),
     );
-    return step(inputs, roles.group(group), {
-      ...envelope(inputs, { foreignItems: 'remove' }),
-      resource: {
-        name: inputs.names.group(group),
-        description: GROUP_DESCRIPTION,
-        tags: neutronTags(inputs),
-        rules: [...EGRESS, ...builtInRules(inputs, group), ...added],
-      },
-    });
+    const rules = [...EGRESS, ...builtInRules(inputs, group), ...added];
+    const resource = {
+      name: inputs.names.group(group),
+      description: GROUP_DESCRIPTION,
+      tags: neutronTags(inputs),
+      rules,
+    };
+    return step(inputs, roles.group(group), { resource }, { foreignItems: 'remove' });
   });
 }

@@ -1,28 +1,21 @@
 // From a cluster's spec to the children that it needs. Nothing here reads or writes anything.
-import { observe } from '../observe.ts';
-import type { Found, Situation } from '../situation.ts';
+import type { Inputs } from '../state.ts';
 import { bastionSteps } from './bastion.ts';
 import { endpointSteps } from './endpoint.ts';
 import { groupSteps } from './groups.ts';
 import { networkSteps, routerSteps } from './network.ts';
-import type { Inputs, Step } from './step.ts';
+import type { Step } from './step.ts';
 
-/** The steps, by the condition that tells of them. */
-export type Plan = Record<
-  'NetworkReady' | 'RouterReady' | 'SecurityGroupsReady' | 'APIEndpointReady' | 'BastionReady',
-  Step[]
->;
+const PARTS = {
+  NetworkReady: networkSteps,
+  RouterReady: routerSteps,
+  SecurityGroupsReady: groupSteps,
+  APIEndpointReady: endpointSteps,
+  BastionReady: bastionSteps,
+};
 
-export function inputsOf(situation: Situation, found: Found, syncPeriodMs: number): Inputs {
-  return { ...situation, found, status: observe(situation, found), syncPeriodMs };
-}
-
-export function planCluster(inputs: Inputs): Plan {
-  return {
-    NetworkReady: networkSteps(inputs),
-    RouterReady: routerSteps(inputs),
-    SecurityGroupsReady: groupSteps(inputs),
-    APIEndpointReady: endpointSteps(inputs),
-    BastionReady: bastionSteps(inputs),
-  };
+export function planCluster(inputs: Inputs): Step[] {
+  return Object.entries(PARTS).flatMap(([condition, stepsOf]) =>
+    stepsOf(inputs).map((each) => ({ ...each, condition })),
+  );
 }

@@ -1,6 +1,7 @@
 import { ipVersionOf } from '../../../common/ip.ts';
-import { childIn, nameOf, roles, type Situation } from '../situation.ts';
-import { byId, envelope, neutronTags, step, type Inputs, type Step } from './step.ts';
+import { byId } from '../../family/index.ts';
+import { childIn, nameOf, roles, type ClusterState, type Inputs } from '../state.ts';
+import { neutronTags, step, type Step } from './step.ts';
 
 /** Without `managedSubnets` all of the network is borrowed, and there is nothing to make. */
 export function networkSteps(inputs: Inputs): Step[] {
@@ -9,22 +10,11 @@ export function networkSteps(inputs: Inputs): Step[] {
   if (!subnet) return [];
   const common = { name: names.network, tags: neutronTags(inputs) };
   const { mtu, enablePortSecurity: portSecurityEnabled } = spec.managedNetwork ?? {};
+  const onNetwork = { networkRef: nameOf(inputs, roles.network), ipVersion: ipVersionOf(subnet.cidr) };
   return [
-    step(inputs, roles.network, {
-      ...envelope(inputs),
-      resource: { ...common, mtu: mtu || undefined, portSecurityEnabled },
-    }),
+    step(inputs, roles.network, { resource: { ...common, mtu: mtu || undefined, portSecurityEnabled } }),
     step(inputs, roles.subnet, {
-      ...envelope(inputs),
-      resource: {
-        ...common,
-        description: names.description,
-        networkRef: nameOf(inputs, roles.network),
-        ipVersion: ipVersionOf(subnet.cidr),
-        cidr: subnet.cidr,
-        dnsNameservers: subnet.dnsNameservers,
-        allocationPools: subnet.allocationPools,
-      },
+      resource: { ...common, description: names.description, ...onNetwork, ...subnet },
     }),
   ];
 }
@@ -33,10 +23,7 @@ export function networkSteps(inputs: Inputs): Step[] {
 export function routerSteps(inputs: Inputs): Step[] {
   const { spec, names, found } = inputs;
   if (!spec.managedSubnets?.length || !found.externalNetwork) return [];
-  const joined = step(inputs, roles.routerInterface, {
-    ...envelope(inputs),
-    ...interfaceEnds(inputs, found.router?.id),
-  });
+  const joined = interfaceStep(inputs, found.router?.id);
   if (found.router) return [joined];
 
   const gateway = {
@@ -49,13 +36,14 @@ export function routerSteps(inputs: Inputs): Step[] {
     tags: neutronTags(inputs),
     externalGateways: childIn(inputs, roles.router)?.spec.resource?.externalGateways ?? [gateway],
   };
-  return [step(inputs, roles.router, { ...envelope(inputs), resource }), joined];
+  return [step(inputs, roles.router, { resource }), joined];
 }
 
-export function interfaceEnds(inputs: Situation, borrowedRouterId: string | undefined) {
-  return {
+export function interfaceStep(state: ClusterState, borrowedRouterId: string | undefined): Step {
+  const routerRef = borrowedRouterId ? byId(borrowedRouterId) : nameOf(state, roles.router);
+  return step(state, roles.routerInterface, {
     type: 'Subnet',
-    routerRef: borrowedRouterId ? byId(borrowedRouterId) : nameOf(inputs, roles.router),
-    subnetRef: nameOf(inputs, roles.subnet),
-  };
+    routerRef,
+    subnetRef: nameOf(state, roles.subnet),
+  });
 }

@@ -1,46 +1,60 @@
 // From a cluster's children to the resources in its status. What a child cannot tell for now stays as it was.
 import { isIPv4 } from 'node:net';
-import { sortBy } from '../../common/collections.ts';
+import { sortBy, unlessEmpty } from '../../common/collections.ts';
 import { isWithin } from '../../common/ip.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
-import type * as api from '../api/kinds.ts';
-import { isReleased } from '../family/children.ts';
+import type {
+  BastionStatus,
+  FailureDomain,
+  LoadBalancerStatus,
+  ManagedGroupName,
+  NetworkStatus,
+  OpenStackClusterStatus,
+  RouterStatus,
+  SecurityGroupStatus,
+} from '../api/kinds.ts';
+import { isReleased } from '../family/index.ts';
+import { summaryOf } from '../lookups.ts';
 import { ownAddress } from './plan/addresses.ts';
 import { allowedCidrs, apiAddressOf } from './plan/endpoint.ts';
-import { childIn, roles, type Found, type Role, type Situation } from './situation.ts';
-import { groupsOf, hasApiAddress, hasBastionAddress, loadBalancerOf } from './wishes.ts';
+import { groupsOf, hasApiAddress, hasBastionAddress, loadBalancerOf } from './spec.ts';
+import { childIn, roles, type ClusterState, type Found, type Inputs, type Role } from './state.ts';
 
-type Status = api.OpenStackClusterStatus;
+type Status = OpenStackClusterStatus;
 
-export function observe(situation: Situation, found: Found): Status {
-  const before = situation.cluster.status ?? {};
-  const group = (name: api.ManagedGroupName, known: api.SecurityGroupStatus | undefined) => {
-    const child = childIn(situation, roles.group(name));
+export function inputsOf(state: ClusterState, found: Found): Inputs {
+  return { ...state, found, status: observe(state, found) };
+}
+
+function observe(state: ClusterState, found: Found): Status {
+  const before = state.self.status ?? {};
+  const group = (name: ManagedGroupName, known: SecurityGroupStatus | undefined) => {
+    const child = childIn(state, roles.group(name));
     // A server that was given a group on its way out would keep it from going.
-    if (!groupsOf(situation.spec).includes(name) || (child && isReleased(child))) return undefined;
+    if (!groupsOf(state.spec).includes(name) || (child && isReleased(child))) return undefined;
     const seen = identify(child);
     return seen ? { id: seen.id, name: seen.name } : known;
   };
-  const network = found.network ?? managedNetwork(situation, before.network);
+  const network = found.network ?? managedNetwork(state, before.network);
   const status: Status = {
     ...before,
     externalNetwork: found.externalNetwork,
     network,
-    router: found.router ?? managedRouter(situation) ?? before.router,
+    router: found.router ?? managedRouter(state) ?? before.router,
     controlPlaneSecurityGroup: group('controlplane', before.controlPlaneSecurityGroup),
     workerSecurityGroup: group('worker', before.workerSecurityGroup),
     bastionSecurityGroup: group('bastion', before.bastionSecurityGroup),
-    bastion: bastion(situation, found, network),
-    failureDomains: failureDomains(situation, found),
+    bastion: bastion(state, found, network),
+    failureDomains: failureDomains(state, found),
   };
-  return { ...status, apiServerManagedLoadBalancer: loadBalancer(situation, found, status) };
+  return { ...status, apiServerManagedLoadBalancer: loadBalancer(state, found, status) };
 }
 
 /** The status of a cluster that is being deleted, without what has gone. What it borrowed is still there. */
-export function remaining(situation: Situation): Status {
-  const { spec, cluster } = situation;
-  const before = cluster.status ?? {};
-  const ifLeft = <T>(role: Role, known: T) => (childIn(situation, role) ? known : undefined);
+export function remaining(state: ClusterState): Status {
+  const { spec, self } = state;
+  const before = self.status ?? {};
+  const ifLeft = <T>(role: Role, known: T) => (childIn(state, role) ? known : undefined);
   const { network } = before;
   const own =
     network && ifLeft(roles.network, { ...network, subnets: ifLeft(roles.subnet, network.subnets) });
@@ -52,71 +66,67 @@ export function remaining(situation: Situation): Status {
     workerSecurityGroup: ifLeft(roles.group('worker'), before.workerSecurityGroup),
     bastionSecurityGroup: ifLeft(roles.group('bastion'), before.bastionSecurityGroup),
     apiServerManagedLoadBalancer: ifLeft(roles.loadBalancer, before.apiServerManagedLoadBalancer),
-    bastion: bastion(situation, {}, network),
+    bastion: bastion(state, {}, network),
   };
 }
 
 function identify(child: ResourceObject<unknown, unknown, { name?: string; tags?: string[] }> | undefined) {
   const { id, resource } = child?.status ?? {};
-  return id && resource ? { id, name: resource.name ?? '', tags: resource.tags } : undefined;
+  return id && resource ? summaryOf({ ...resource, id }) : undefined;
 }
 
-function managedNetwork(situation: Situation, before: api.NetworkStatus | undefined) {
-  const network = identify(childIn(situation, roles.network)) ?? before;
-  const child = childIn(situation, roles.subnet);
+function managedNetwork(state: ClusterState, before: NetworkStatus | undefined) {
+  const network = identify(childIn(state, roles.network)) ?? before;
+  const child = childIn(state, roles.subnet);
   const subnet = identify(child);
   const subnets = subnet ? [{ ...subnet, cidr: child?.status?.resource?.cidr ?? '' }] : before?.subnets;
   return network && { ...network, subnets };
 }
 
-function managedRouter(situation: Situation): api.RouterStatus | undefined {
-  const child = childIn(situation, roles.router);
+function managedRouter(state: ClusterState): RouterStatus | undefined {
+  const child = childIn(state, roles.router);
   const router = identify(child);
   const addresses = child?.status?.resource?.externalGateways?.[0]?.fixedIPs;
   return router && { ...router, ips: addresses?.flatMap(({ ip }) => ip ?? []) };
 }
 
-function loadBalancer(
-  situation: Situation,
-  found: Found,
-  status: Status,
-): api.LoadBalancerStatus | undefined {
-  const { spec } = situation;
+function loadBalancer(state: ClusterState, found: Found, status: Status): LoadBalancerStatus | undefined {
+  const { spec } = state;
   if (!loadBalancerOf(spec)) return undefined;
   const before = status.apiServerManagedLoadBalancer;
-  const child = childIn(situation, roles.loadBalancer);
+  const child = childIn(state, roles.loadBalancer);
   const balancer = identify(child);
   if (!balancer) return before;
   const { network } = status;
   const internalIP = child?.status?.resource?.vipAddress ?? '';
   return {
     ...balancer,
-    ip: hasApiAddress(spec) ? (apiAddressOf({ ...situation, found }) ?? before?.ip ?? '') : '',
+    ip: hasApiAddress(spec) ? (apiAddressOf({ ...state, found }) ?? before?.ip ?? '') : '',
     internalIP,
-    allowedCIDRs: allowedCidrs(situation, status, internalIP),
+    allowedCIDRs: allowedCidrs(state, status, internalIP),
     loadBalancerNetwork: found.loadBalancerNetwork ?? (network && { ...network, tags: undefined }),
   };
 }
 
-function bastion(situation: Situation, found: Found, network: api.NetworkStatus | undefined) {
-  const { spec, cluster } = situation;
-  const server = childIn(situation, roles.bastion);
+function bastion(state: ClusterState, found: Found, network: NetworkStatus | undefined) {
+  const { spec, self } = state;
+  const server = childIn(state, roles.bastion);
   if (!server) return undefined;
-  const before = cluster.status?.bastion;
-  const { instanceID: id, instanceState: state, addresses = [] } = server.status ?? {};
-  if (!id || state === 'DELETED') return undefined;
+  const before = self.status?.bastion;
+  const { instanceID: id, instanceState, addresses = [] } = server.status ?? {};
+  if (!id || instanceState === 'DELETED') return undefined;
   const onNetwork = addresses
     .filter(
       ({ type, address }) =>
         type === 'InternalIP' && network?.subnets?.some(({ cidr }) => isWithin(address, cidr)),
     )
     .map(({ address }) => address);
-  const own = ownAddress(situation, roles.bastionAddress) ?? found.bastionAddress?.address;
+  const own = ownAddress(state, roles.bastionAddress) ?? found.bastionAddress?.address;
   const lent = server.spec?.floatingIPPoolRef && addresses.find(({ type }) => type === 'ExternalIP')?.address;
-  const status: api.BastionStatus = {
+  const status: BastionStatus = {
     id,
     name: server.metadata.name,
-    state,
+    state: instanceState,
     sshKeyName: server.spec?.sshKeyName || undefined,
     ip: onNetwork.find((address) => isIPv4(address)) ?? onNetwork[0],
     floatingIP: own ?? (hasBastionAddress(spec) ? before?.floatingIP : lent),
@@ -125,12 +135,12 @@ function bastion(situation: Situation, found: Found, network: api.NetworkStatus 
 }
 
 /** The zones are those of the first look: one that shows for a moment, as a new host joins, must get no machine. */
-function failureDomains({ cluster, spec }: Situation, { zones }: Found): api.FailureDomain[] | undefined {
+function failureDomains({ self, spec }: ClusterState, { zones }: Found): FailureDomain[] | undefined {
   const { controlPlaneAvailabilityZones: chosen, controlPlaneOmitAvailabilityZone: omitted } = spec;
-  const known = zones?.map((name) => ({ name })) ?? cluster.status?.failureDomains ?? [];
+  const known = zones?.map((name) => ({ name })) ?? self.status?.failureDomains ?? [];
   const domains = sortBy(known, ({ name }) => name).map((domain) => ({
     ...domain,
     controlPlane: chosen?.length ? chosen.includes(domain.name) : !omitted,
   }));
-  return domains.length > 0 ? domains : undefined;
+  return unlessEmpty(domains);
 }

@@ -1,27 +1,35 @@
 // The addresses that CAPO allocated for a pool. It reads nothing and changes nothing.
 import { unique } from '../../common/collections.ts';
 import { isDeleting } from '../../kube/objects.ts';
-import { idOf } from '../family/causes.ts';
-import { childName, type Child } from '../family/children.ts';
-import { ledgerOf } from './ledger.ts';
-import { outstanding, type Books, type Survey } from './loans.ts';
-import { addressOf, allocation, borrowedBy, originOn, wasMadeFor, type Allocation } from './objects.ts';
+import type { FloatingIp } from '../../openstack/services/floating-ips.ts';
+import { childName, idOf, type Child } from '../family/index.ts';
+import { ledgerOf } from '../pool/ledger.ts';
+import { outstanding, type CloudView, type PoolState } from '../pool/loans.ts';
+import {
+  addressOf,
+  allocation,
+  borrowedBy,
+  originOn,
+  signatureOf,
+  type Allocation,
+  type Pool,
+} from '../pool/objects.ts';
 
 /** Those that the ledger does not explain. After a move from CAPO, IPAddresses arrive when the pool has one. */
-export function unexplained(books: Books): string[] {
-  const { pool, ledger } = books;
+export function unexplained(state: PoolState): string[] {
+  const { pool, ledger } = state;
   const hasLedger = ledgerOf(pool) !== undefined;
   if (hasLedger && isDeleting(pool)) return [];
   const { claimedIPs = [], availableIPs = [] } = (!hasLedger && pool.status) || {};
-  const named = [...claimedIPs, ...availableIPs, ...outstanding(books).map(({ spec }) => spec.address)];
+  const named = [...claimedIPs, ...availableIPs, ...outstanding(state).map(({ spec }) => spec.address)];
   return unique(named).filter((address) => !ledger.loans[address] && !borrowedBy(pool).includes(address));
 }
 
 /** CAPO's status goes on listing an address that was once borrowed, so only those that it signed are adopted. */
-export function adoptions(books: Books, { sightings, tagless }: Survey): Child<Allocation>[] {
-  const { pool, children } = books;
-  return unexplained(books)
-    .flatMap((address) => sightings.get(address) ?? [])
+export function adoptions(state: PoolState, { inCloud, tagless }: CloudView): Child<Allocation>[] {
+  const { pool, children } = state;
+  return unexplained(state)
+    .flatMap((address) => inCloud.get(address) ?? [])
     .filter(
       (ip) =>
         wasMadeFor(pool, ip) &&
@@ -34,4 +42,9 @@ export function adoptions(books: Books, { sightings, tagless }: Survey): Child<A
       }),
       adopt: id,
     }));
+}
+
+function wasMadeFor(pool: Pool, ip: FloatingIp): boolean {
+  const { description, tag } = signatureOf(pool);
+  return ip.description === description || (ip.tags?.includes(tag) ?? false);
 }

@@ -4,16 +4,16 @@ import { done } from '../engine/outcome.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type Kind, type KubeObject } from '../kube/objects.ts';
 import { ipAddressClaims, ipAddresses } from './api/core.ts';
 import { familyKinds } from './family/composition.ts';
-import { isPaused, parentKinds } from './family/pause.ts';
+import { isPaused, parentKinds } from './family/index.ts';
 import { ADDRESS_FINALIZER } from './pool/objects.ts';
 import { CLAIM_FINALIZER, claimantsOf } from './server/pool-address.ts';
 
-function strayController<T extends KubeObject>(
+function orphanController<T extends KubeObject>(
   kind: Kind<T>,
   finalizer: string,
   makersOf: (object: T) => readonly { kind: string; name: string }[],
 ): Controller {
-  return defineController<T, Kind>({
+  return defineController<T, (typeof familyKinds)[number]>({
     name: `stray-${kind.kind.toLowerCase()}`,
     kind,
     reads: familyKinds,
@@ -33,7 +33,7 @@ function strayController<T extends KubeObject>(
   });
 }
 
-export const strayClaimController = () => strayController(ipAddressClaims, CLAIM_FINALIZER, claimantsOf);
+export const orphanedClaimController = () => orphanController(ipAddressClaims, CLAIM_FINALIZER, claimantsOf);
 
-export const strayAddressController = () =>
-  strayController(ipAddresses, ADDRESS_FINALIZER, ({ spec }) => [spec.poolRef]);
+export const orphanedAddressController = () =>
+  orphanController(ipAddresses, ADDRESS_FINALIZER, ({ spec }) => [spec.poolRef]);

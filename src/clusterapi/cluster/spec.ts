@@ -1,6 +1,15 @@
 // What a spec asks for, once its defaults are applied.
 import { unique } from '../../common/collections.ts';
-import type { ManagedGroupName, ManagedLoadBalancer, OpenStackClusterSpec as Spec } from '../api/kinds.ts';
+import type { Reads } from '../../engine/controller.ts';
+import { clusters } from '../api/core.ts';
+import {
+  openStackClusters,
+  type ManagedGroupName,
+  type ManagedLoadBalancer,
+  type OpenStackClusterSpec,
+} from '../api/kinds.ts';
+
+type Spec = OpenStackClusterSpec;
 
 export const API_PORT = 6443;
 
@@ -45,4 +54,15 @@ export function groupsOf({ managedSecurityGroups, bastion }: Spec): ManagedGroup
 /** The floating IPs that outlive the cluster, even if it had to allocate them. */
 export function isNamedAddress({ apiServer, bastion }: Spec, address: string | undefined): boolean {
   return Boolean(address) && (address === apiServer?.floatingIP || address === bastion?.floatingIP);
+}
+
+/** The OpenStackCluster of a Cluster. */
+export async function infrastructureOf(
+  reads: Reads<typeof clusters | typeof openStackClusters>,
+  clusterName: string | undefined,
+) {
+  const ref = clusterName ? (await reads.get(clusters, clusterName))?.spec.infrastructureRef : undefined;
+  const cluster =
+    ref?.kind === openStackClusters.kind ? await reads.get(openStackClusters, ref.name) : undefined;
+  return cluster?.spec && { ...cluster, spec: cluster.spec };
 }
