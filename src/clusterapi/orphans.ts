@@ -14,6 +14,7 @@ function orphanController<T extends KubeObject>(
   makersOf: (object: T) => readonly { kind: string; name: string }[],
 ): Controller {
   return defineController<T, (typeof familyKinds)[number]>({
+    // The name is a label of the metrics.
     name: `stray-${kind.kind.toLowerCase()}`,
     kind,
     reads: familyKinds,

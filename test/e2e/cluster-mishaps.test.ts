@@ -14,6 +14,7 @@ import { networks } from '../../src/openstack/services/networks.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { trunks } from '../../src/openstack/services/trunks.ts';
 import {
+  applyCluster,
   applyMachine,
   identityOf,
   machineProvisioned,
@@ -128,6 +129,28 @@ describe.concurrent('a cluster', () => {
       expect(await remainsOf(world)).toEqual([]);
     },
   );
+
+  test('and its machine can be corrected until something is made from the mistake', async ({ world }) => {
+    const { namespace: name } = world;
+    const spec = { ...WORKERS_ONLY, enableExternalNetwork: false };
+    await applyCluster(world, 'c', { ...spec, managedSubnets: [{ cidr: '10.6.0.0/32' }] });
+    await untilCondition(world, 'c', 'NetworkReady', { reason: 'SubnetCreateFailed' });
+    await provisionCluster(world, 'c', spec);
+    const allowedCIDRs = ['10.1.0.0/33'];
+    await expect(
+      world.patch(openStackClusters, 'c', { spec: { apiServer: { managedLoadBalancer: { allowedCIDRs } } } }),
+    ).rejects.toThrow('"10.1.0.0/33" is not');
+
+    await applyMachine(world, 'c', name, { flavor: { filter: { name: 'm1.smal' } }, sshKeyName: 'mykye' });
+    await hasCondition(world, name, 'Ready', { message: expect.stringContaining('m1.smal') });
+    await applyMachine(world, 'c', name, { sshKeyName: 'mykye' });
+    await hasCondition(world, name, 'Ready', { message: expect.stringContaining('mykye') });
+    await applyMachine(world, 'c', name);
+    await machineProvisioned(world, name);
+    await expect(applyMachine(world, 'c', name, { sshKeyName: 'late' })).rejects.toThrow(
+      'cannot be modified',
+    );
+  });
 
   test("names the way out when CAPO's objects go with their namespace", async ({ world }) => {
     const { api, client, namespace: name } = world;

@@ -7,8 +7,8 @@ const ZERO_IS_UNSET =
   /(^spec|\.spec)\.(trunk|configDrive)$|\.ipVersion$|\.monitor\.\w+$|\.controlPlaneEndpoint\.port$/;
 
 /**
- * The paths of the fields that differ between two specs, leaving out the mutable ones. Clients written in Go drop what is empty when
- * they write an object back, and so did CAPO when it stored one, so empty and absent count as the same.
+ * The paths of the fields that differ between two specs, leaving out the mutable ones. Clients written in Go drop
+ * what is empty when they write an object back, and so did CAPO when it stored one, so empty and absent count as the same.
  */
 export function changedFields(before: unknown, after: unknown, mutable: readonly string[]): string[] {
   return differences(without(before, mutable), without(after, mutable), 'spec');

@@ -1,4 +1,5 @@
-// Fields by path, such as `bastion.spec.ports.*.tags`, where `*` is each item of a list and a number is one. Nothing is changed in place.
+// Fields by path, such as `bastion.spec.ports.*.tags`, where `*` is each item of a list and a number is one.
+// Nothing is changed in place.
 import { defined, isList, isRecord } from '../../common/json.ts';
 
 export type Fields = Record<string, unknown>;

@@ -10,7 +10,7 @@ import * as statuses from './status.ts';
  * Holds the parts of a spec that only the other version can express, if any. The name and layout are CAPO's, so
  * that each reads what the other stored, and Cluster API knows to overlook it when it compares objects.
  */
-export const STASH = 'cluster.x-k8s.io/conversion-data';
+export const CONVERSION_DATA = 'cluster.x-k8s.io/conversion-data';
 
 const VERSIONS: Version[] = ['v1beta1', 'v1beta2'];
 
@@ -43,44 +43,44 @@ export function convert(object: Convertible, toApiVersion: string): Convertible 
     throw new Error(`Cannot convert ${object.kind} from ${object.apiVersion} to ${toApiVersion}.`);
   }
 
-  const stashed = readStash(object.metadata);
+  const saved = readSaved(object.metadata);
   const converted = conversion.spec.convert(object.spec, to);
-  const spec = conversion.spec.restore(converted, valueAt(stashed, 'spec'), to);
-  const status = convertStatus(conversion.status, object.status, valueAt(stashed, 'status'), to);
+  const spec = conversion.spec.restore(converted, valueAt(saved, 'spec'), to);
+  const status = convertStatus(conversion.status, object.status, valueAt(saved, 'status'), to);
 
   const lost = lostIn(conversion.spec, object.spec, conversion.spec.convert(spec, from));
   return {
     ...object,
     apiVersion: toApiVersion,
-    metadata: withStash(object.metadata, lost ? { spec: lost } : undefined),
+    metadata: withSaved(object.metadata, lost ? { spec: lost } : undefined),
     ...defined({ spec, status }),
   };
 }
 
 /** No more than is needed, or an edit in one version would make the next idle write in the other a change. */
-function lostIn({ witnesses }: specs.SpecConversion, spec: unknown, roundTrip: unknown): unknown {
-  return sameJson(roundTrip, spec) ? undefined : mergePatch(without(roundTrip, witnesses), spec);
+function lostIn({ alsoSaved }: specs.SpecConversion, spec: unknown, roundTrip: unknown): unknown {
+  return sameJson(roundTrip, spec) ? undefined : mergePatch(without(roundTrip, alsoSaved), spec);
 }
 
-function convertStatus(converter: Converter | undefined, status: unknown, stashed: unknown, to: Version) {
+function convertStatus(converter: Converter | undefined, status: unknown, saved: unknown, to: Version) {
   if (!converter) return status;
   return to === 'v1beta2'
     ? statuses.statusToV1beta2(converter, status)
-    : statuses.statusToV1beta1(converter, status, stashed);
+    : statuses.statusToV1beta1(converter, status, saved);
 }
 
-/** A stash that is not JSON counts as none: one object that fails to convert would fail every list of its kind. */
-function readStash(metadata: Metadata | undefined): unknown {
+/** An annotation that is not JSON counts as none: one object that fails to convert would fail every list of its kind. */
+function readSaved(metadata: Metadata | undefined): unknown {
   try {
-    return JSON.parse(metadata?.annotations?.[STASH] ?? 'null');
+    return JSON.parse(metadata?.annotations?.[CONVERSION_DATA] ?? 'null');
   } catch {
     return undefined;
   }
 }
 
-function withStash(metadata: Metadata, stash: object | undefined): Metadata {
-  const { annotations: { [STASH]: previous, ...others } = {}, ...rest } = { ...metadata };
-  if (stash) return { ...rest, annotations: { ...others, [STASH]: canonicalJson(stash) } };
+function withSaved(metadata: Metadata, toSave: object | undefined): Metadata {
+  const { annotations: { [CONVERSION_DATA]: previous, ...others } = {}, ...rest } = { ...metadata };
+  if (toSave) return { ...rest, annotations: { ...others, [CONVERSION_DATA]: canonicalJson(toSave) } };
   if (previous === undefined) return metadata;
   return Object.keys(others).length > 0 ? { ...rest, annotations: others } : rest;
 }

@@ -5,12 +5,12 @@ import { distinct, inTurn, moving, only, ports, within, type Converter, type Ver
 export interface SpecConversion {
   convert: Converter;
   /**
-   * Puts back into a converted spec what an earlier conversion had to leave out. The stash can be out of date, and
+   * Puts back into a converted spec what an earlier conversion had to leave out. What was saved can be out of date, and
    * anyone who may edit the object may edit it, so only what is well formed and changes no meaning is taken.
    */
-  restore: (spec: unknown, stashed: unknown, to: Version) => unknown;
-  /** Fields that are stashed though they are not lost: `restore` tells by them whether the stash still holds. */
-  witnesses: string[];
+  restore: (spec: unknown, saved: unknown, to: Version) => unknown;
+  /** Fields that are saved though they are not lost: `restore` tells by them whether the rest still holds. */
+  alsoSaved: string[];
 }
 
 export const machineSpec: SpecConversion = {
@@ -23,13 +23,13 @@ export const machineSpec: SpecConversion = {
     ),
     ports,
   ),
-  restore(spec, stashed) {
+  restore(spec, saved) {
     const id = valueAt(spec, 'flavorID');
-    const name = valueAt(stashed, 'flavor');
-    const fits = id !== undefined && id === valueAt(stashed, 'flavorID') && typeof name === 'string';
+    const name = valueAt(saved, 'flavor');
+    const fits = id !== undefined && id === valueAt(saved, 'flavorID') && typeof name === 'string';
     return fits ? setAt(spec, 'flavor', name) : spec;
   },
-  witnesses: ['flavorID'],
+  alsoSaved: ['flavorID'],
 };
 
 const V1BETA1_RULE_LISTS = ['allNodes', 'controlPlaneNodes', 'workerNodes'].map(
@@ -44,9 +44,9 @@ function withoutRepeatedGroups(spec: unknown): unknown {
   );
 }
 
-function withRepeatedGroups(spec: unknown, stashed: unknown): unknown {
+function withRepeatedGroups(spec: unknown, saved: unknown): unknown {
   const restoreRule = (list: string) => (rule: unknown) => {
-    const earlier = recordsIn(valueAt(stashed, list)).find(({ name }) => name === valueAt(rule, 'name'));
+    const earlier = recordsIn(valueAt(saved, list)).find(({ name }) => name === valueAt(rule, 'name'));
     const written = earlier?.remoteManagedGroups;
     return updateAt(rule, 'remoteManagedGroups', (groups) =>
       sameJson(distinct(written), groups) ? written : groups,
@@ -55,17 +55,17 @@ function withRepeatedGroups(spec: unknown, stashed: unknown): unknown {
   return V1BETA1_RULE_LISTS.reduce((result, list) => updateAt(result, `${list}.*`, restoreRule(list)), spec);
 }
 
-function withEmptyApiServer(spec: unknown, stashed: unknown): unknown {
-  if (!sameJson(valueAt(stashed, 'apiServer'), {})) return spec;
+function withEmptyApiServer(spec: unknown, saved: unknown): unknown {
+  if (!sameJson(valueAt(saved, 'apiServer'), {})) return spec;
   return updateAt(spec, 'apiServer', (apiServer) => apiServer ?? {});
 }
 
 function nested(path: string, inner: SpecConversion): SpecConversion {
   return {
     convert: within(path, inner.convert),
-    restore: (spec, stashed, to) =>
-      updateAt(spec, path, (part) => inner.restore(part, valueAt(stashed, path), to)),
-    witnesses: inner.witnesses.map((witness) => `${path}.${witness}`),
+    restore: (spec, saved, to) =>
+      updateAt(spec, path, (part) => inner.restore(part, valueAt(saved, path), to)),
+    alsoSaved: inner.alsoSaved.map((field) => `${path}.${field}`),
   };
 }
 
@@ -91,11 +91,11 @@ export const clusterSpec: SpecConversion = {
     ),
     bastion.convert,
   ),
-  restore(spec, stashed, to) {
+  restore(spec, saved, to) {
     const restoreOwn = to === 'v1beta1' ? withRepeatedGroups : withEmptyApiServer;
-    return bastion.restore(restoreOwn(spec, stashed), stashed, to);
+    return bastion.restore(restoreOwn(spec, saved), saved, to);
   },
-  witnesses: bastion.witnesses,
+  alsoSaved: bastion.alsoSaved,
 };
 
 export const machineTemplateSpec = nested('template.spec', machineSpec);
@@ -107,16 +107,16 @@ export const clusterTemplateSpec: SpecConversion = {
     only('v1beta1', (spec) => without(spec, ['template.metadata'])),
     templatedCluster.convert,
   ),
-  restore(spec, stashed, to) {
-    const metadata = valueAt(stashed, 'template.metadata');
+  restore(spec, saved, to) {
+    const metadata = valueAt(saved, 'template.metadata');
     const fits = to === 'v1beta2' && isTemplateMetadata(metadata);
     return templatedCluster.restore(
       fits ? updateAt(spec, 'template.metadata', () => metadata) : spec,
-      stashed,
+      saved,
       to,
     );
   },
-  witnesses: templatedCluster.witnesses,
+  alsoSaved: templatedCluster.alsoSaved,
 };
 
 function isTemplateMetadata(value: unknown): boolean {

@@ -1,4 +1,4 @@
-// A status update cannot change annotations, so a status never goes into the stash: what v1beta2 cannot say of a
+// A status update cannot change annotations, so a status is never saved in one: what v1beta2 cannot say of a
 // v1beta1 status is kept in the status itself, under `deprecated`. The other way, nothing needs keeping.
 import { sortBy } from '../../common/collections.ts';
 import { defined, isList, isRecord, sameJson } from '../../common/json.ts';
@@ -75,30 +75,30 @@ export function statusToV1beta2(convert: Converter, status: unknown): unknown {
   return sameJson(convert(converted, 'v1beta1'), status) ? converted : setAt(converted, KEPT, status);
 }
 
-export function statusToV1beta1(convert: Converter, status: unknown, stashed: unknown): unknown {
+export function statusToV1beta1(convert: Converter, status: unknown, saved: unknown): unknown {
   const current = without(status, ['deprecated']);
   const kept = valueAt(status, KEPT);
   if (isRecord(kept) && sameJson(convert(kept, 'v1beta2'), current)) {
     return isReady(current) ? { ...kept, ready: true } : kept;
   }
   const converted = convert(current, 'v1beta1');
-  return isRecord(converted) && isRecord(stashed) ? withCapoStash(converted, stashed) : converted;
+  return isRecord(converted) && isRecord(saved) ? withSavedByCapo(converted, saved) : converted;
 }
 
-/** CAPO does stash the status. It still holds for as long as no condition has changed. */
-function withCapoStash(status: Fields, stashed: Fields): Fields {
+/** CAPO does save the status. It still holds for as long as no condition has changed. */
+function withSavedByCapo(status: Fields, saved: Fields): Fields {
   const history = ({ conditions }: Fields) =>
     recordsIn(conditions).map((condition) => [
       condition.type,
       condition.status,
       condition.lastTransitionTime,
     ]);
-  if (!('ready' in status) || !sameJson(history(status), history(stashed))) return status;
+  if (!('ready' in status) || !sameJson(history(status), history(saved))) return status;
 
   const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
   return {
     ...status,
-    ready: status.ready === true || stashed.ready === true,
-    ...defined({ failureReason: text(stashed.failureReason), failureMessage: text(stashed.failureMessage) }),
+    ready: status.ready === true || saved.ready === true,
+    ...defined({ failureReason: text(saved.failureReason), failureMessage: text(saved.failureMessage) }),
   };
 }

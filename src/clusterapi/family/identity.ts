@@ -24,7 +24,7 @@ export function envelope(identity: IdentityRef, resyncPeriod?: string, managedOp
   return { cloudCredentialsRef: credentialsRefOf(identity), resyncPeriod, managedOptions };
 }
 
-/** Opens the cloud for a parent's own reads, and gets a token. `note` hears whether that worked, as CAPO's condition has it. */
+/** Opens the cloud for a parent's own reads. `note` hears whether it could sign in, as CAPO's condition has it. */
 export async function authenticate(
   ctx: Context,
   clouds: Clouds,

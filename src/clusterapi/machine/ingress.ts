@@ -101,7 +101,7 @@ export async function poolsByName(run: MachineRun, cluster: Infrastructure): Pro
   return (await Promise.all(each)).flat();
 }
 
-/** The machine's address on the cluster's network: the one that gets the traffic, or else one in the endpoint's IP version. */
+/** The machine's address on the cluster's network: the one in use, or else one in the endpoint's IP version. */
 export function backendAddress(
   { status }: OpenStackCluster,
   ports: readonly (PortObject | undefined)[],

@@ -147,7 +147,7 @@ export function departingMachineStatus(state: MachineState, outcome: Outcome): R
   };
 }
 
-/** A server's condition as the machine's own. A cause that is about another object, such as a claim, leads straight there. */
+/** A server's condition as the machine's own. A cause about another object, such as a claim, leads straight there. */
 function verdictOf(server: OpenStackServer | undefined, type: string): Verdict | undefined {
   const condition = conditionOf(server, type);
   if (!server || !condition) return undefined;

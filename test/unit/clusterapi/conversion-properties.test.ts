@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { convert, convertedKinds, STASH } from '../../../src/clusterapi/conversion/index.ts';
+import { convert, convertedKinds, CONVERSION_DATA } from '../../../src/clusterapi/conversion/index.ts';
 import { apiVersion, objectsOf, violations } from './generated-objects.ts';
 
 const RUNS = { seed: 20_250_101, numRuns: 200 };
@@ -53,7 +53,9 @@ describe.each(
   test('the stash does not depend on the status', () => {
     const property = fc.property(objects, (object) => {
       const { status: _, ...bare } = object;
-      expect(there(object).metadata.annotations?.[STASH]).toBe(there(bare).metadata.annotations?.[STASH]);
+      expect(there(object).metadata.annotations?.[CONVERSION_DATA]).toBe(
+        there(bare).metadata.annotations?.[CONVERSION_DATA],
+      );
     });
     fc.assert(property, { ...RUNS, numRuns: 40 });
   });

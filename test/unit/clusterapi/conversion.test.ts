@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { convert, STASH } from '../../../src/clusterapi/conversion/index.ts';
+import { convert, CONVERSION_DATA } from '../../../src/clusterapi/conversion/index.ts';
 import { apiVersion, violations } from './generated-objects.ts';
 
 const THEN = '2025-01-01T00:00:00Z';
@@ -8,7 +8,9 @@ const identityRef = { type: 'Secret', name: 'cloud', cloudName: 'openstack' };
 const image = { filter: { name: 'ubuntu' } };
 
 function object(kind, version, body, stash?) {
-  const annotations = stash && { [STASH]: typeof stash === 'string' ? stash : JSON.stringify(stash) };
+  const annotations = stash && {
+    [CONVERSION_DATA]: typeof stash === 'string' ? stash : JSON.stringify(stash),
+  };
   return {
     apiVersion: apiVersion(version),
     kind,
@@ -74,7 +76,7 @@ describe('specs', () => {
   test("a flavor's ID wins over its name, which is forgotten when the ID changes", () => {
     const { spec, metadata } = up('OpenStackMachine', { spec: { flavor: 'small', flavorID: '1' } });
     expect(spec).toEqual({ flavor: { id: '1' } });
-    const stash = metadata.annotations[STASH];
+    const stash = metadata.annotations[CONVERSION_DATA];
     expect(down('OpenStackMachine', { spec }, stash).spec).toEqual({ flavor: 'small', flavorID: '1' });
     expect(down('OpenStackMachine', { spec: { flavor: { id: '2' } } }, stash).spec).toEqual({
       flavorID: '2',
