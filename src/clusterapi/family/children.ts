@@ -118,8 +118,10 @@ async function applyChild(ctx: Context, family: Family, child: Child): Promise<v
   const existing = await ctx.get(kind, name);
   const label = `${kind.kind}/${name}`;
   try {
-    if (!existing)
-      return void (await ctx.create(kind, asChild(ctx.self, family, blankFor(ctx.self, child), child)));
+    if (!existing) {
+      await ctx.create(kind, asChild(ctx.self, family, blankFor(ctx.self, child), child));
+      return;
+    }
     const parent = parentOf(existing);
     if (parent?.kind !== ctx.self.kind || parent.name !== ctx.self.metadata.name)
       refuse(
