@@ -73,6 +73,8 @@ describe.concurrent('a cluster', () => {
 
     await removeMachine(world, 'm');
     expect((await world.get('Member', member.metadata.name)).metadata.ownerReferences).toBeUndefined();
+    // A load balancer takes along no member that an object of the user's still asks for.
+    await world.delete('Member', 'fatal');
     await removeCluster(world, 'c');
     expect(await world.get('Member', member.metadata.name)).toBeUndefined();
   });

@@ -13,6 +13,7 @@ import {
   isComposed,
   isLost,
   isSettled,
+  isUnseen,
   mayExist,
   notYet,
   OPENSTACK_ERROR,
@@ -94,7 +95,7 @@ export function serverStatus(before: Before, parts: Parts, findings: Findings): 
 
 function runningVerdict(
   before: Before,
-  { server }: Parts,
+  { server, ports }: Parts,
   findings: Findings,
   pool: Verdict | undefined,
 ): Verdict {
@@ -108,6 +109,8 @@ function runningVerdict(
       if (before?.ready) return READY;
       if (!findings.addresses)
         return notYet(INSTANCE_NOT_READY, findings.interruption ?? awaitsPart('its addresses'));
+      if (ports.some((port) => isUnseen(port) && !hasFailed(problemOf(port))))
+        return notYet(INSTANCE_NOT_READY, awaitsPart('its ports'));
       return pool?.status === false ? { ...pool, reason: INSTANCE_NOT_READY } : READY;
     case 'BUILD':
       return notYet(INSTANCE_NOT_READY, cloudAtWork('Instance is building'));

@@ -87,6 +87,11 @@ describe("a machine's status", () => {
     );
   });
 
+  test('is not provisioned before its adopted ports have reported', () => {
+    const ports = [{ kind: 'Port', metadata: { name: 'p' } }];
+    expect(shown({ server: nova('ACTIVE'), ports }, { addresses }).initialization).toBeUndefined();
+  });
+
   test('loses nothing while children have yet to report, or once the server fails', () => {
     const resources = { ports: [{ id: 'p' }] };
     const machine = { instanceID: 'vm', addresses, initialization: { provisioned: true } };
