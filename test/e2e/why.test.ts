@@ -99,6 +99,8 @@ test("a missing reference, a wrong password, a held port and a stranger's port",
   ]);
   const completion = await moorage(world, '__complete', 'why', '-n', namespace, 'server/l').ended;
   expect(completion.stdout).toBe('server/lost\n:4\n');
+  const nested = await moorage(world, '__complete', 'migrate', 'apply', '--im').ended;
+  expect(nested.stdout).toBe('--image\n:4\n');
 
   const watch = moorage(world, 'tree', 'server/lost', '-n', namespace, '--watch');
   await watch.says('? Network/nett');

@@ -18,11 +18,13 @@ export async function printCompletions(program: Command, words: readonly string[
 }
 
 /** The last word is the one being typed. */
-async function completions(program: Command, words: readonly string[]): Promise<string[]> {
-  const [name, ...before] = words.slice(0, -1);
+async function completions(command: Command, words: readonly string[]): Promise<string[]> {
+  const before = words.slice(0, -1);
   const typed = words.at(-1) ?? '';
-  const command = name === undefined ? program : program.commands.find((each) => each.name() === name);
-  if (!command) return [WORDS];
+  if (command.commands.length > 0 && before.length > 0) {
+    const chosen = command.commands.find((each) => each.name() === before[0]);
+    return chosen ? completions(chosen, words.slice(1)) : [WORDS];
+  }
   const options = command.createHelp().visibleOptions(command);
   const taking = (word?: string) =>
     options.find((it) => it.required && [it.long, it.short].includes(word ?? ''));
@@ -45,7 +47,7 @@ async function completions(program: Command, words: readonly string[]): Promise<
   if (option?.flags.includes('<path>')) return [FILES];
   if (option) return offer((await valuesOf(option, flags)).map((value) => prefix + value));
   if (typed.startsWith('-')) return offer(options.flatMap(({ long }) => long ?? []));
-  if (command === program) return offer(program.commands.map((each) => each.name()));
+  if (command.commands.length > 0) return offer(command.commands.map((each) => each.name()));
 
   const [argument] = command.registeredArguments;
   if (argument?.name() !== 'KIND/NAME') return offer(operands.length > 0 ? [] : (argument?.argChoices ?? []));
