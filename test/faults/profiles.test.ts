@@ -95,6 +95,7 @@ function caseOf(profile, scenario) {
     if (!lack) return play(world, scenario, { disturb });
     const said = await build(world, scenario, (stage) => !stage.startsWith('delete'));
     expect(saidOfApplied(world, said)).toMatch(lack);
+    expect(world.trace.length, 'writes and log lines: what is stuck must not spin').toBeLessThan(3000);
     return clear(world);
   }
   return { title, lack, run: () => trial(title, { profile }, work) };
