@@ -9,15 +9,23 @@ import { eventually } from './eventually.ts';
 import { applyAll } from './service-account.ts';
 
 export const INJECT_CA = { 'cert-manager.io/inject-ca-from': 'capo-system/capo-serving-cert' };
-const OURS_ALONE = new Set(['ownership', 'appliedDigest', 'drift', 'causes', 'onLoss', 'foreignItems']);
+/** Our rules speak of our fields, so they go with them. */
+const OURS_ALONE = new Set([
+  'x-kubernetes-validations',
+  'ownership',
+  'appliedDigest',
+  'drift',
+  'causes',
+  'onLoss',
+  'foreignItems',
+]);
 
 /** Ours, without what we have added. A Network has a field that we lack, and OpenStackClusters an older version. */
 function peerCrd({ apiVersion, kind, metadata: { name, labels }, spec }) {
   const theirs = JSON.parse(JSON.stringify(spec, (key, value) => (OURS_ALONE.has(key) ? undefined : value)));
   const versions = theirs.versions.filter((version) => version.name !== 'v1beta2');
   const current = { ...versions[0], storage: true, deprecated: undefined, deprecationWarning: undefined };
-  const { resource, managedOptions } = current.schema.openAPIV3Schema.properties.spec.properties;
-  if (managedOptions) delete managedOptions['x-kubernetes-validations'];
+  const { resource } = current.schema.openAPIV3Schema.properties.spec.properties;
   if (spec.names.kind === 'Network') resource.properties.novelty = { type: 'string' };
   const older =
     spec.names.kind === 'OpenStackCluster' ? [{ ...current, name: 'v1alpha7', storage: false }] : [];
