@@ -1,5 +1,6 @@
 // A change that takes several calls, such as a resize. Only an edit of its field starts one.
 import type { Cause } from '../causes/index.ts';
+import type { Usage } from '../openstack/quotas.ts';
 import type { FieldOf } from './attributes.ts';
 import type { Env } from './env.ts';
 import type { Disruption } from './envelope.ts';
@@ -20,6 +21,8 @@ export interface Operation<Spec, W> {
   field: FieldOf<Spec>;
   /** It only reads. The refs of its field are resolved. */
   goal(spec: Spec, resource: W, env: Env): Promise<Goal>;
+  /** The quota that it needs beyond what the resource has, for `moorage plan`. */
+  growth(goal: Goal, resource: W, env: Env): Promise<Usage>;
   /** The next step, by what the cloud shows and never by what was last sent. It only reads. */
   next(goal: Goal, resource: W, env: Env): Promise<Step>;
 }

@@ -34,6 +34,8 @@ test('a server is resized as planned, stays as it was if Nova finds no host, and
       drift: [],
     },
   ]);
+  // Both flavors have one core, and m1.small has 2048 MiB to m1.tiny's 512.
+  expect(json.quotas).toMatchObject([{ name: 'ram', needed: 1536, fits: true }]);
   await sized('name:m1.small');
   expect((await world.settled('Server', 'a')).status).toMatchObject({
     id,

@@ -43,6 +43,11 @@ export const resize: Operation<ServerSpec, Server> = {
     return { flavorID: flavorRef.id, flavor, after };
   },
 
+  async growth({ flavorID = '' }, { flavor: had = {} }, env) {
+    const { vcpus = 0, ram = 0 } = (await env.read(flavors, flavorID)) ?? {};
+    return { compute: { cores: vcpus - (had.vcpus ?? vcpus), ram: ram - (had.ram ?? ram) } };
+  },
+
   async next(goal, server, env) {
     if (server.status === 'VERIFY_RESIZE' && !isBusy(server)) {
       if (hasReached(server, goal)) return confirmation(server, env);

@@ -14,7 +14,7 @@ import { inheritedId } from './adopt.ts';
 import { connect } from './connect.ts';
 import { nameTaken, prepare } from './create.ts';
 import { mismatchesOf } from './decide.ts';
-import { endOperation } from './operations.ts';
+import { endOperation, operationNamed } from './operations.ts';
 import { report } from './report.ts';
 import type { Run } from './run.ts';
 import { areSent } from './secrets.ts';
@@ -31,7 +31,7 @@ export interface Forecast {
   /** The operations among the changes. Each stops or wipes a workload. */
   disruptions?: string[];
   /** The quota that it would take, and whose. */
-  takes?: { usage: Usage; session: Session; project: string };
+  takes: { usage: Usage; session: Session; project: string }[];
   outcome: Outcome;
 }
 
@@ -56,7 +56,7 @@ export function standIn({ commands }: Definition, id: string, attributes: Attrib
 
 /** Ends as a reconcile does, by writing status, so that the objects that use this one can be foreseen in turn. */
 export async function foresee(run: Run, suppose: Suppose): Promise<Forecast> {
-  const forecast: Forecast = { changes: [], drift: [], outcome: done };
+  const forecast: Forecast = { changes: [], drift: [], takes: [], outcome: done };
   const former = run.record?.id ?? inheritedId(run);
   forecast.outcome = await connect(run)
     .then((session) => sync(session, takingNotes(forecast, suppose)))
@@ -69,6 +69,11 @@ export async function foresee(run: Run, suppose: Suppose): Promise<Forecast> {
 }
 
 function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
+  function noteGrowth(session: Session, resource: Resource, usage: Usage = {}) {
+    const project = session.collection.projectOf?.(resource) ?? session.scope.projectId;
+    forecast.takes.push({ usage, session, project });
+  }
+
   return {
     async create(session, blueprint) {
       const { run, collection, scope } = session;
@@ -81,7 +86,11 @@ function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
       await session.save({ ...record, id: resource.id });
       const usage = (await definition.commands.quota?.(blueprint.resolution.spec, session)) ?? {};
       forecast.gains = 'create';
-      forecast.takes = { usage, session, project: collection.homeOf ? scope.projectId : blueprint.project };
+      forecast.takes.push({
+        usage,
+        session,
+        project: collection.homeOf ? scope.projectId : blueprint.project,
+      });
       return resource;
     },
 
@@ -95,9 +104,7 @@ function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
         value === undefined ? [] : [{ field, actual: '(hidden)', desired: '(hidden)' }],
       );
       forecast.changes.push(...attributes, ...mismatchesOf(parts), ...secrets);
-      const usage = commands.growth?.(resolution.spec, withoutMark(resource)) ?? {};
-      const project = session.collection.projectOf?.(resource) ?? session.scope.projectId;
-      forecast.takes = { usage, session, project };
+      noteGrowth(session, resource, commands.growth?.(resolution.spec, withoutMark(resource)));
       return { resource, waits: [] };
     },
 
@@ -107,6 +114,11 @@ function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
       if (step.is === 'first') {
         forecast.changes.push(...changes);
         forecast.disruptions = [...(forecast.disruptions ?? []), record.name];
+        noteGrowth(
+          session,
+          resource,
+          await operationNamed(session.run, record)?.growth(record.goal, resource, session),
+        );
       }
       if (step.is === 'next')
         return { resource, waits: [cloudAtWork(`Waiting for its ${record.name} to end`)] };

@@ -17,7 +17,7 @@ import type { Session } from './session.ts';
 /** An operation that the cloud has accepted once is never started again. */
 const UNDONE: Step = { is: 'failed', said: 'the cloud accepted it, and then left the resource as it was' };
 
-function named({ kind }: Run, record: OperationRecord | undefined) {
+export function operationNamed({ kind }: Run, record: OperationRecord | undefined) {
   return kind.definition.changes.operations?.find(({ name }) => name === record?.name);
 }
 
@@ -42,7 +42,7 @@ export async function operationFor(
   const { run } = session;
   const resource = withoutMark(marked);
   const recorded = run.record?.operation;
-  const underWay = recorded?.failure ? undefined : named(run, recorded);
+  const underWay = recorded?.failure ? undefined : operationNamed(run, recorded);
   if (underWay && recorded) {
     const step = await underWay.next(recorded.goal, resource, session);
     const isUndone = step.is === 'first' && recorded.hasBegun;
@@ -116,7 +116,7 @@ async function afterRefusal(
   // The call, or an earlier one whose reply was lost, may have taken effect.
   const resource = await session.after(known.id, undefined);
   if (step.is !== 'first' || !resource || isFault(error, 'unreachable')) throw error;
-  const now = await named(session.run, record)?.next(record.goal, withoutMark(resource), session);
+  const now = await operationNamed(session.run, record)?.next(record.goal, withoutMark(resource), session);
   if (now?.is !== 'first' && now?.is !== 'failed') return { resource, waits: [] };
   if (isFault(error, 'invalid', 'forbidden', 'quota', 'unsupported')) {
     await endOperation(session, decision, error.message);
@@ -134,7 +134,7 @@ export async function failedOperation(
 ): Promise<Cause | undefined> {
   const { run } = session;
   const recorded = run.record?.operation;
-  const field = named(run, recorded)?.field;
+  const field = operationNamed(run, recorded)?.field;
   if (!recorded?.failure || field === undefined) return undefined;
   if (
     !isEdited(recorded.applies, digestOfField(run, field)) &&

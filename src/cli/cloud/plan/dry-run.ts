@@ -101,7 +101,7 @@ export class DryRun {
     const ctx = this.#options.adapt(
       copy.contextOf(slot.kind, kind ? asStored(slot, object) : object, reader),
     );
-    const only = (outcome: Outcome): Forecast => ({ changes: [], drift: [], outcome });
+    const only = (outcome: Outcome): Forecast => ({ changes: [], drift: [], takes: [], outcome });
     const forecast = async () => {
       if (isDeleting(object)) return only(waiting(['It is being deleted']));
       if (await composition.isPaused(ctx as Context<ResourceObject>)) return only(waiting(['It is paused']));
@@ -112,7 +112,7 @@ export class DryRun {
     };
     const now = await forecast().catch((error: unknown) => only(cloudOutcomeOf(error)));
     // A relation is known by its ends, so a second run finds the one that the first supposed.
-    const { gains, takes, resource } = this.forecasts.get(slot) ?? {};
+    const { gains, takes = [], resource } = this.forecasts.get(slot) ?? {};
     const isSupposed = gains === 'create' && resource?.id === now.resource?.id;
     this.forecasts.set(slot, isSupposed ? { ...now, gains, takes } : now);
   }

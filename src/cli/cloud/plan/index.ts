@@ -104,7 +104,7 @@ async function applyTo(copy: ClusterCopy, { client }: Cluster, placed: readonly 
 /** In the order in which things would be built, and then what would go. */
 function stepsOf(copy: ClusterCopy, { forecasts }: DryRun, applied: Map<Slot, boolean>): Step[] {
   const rows = [...new Set([...applied.keys(), ...forecasts.keys()])].flatMap((slot) => {
-    const forecast = forecasts.get(slot) ?? { changes: [], drift: [], outcome: waiting([]) };
+    const forecast = forecasts.get(slot) ?? { changes: [], drift: [], takes: [], outcome: waiting([]) };
     const isEdited = applied.get(slot) ?? !sameJson(slot.stored?.spec, slot.object?.spec);
     return slot.object ? [[slot.object, forecast, isEdited] as const] : [];
   });

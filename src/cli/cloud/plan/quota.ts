@@ -15,7 +15,7 @@ export async function demandsOf(
   forecasts: readonly Forecast[],
   warn: (problem: string) => void,
 ): Promise<Demand[]> {
-  const takers = forecasts.flatMap(({ takes }) => takes ?? []);
+  const takers = forecasts.flatMap(({ takes }) => takes);
   const byProject = groupBy(takers, ({ project, session }) => `${session.scope.region} ${project}`);
   const readings = [...byProject.values()].flatMap((all) =>
     SERVICES_WITH_QUOTAS.map(async (service) => {
