@@ -13,26 +13,21 @@ const LONG = [
   'test/unit/{clusterapi/conversion-properties,local/binaries,local/child,simulator/time}.test.ts',
 ];
 
-const patient = {
-  // Files share their modules, whose loading costs more than most tests.
-  isolate: false,
-  // Compiling them takes 6 s of CPU, on one thread, before any test can start.
-  experimental: { fsModuleCache: true },
-  testTimeout: 600_000,
-  hookTimeout: 300_000,
-};
+// Files share their modules, whose loading costs more than most tests.
+const patient = { isolate: false, testTimeout: 600_000, hookTimeout: 300_000 };
 const endToEnd = { ...patient, globalSetup: ['test/support/cluster.ts'] };
 
 export default defineConfig({
   test: {
     // The end-to-end tests mostly wait, and each has a namespace and an operator of its own.
     maxWorkers: 4,
-    experimental: patient.experimental,
     projects: [
       {
         test: {
           ...patient,
           name: 'unit',
+          // Compiling takes a third of its time. Where there is a global setup, this cache crashes Vitest as it ends.
+          experimental: { fsModuleCache: true },
           include: ['test/unit/**/*.test.ts'],
           exclude: [...OWN_CONTROL_PLANE, ...LONG],
         },
