@@ -137,7 +137,10 @@ describe.concurrent('a cluster', () => {
     const spec = { ...WORKERS_ONLY, enableExternalNetwork: false };
     await applyCluster(world, 'c', { ...spec, managedSubnets: [{ cidr: '10.6.0.0/32' }] });
     await untilCondition(world, 'c', 'NetworkReady', { reason: 'SubnetCreateFailed' });
-    await provisionCluster(world, 'c', spec);
+    // An edit is refused while an attempt to create is in flight.
+    const corrected = { ...spec, managedSubnets: [{ cidr: '10.6.0.0/24' }] };
+    await eventually(() => applyCluster(world, 'c', corrected));
+    await provisionCluster(world, 'c', corrected);
     const allowedCIDRs = ['10.1.0.0/33'];
     await expect(
       world.patch(openStackClusters, 'c', { spec: { apiServer: { managedLoadBalancer: { allowedCIDRs } } } }),
@@ -145,9 +148,9 @@ describe.concurrent('a cluster', () => {
 
     await applyMachine(world, 'c', name, { flavor: { filter: { name: 'm1.smal' } }, sshKeyName: 'mykye' });
     await hasCondition(world, name, 'Ready', { message: expect.stringContaining('m1.smal') });
-    await applyMachine(world, 'c', name, { sshKeyName: 'mykye' });
+    await eventually(() => applyMachine(world, 'c', name, { sshKeyName: 'mykye' }));
     await hasCondition(world, name, 'Ready', { message: expect.stringContaining('mykye') });
-    await applyMachine(world, 'c', name);
+    await eventually(() => applyMachine(world, 'c', name));
     await machineProvisioned(world, name);
     await expect(applyMachine(world, 'c', name, { sshKeyName: 'late' })).rejects.toThrow(
       'cannot be modified',
