@@ -1,7 +1,8 @@
 // Ports and volumes follow their server with the sweep off.
 import { expect } from 'vitest';
 import { conditionOf } from '../../src/engine/conditions.ts';
-import { attachVolume, servers, volumesOf } from '../../src/openstack/services/servers.ts';
+import { attachVolume } from '../../src/openstack/services/server-actions.ts';
+import { servers, volumesOf } from '../../src/openstack/services/servers.ts';
 import { isAttachedTo, volumes } from '../../src/openstack/services/volumes.ts';
 import { eventually } from '../support/eventually.ts';
 import { networkWithPorts, serverOn } from '../support/stacks.ts';

@@ -249,8 +249,9 @@ test('a load balancer in ERROR says so, and can be deleted with its parts', asyn
   await world.says('LoadBalancer', 'a', /^Octavia has it in ERROR/);
   await world.delete('Member', 'a');
   await world.says('Member', 'a', /^load balancer \S+ is in ERROR/);
-  await world.remove('LoadBalancer', 'a');
-  await world.gone('Member', 'a');
+  await world.delete('LoadBalancer', 'a');
+  await world.says('LoadBalancer', 'a', /Waiting for Member\/b to be deleted/);
+  await world.clear();
 });
 
 test('OVN works and says what it lacks, as does a cloud without Octavia', async ({ createWorld }) => {
