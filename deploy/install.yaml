@@ -553,6 +553,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -1201,6 +1204,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -1945,6 +1951,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -2591,6 +2600,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -3056,6 +3068,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -3907,6 +3922,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -4514,6 +4532,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -4970,6 +4991,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -5515,6 +5539,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -6036,6 +6063,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -6574,6 +6604,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -7083,6 +7116,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -7558,6 +7594,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -8272,6 +8311,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -9119,6 +9161,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -9627,6 +9672,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -10142,6 +10190,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -10691,6 +10742,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -11191,6 +11245,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -11670,6 +11727,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -12144,6 +12204,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -12600,6 +12663,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -13080,6 +13146,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -13615,6 +13684,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -14147,6 +14219,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -14625,6 +14700,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -15213,6 +15291,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -15865,6 +15946,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -16542,6 +16626,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -17186,6 +17273,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -17705,6 +17795,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32

@@ -555,6 +555,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -1204,6 +1207,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -1949,6 +1955,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -2596,6 +2605,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -3062,6 +3074,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -3914,6 +3929,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -4522,6 +4540,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -4979,6 +5000,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -5525,6 +5549,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -6047,6 +6074,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -6586,6 +6616,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -7096,6 +7129,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -7572,6 +7608,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -8287,6 +8326,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -9135,6 +9177,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -9644,6 +9689,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -10160,6 +10208,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -10710,6 +10761,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -11211,6 +11265,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -11691,6 +11748,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -12166,6 +12226,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -12623,6 +12686,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -13104,6 +13170,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -13640,6 +13709,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -14173,6 +14245,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -14652,6 +14727,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -15241,6 +15319,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -15894,6 +15975,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -16572,6 +16656,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -17217,6 +17304,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -17737,6 +17827,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32

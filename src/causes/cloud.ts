@@ -12,7 +12,7 @@ export const CLOUD = {
       'The Secret has no key `clouds.yaml`, or the entry is missing, is bad YAML (quote a password that starts with ' +
       '`*`, `&` or `!`), names no project, or names a region or an interface that the catalog lacks. A redirect means ' +
       'an `http` URL for an `https` service, or a maintenance page.',
-    next: 'Correct the credentials in {secret}. A change takes effect at once.',
+    next: 'Correct the credentials in {secret}, or the cloudName that chooses among them. A change takes effect at once.',
   },
   CredentialsRefused: {
     ...REPLY,

@@ -8,7 +8,7 @@ export const OWNING = {
     says: 'resource has been deleted from OpenStack',
     means:
       'An edit of the spec, or a resync, makes it again unless `onLoss` is `fail`. An import keeps its ID.',
-    next: 'Somebody deleted it in the cloud. Delete {source}, and create it again if it is wanted.',
+    next: 'Somebody deleted it in the cloud. Delete {source}, and create it again if it is wanted, from a manifest without the annotation moorage.dev/ownership.',
   },
   NoSuchID: {
     outlook: 'failed',

@@ -66,8 +66,11 @@ export interface Controller<T extends KubeObject = KubeObject, R extends Kind = 
   writes: readonly { kind: W; verbs: readonly Verb[] }[];
   /** A kind has one status writer. */
   writesStatus: boolean;
-  /** With this finalizer on it, an object is finalized even if the API server drops it without waiting. */
-  finalizer?: string;
+  /**
+   * With this finalizer on it, an object is finalized even if the API server drops it without waiting. One that had
+   * made something before it got the finalizer is not.
+   */
+  finalizer?: { name: string; hasMade(object: T): boolean };
   /** Whether the controller has any business with this object. */
   selects?(object: T): boolean;
   /** Objects in one lane share a bound on concurrency and a turn at the API server, and never hold up another lane. */

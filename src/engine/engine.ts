@@ -92,7 +92,13 @@ export class Engine {
     const tasks = ensure(this.#tasks, controller, () => new Map<string, Task>());
     const { informer } = this.caches.of(controller.kind);
     const { finalizer } = controller;
-    if (finalizer) informer.dropped.keep(finalizer, (object) => selects(controller, object));
+    if (finalizer) {
+      informer.dropped.keep({
+        finalizer: finalizer.name,
+        selects: (object) => selects(controller, object),
+        hasMade: (object) => finalizer.hasMade(object),
+      });
+    }
     informer.onChange(({ key, after, initial }) => {
       if (!tasks.has(key) && !(after && selects(controller, after))) return;
       const task: Task = ensure(tasks, key, () => ({

@@ -3,6 +3,8 @@
 // It decides to delete at once if an object has no finalizer, and then deletes without a precondition. A write of the
 // first finalizer can land in between, and its writer goes on to make things. The watch then reports a deletion with the
 // finalizer on it and no deletionTimestamp. Such an object lives on here, in memory, as one that is being deleted.
+//
+// The same race can bring back a finalizer that somebody took off so as to keep the resource. That object is let go.
 import { timestamp, type Clock } from '../common/clock.ts';
 import { hasFinalizer, isDeleting, keyOf, withMetadata, type KubeObject } from './objects.ts';
 
@@ -16,11 +18,20 @@ interface Kept<T> {
   cancelTimer?: () => void;
 }
 
+export interface KeepRule<T> {
+  finalizer: string;
+  selects(object: T): boolean;
+  /** Whether something has been made for it. */
+  hasMade(object: T): boolean;
+}
+
 export class DroppedObjects<T extends KubeObject> {
   readonly #kept = new Map<string, Kept<T>>();
   readonly #clock: Clock;
   readonly #show: (key: string, object: T | undefined) => void;
-  #rule?: { finalizer: string; selects: (object: T) => boolean };
+  /** The UIDs of those that had made something when they were last seen without the finalizer. */
+  readonly #stripped = new Set<string | undefined>();
+  #rule?: KeepRule<T>;
 
   /** `show` puts an object in the cache, or takes it out. */
   constructor(clock: Clock, show: (key: string, object: T | undefined) => void) {
@@ -28,8 +39,14 @@ export class DroppedObjects<T extends KubeObject> {
     this.#show = show;
   }
 
-  keep(finalizer: string, selects: (object: T) => boolean): void {
-    this.#rule = { finalizer, selects };
+  keep(rule: KeepRule<T>): void {
+    this.#rule = rule;
+  }
+
+  /** Takes every state that the API server reports, even one that the cache has passed. */
+  note(object: T): void {
+    if (this.#rule && !hasFinalizer(object, this.#rule.finalizer) && this.#rule.hasMade(object))
+      this.#stripped.add(object.metadata.uid);
   }
 
   has({ metadata }: KubeObject): boolean {
@@ -40,20 +57,13 @@ export class DroppedObjects<T extends KubeObject> {
   /** Takes the last state of a deleted object, which only a watch can give. Returns whether it lives on. */
   catch(last: T): boolean {
     const key = keyOf(last.metadata);
-    const { finalizer, selects } = this.#rule ?? {};
-    if (
-      !finalizer ||
-      this.#kept.has(key) ||
-      isDeleting(last) ||
-      !hasFinalizer(last, finalizer) ||
-      !selects?.(last)
-    ) {
-      return false;
-    }
+    const rule = this.#rule;
+    if (this.#stripped.delete(last.metadata.uid) || !rule || this.#kept.has(key)) return false;
+    if (isDeleting(last) || !hasFinalizer(last, rule.finalizer) || !rule.selects(last)) return false;
     // Nobody else could take their finalizers off it.
     const object = withMetadata(last, {
       deletionTimestamp: timestamp(this.#clock.now()),
-      finalizers: [finalizer],
+      finalizers: [rule.finalizer],
     });
     this.#kept.set(key, { object });
     this.#show(key, object);

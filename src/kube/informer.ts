@@ -163,6 +163,7 @@ export class Informer<T extends KubeObject> {
   }
 
   #put(after: T, initial: boolean): void {
+    this.dropped.note(after);
     const key = keyOf(after.metadata);
     const before = this.#objects.get(key);
     const isConverted =

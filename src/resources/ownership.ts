@@ -23,6 +23,7 @@ export type OperationRecord = z.infer<typeof operation>;
 export const ownership = z.object({
   format: int32().min(1).max(1).describe('The version of this record.'),
   object: z.string().describe('The object that it belongs to, as Kind/namespace/name.'),
+  uid: z.string().optional().describe('The UID that the object had when this was written.'),
   revision: int32().describe('Counts changes, so that the newer of the two copies is known.'),
   mark: z.string().describe('The mark that the resource carries, if it has room for one.'),
   objectDigest: z
@@ -86,12 +87,18 @@ export function identityOf({ kind, metadata }: KubeObject): string {
 /** The object's own record. One that was copied from another object is not, nor is one made under another policy. */
 export function ownershipOf(object: Owning): Ownership | undefined {
   const imports = object.spec?.managementPolicy === 'unmanaged';
-  return [ensure(parsed, object, () => annotated(object)) ?? undefined, object.status?.ownership]
-    .filter((record) => record?.object === identityOf(object) && (record.mark === NO_MARK) === imports)
-    .reduce(
-      (newer, record) => ((record?.revision ?? 0) > (newer?.revision ?? 0) ? record : newer),
-      undefined,
-    );
+  const [claimed, shown] = [annotationOf(object), object.status?.ownership].map((record) =>
+    record?.object === identityOf(object) && (record.mark === NO_MARK) === imports ? record : undefined,
+  );
+  if (!claimed || !shown) return claimed ?? shown;
+  // A manifest that was saved from an earlier object of this name counts its revisions from another beginning.
+  const isComparable = claimed.uid === object.metadata.uid || claimed.uid === shown.uid;
+  return isComparable && claimed.revision >= shown.revision ? claimed : shown;
+}
+
+/** What the annotation says, whether or not it counts. */
+export function annotationOf(object: KubeObject): Ownership | undefined {
+  return ensure(parsed, object, () => annotated(object)) ?? undefined;
 }
 
 /** The digest that a record must hold, unless its mark holds it already. */

@@ -548,6 +548,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -1197,6 +1200,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -1942,6 +1948,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -2589,6 +2598,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -3055,6 +3067,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -3907,6 +3922,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -4515,6 +4533,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -4972,6 +4993,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -5518,6 +5542,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -6040,6 +6067,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -6579,6 +6609,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -7089,6 +7122,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -7565,6 +7601,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -8280,6 +8319,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -9128,6 +9170,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -9637,6 +9682,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -10153,6 +10201,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -10703,6 +10754,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -11204,6 +11258,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -11684,6 +11741,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -12159,6 +12219,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -12616,6 +12679,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -13097,6 +13163,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -13633,6 +13702,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -14166,6 +14238,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -14645,6 +14720,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -15234,6 +15312,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -15887,6 +15968,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -16565,6 +16649,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -17210,6 +17297,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32
@@ -17730,6 +17820,9 @@ spec:
                     object:
                       type: string
                       description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
                     revision:
                       type: integer
                       format: int32

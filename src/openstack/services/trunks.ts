@@ -41,13 +41,20 @@ export async function changeSubports(
 ): Promise<void> {
   const call = (action: string, sub_ports: Partial<Subport>[]) =>
     sub_ports.length > 0 ? trunks.call(api, 'PUT', [trunk.id, action], { sub_ports }) : undefined;
+  const needsRoom = (asked: Subport) =>
+    remove.some((had) => had.port_id === asked.port_id || had.segmentation_id === asked.segmentation_id);
   if (!trunk.admin_state_up) await trunks.update(api, trunk, { admin_state_up: true });
   try {
+    // What can be added first is, so that a mistake in it removes nothing.
+    await call(
+      'add_subports',
+      add.filter((asked) => !needsRoom(asked)),
+    );
     await call(
       'remove_subports',
       remove.map(({ port_id }) => ({ port_id })),
     );
-    await call('add_subports', add);
+    await call('add_subports', add.filter(needsRoom));
   } finally {
     if (!trunk.admin_state_up) await trunks.update(api, trunk, { admin_state_up: false });
   }

@@ -14,7 +14,7 @@ import type { Change } from '../definition.ts';
 import type { Env } from '../env.ts';
 import type { HoldKind } from '../holds.ts';
 import type { Ref } from '../refs.ts';
-import { attachedPorts, bootVolumeRefs, portHold, portRefs, volumeHold } from './holds.ts';
+import { attachedPorts, bootVolumeRefs, portHold, portRefs, requireObtainable, volumeHold } from './holds.ts';
 import type { ServerSpec } from './server-spec.ts';
 import { requireSurvivesDetach } from './sparing.ts';
 
@@ -44,11 +44,11 @@ export async function portChanges(spec: ServerSpec, server: Server, env: Env): P
   const surplus = attached.filter(
     (id) => !wantedIds.includes(id) && (!env.keepsForeign || env.held('port').includes(id)),
   );
+  const missing = wanted.filter(({ id }) => !attached.includes(id));
+  const replacements = () => requireObtainable(env, missing, (ref) => portHold(env, ref, server.id));
   return [
-    ...wanted
-      .filter(({ id }) => !attached.includes(id))
-      .map((port) => attaching('ports', port.id, () => plug(env, server, port))),
-    ...surplus.map((id) => detaching('ports', id, () => unplug(env, server, id))),
+    ...missing.map((port) => attaching('ports', port.id, () => plug(env, server, port))),
+    ...surplus.map((id) => detaching('ports', id, () => replacements().then(() => unplug(env, server, id)))),
     bookkeeping(env, 'port', wantedIds, attached),
   ];
 }
@@ -90,11 +90,19 @@ export async function volumeChanges(spec: ServerSpec, server: Server, env: Env):
   const states = await Promise.all(wanted.map(({ volumeRef }) => env.read(volumes, volumeRef.id)));
   const missing = wanted.filter((_, n) => !isAttachedTo(states[n], server.id));
   const surplus = volumesOf(server).filter((id) => !wantedIds.includes(id) && mayDetach(id));
+  const replacements = () =>
+    requireObtainable(
+      env,
+      missing.map(({ volumeRef }) => volumeRef),
+      (ref) => volumeHold(env, ref, server.id),
+    );
   return [
     ...missing.map(({ volumeRef, device }) =>
       attaching('volumes', volumeRef.id, () => mount(env, server, volumeRef, device)),
     ),
-    ...surplus.map((id) => detaching('volumes', id, () => unmount(env, server, id))),
+    ...surplus.map((id) =>
+      detaching('volumes', id, () => replacements().then(() => unmount(env, server, id))),
+    ),
     bookkeeping(env, 'volume', wantedIds, volumesOf(server)),
   ];
 }

@@ -1,5 +1,6 @@
 // The ports and volumes that a server has taken, and what they should come to show.
 import { sortBy } from '../../common/collections.ts';
+import { isList, isRecord } from '../../common/json.ts';
 import { devicePorts, ports } from '../../openstack/services/ports.ts';
 import { servers, volumesOf, type Server } from '../../openstack/services/servers.ts';
 import { isAttachedTo, volumes } from '../../openstack/services/volumes.ts';
@@ -35,6 +36,26 @@ export function holdsForBoot(spec: ServerSpec, env: Env): Promise<Hold[]> {
     ...portRefs(spec).map((port) => portHold(env, port)),
     ...allVolumes.map((volume) => volumeHold(env, volume)),
   ]);
+}
+
+/**
+ * Ends the run while another server has one of these and means to keep it, so that nothing is given up for what cannot
+ * be had. Two servers can still swap theirs.
+ */
+export async function requireObtainable(
+  env: Env,
+  refs: Ref[],
+  holdOf: (ref: Ref) => Promise<Hold>,
+): Promise<void> {
+  for (const ref of refs) {
+    const hold = await holdOf(ref);
+    if (!hold.takenBy || hold.shared) continue;
+    const holder = (await env.managerOf('Server', hold.takenBy.id))?.object;
+    const named = holder?.spec.resource?.[`${hold.kind}s`];
+    const keeps =
+      isList(named) && named.some((each) => isRecord(each) && each[`${hold.kind}Ref`] === ref.name);
+    if (!holder || keeps) await env.hold([hold]);
+  }
 }
 
 /** Empty while it builds: Nova is still plugging them in, and they are looked at through their own objects. */

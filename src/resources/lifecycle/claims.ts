@@ -6,13 +6,14 @@ import type { Cause } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import type { Index } from '../../engine/controller.ts';
 import { waitFor } from '../../engine/outcome.ts';
+import { isDeleting } from '../../kube/objects.ts';
 import type { Scope } from '../../openstack/api.ts';
 import { tenantOf } from '../../openstack/collection.ts';
 import { objectPart, partsOf } from '../../openstack/marks.ts';
 import type { ResourceObject } from '../envelope.ts';
 import { holdKey, storedHolds, type Hold } from '../holds.ts';
 import type { ResourceKind } from '../kind.ts';
-import { hasAnyRecord, identityOf, ownershipOf, type Ownership } from '../ownership.ts';
+import { ADOPT, hasAnyRecord, identityOf, ownershipOf, type Ownership } from '../ownership.ts';
 import type { Run } from './run.ts';
 
 /** What this file needs of a session. */
@@ -46,6 +47,14 @@ const byInheritedId: Index<ResourceObject> = {
     isManaged(object) && object.status?.id && !hasAnyRecord(object) ? [object.status.id] : [],
 };
 
+const byAwaitedId: Index<ResourceObject> = {
+  keysOf(object) {
+    const asked = object.metadata.annotations?.[ADOPT]?.trim();
+    const awaits = asked && isManaged(object) && !isDeleting(object) && !ownershipOf(object)?.id;
+    return awaits ? [`${object.metadata.namespace} ${asked}`] : [];
+  },
+};
+
 const byObjectPart: Index<ResourceObject> = { keysOf: (object) => [objectPart(identityOf(object))] };
 
 const byHold: Index<ResourceObject> = {
@@ -67,6 +76,14 @@ export async function otherManagers({ run, scope }: InCloud, id: string, kind: R
 /** Those who are known to have it. Ask this before giving a resource up. */
 export async function confirmedManagers(session: InCloud, id: string): Promise<ResourceObject[]> {
   return (await otherManagers(session, id)).filter((object) => standingOf(object) === 'confirmed');
+}
+
+/** An object of the same namespace that waits to adopt this ID, as one does when a manifest is renamed. */
+export async function successorTo(run: Run, id: string): Promise<ResourceObject | undefined> {
+  return othersThan(
+    run,
+    await run.ctx.members(run.kind, byAwaitedId, `${run.ctx.self.metadata.namespace} ${id}`),
+  )[0];
 }
 
 /** The object that a mark names, unless it has gone or has another resource by now. */

@@ -4,6 +4,7 @@ import { isDeleting, secrets, type Secret } from '../../kube/objects.ts';
 import { tenantOf } from '../../openstack/collection.ts';
 import { credentialsIn } from '../credentials.ts';
 import type { CredentialsRef } from '../envelope.ts';
+import { annotationOf } from '../ownership.ts';
 import { parseLookup, referencesIn } from '../refs.ts';
 import { confirmedManagers, labelFor, standingOf } from './claims.ts';
 import { guard } from './resolve.ts';
@@ -29,6 +30,7 @@ export async function connect(run: Run): Promise<Session> {
   }
   const session = new Session(run, cloud, scope);
   if (id !== undefined) await checkClaim(session, id);
+  tellOfOverruledRecord(session);
   return session;
 }
 
@@ -42,6 +44,17 @@ async function checkClaim(session: Session, id: string): Promise<void> {
   const message = `The record named ${collection.noun} ${id}, which is managed by ${labelFor(run, owner)}. It was dropped.`;
   session.event({ type: 'Warning', reason: 'CopiedRecord', message });
   await run.startAfresh();
+}
+
+/** Whoever applies a saved manifest over a living object may mean to bring its former resource back. */
+function tellOfOverruledRecord(session: Session): void {
+  const { run, collection } = session;
+  const [claimed, kept] = [annotationOf(run.ctx.self), run.record];
+  if (!claimed?.id || !kept?.id || claimed.id === kept.id || claimed.object !== kept.object) return;
+  const message =
+    `The applied record named ${collection.noun} ${claimed.id}, but the object keeps ${kept.id}. ` +
+    'To exchange them, delete the object, and then apply the manifest.';
+  session.event({ type: 'Warning', reason: 'OutdatedRecord', message });
 }
 
 /** Nothing is made with a Secret that could go at any moment, since nothing could then delete it. */

@@ -8,7 +8,7 @@ import { isFault } from '../../openstack/errors.ts';
 import type { ResourceObject } from '../envelope.ts';
 import { cloudOutcomeOf } from '../failures.ts';
 import type { ResourceKind } from '../kind.ts';
-import { isToAdopt } from '../ownership.ts';
+import { isToAdopt, ownershipOf } from '../ownership.ts';
 import { rulesOf } from '../refs.ts';
 import { calls } from './calls.ts';
 import { connect } from './connect.ts';
@@ -36,7 +36,10 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
       ...write(named([kind.definition.creation.companion?.kind]), 'create', 'patch', 'delete'),
     ],
     writesStatus: true,
-    finalizer: kind.finalizer,
+    finalizer: {
+      name: kind.finalizer,
+      hasMade: (object) => (ownershipOf(object)?.id ?? object.status?.id) !== undefined,
+    },
     selects: (object) =>
       !isDeleting(object) || hasFinalizer(object, kind.finalizer) || composition?.isChild(object) === true,
     lane: ({ spec }) => JSON.stringify([kind.kind, spec.cloudCredentialsRef]),

@@ -12,6 +12,7 @@ import type { Blocker } from '../definition.ts';
 import { guardsOf, usersOf } from '../guards.ts';
 import { isBeingMoved } from '../labels.ts';
 import { hasAnyRecord } from '../ownership.ts';
+import { labelFor, successorTo } from './claims.ts';
 import { dismiss, ownCompanions } from './companions.ts';
 import { haveOneParent } from './dependents.ts';
 import { identityOfKind } from './identities.ts';
@@ -82,9 +83,11 @@ async function letGo(session: Session): Promise<void> {
       return run.event('Left', `Left ${session.collection.noun} ${resource.id}, which is another object's`);
     }
     await observe(session, resource);
-    if (run.spec.managedOptions?.onDelete === 'detach') {
+    const successor = await successorTo(run, resource.id);
+    if (successor || run.spec.managedOptions?.onDelete === 'detach') {
       await unlessMissing(update(session, resource, {}, undefined));
-      return run.event('Detached', `Detached ${session.collection.noun} ${resource.id}`);
+      const why = successor ? `, since ${labelFor(run, successor)} waits to adopt it` : '';
+      return run.event('Detached', `Detached ${session.collection.noun} ${resource.id}${why}`);
     }
     await remove(session, resource);
   }

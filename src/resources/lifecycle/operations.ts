@@ -21,16 +21,14 @@ export function operationNamed({ kind }: Run, record: OperationRecord | undefine
   return kind.definition.changes.operations?.find(({ name }) => name === record?.name);
 }
 
-/** The operation that an edit asks for, if the object allows it and no other is under way. A child allows none. */
+/** The operation whose field has been edited, if no other is under way. A child has none. */
 export function requestedOperation(run: Run) {
-  const { kind, spec, record, options, ctx } = run;
+  const { kind, record, options, ctx } = run;
   const { applied, operation } = record ?? {};
   if (!applied || (operation && !operation.failure) || options.composition?.isChild(ctx.self))
     return undefined;
-  return kind.definition.changes.operations?.find(
-    ({ name, field }) =>
-      spec.managedOptions?.allowDisruption?.includes(name) &&
-      isEdited(applied[field], digestOfField(run, field)),
+  return kind.definition.changes.operations?.find(({ field }) =>
+    isEdited(applied[field], digestOfField(run, field)),
   );
 }
 
@@ -49,7 +47,8 @@ export async function operationFor(
     return { record: recorded, field: underWay.field, step: isUndone ? UNDONE : step };
   }
   const requested = requestedOperation(run);
-  if (!requested || waits.some(({ field }) => field === requested.field)) return undefined;
+  if (!requested || !run.spec.managedOptions?.allowDisruption?.includes(requested.name)) return undefined;
+  if (waits.some(({ field }) => field === requested.field)) return undefined;
   const { name, field } = requested;
   const goal = await requested.goal(spec, resource, session);
   const record = { name, goal, applies: digestOfField(run, field) ?? '' };

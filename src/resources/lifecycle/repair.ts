@@ -7,9 +7,10 @@ import { askedOf } from '../attributes.ts';
 import type { Change } from '../definition.ts';
 import { itemsOf, type Difference } from '../diff.ts';
 import type { Progress } from './actions.ts';
-import { knownRows, partChanges } from './compare.ts';
-import { isDue, mismatchesOf, type ToChange } from './decide.ts';
+import { compare, knownRows, partChanges } from './compare.ts';
+import { differencesIn, isDue, mismatchesOf, type ToChange } from './decide.ts';
 import { HALF_APPLIED } from './edits.ts';
+import { observe } from './report.ts';
 import type { Resolution } from './resolve.ts';
 import { sendSecrets } from './secrets.ts';
 import type { Session } from './session.ts';
@@ -31,10 +32,17 @@ export async function repair(
   try {
     return await closeDifferences(session, resolution, resource, decision);
   } catch (error) {
-    // A call that failed may still have taken effect, and the next try must not start from before it.
-    if (!(error instanceof Interruption)) await session.after(resource.id, undefined).catch(() => {});
+    if (!(error instanceof Interruption)) await lookAgain(session, resolution, resource).catch(() => {});
     throw error;
   }
+}
+
+/** Earlier calls, and even the one that failed, may have taken effect. Neither status nor the next try may miss that. */
+async function lookAgain(session: Session, resolution: Resolution, { id }: Resource): Promise<void> {
+  const resource = await session.after(id, undefined);
+  if (!resource) return;
+  await observe(session, resource);
+  session.run.findings.drift = differencesIn(await compare(session, resolution, resource));
 }
 
 async function closeDifferences(

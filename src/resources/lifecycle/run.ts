@@ -120,7 +120,7 @@ export class Run {
   }
 
   async #write(changed: Ownership): Promise<void> {
-    const after = { ...changed, objectDigest: objectDigestFor(changed) };
+    const after = { ...changed, uid: this.ctx.self.metadata.uid, objectDigest: objectDigestFor(changed) };
     const record = sameJson(after, this.record) ? after : { ...after, revision: after.revision + 1 };
     await this.ctx.editSelf((object) =>
       withFinalizer(withAnnotations(object, { [OWNERSHIP]: canonicalJson(record) }), this.kind.finalizer),

@@ -154,7 +154,7 @@ export function ruleChanges(
   ];
 }
 
-/** What is allowed both before and after keeps flowing: a rule stays until those that take over from it exist. */
+/** The new rules come first, so that a mistake in one removes nothing, and what is allowed before and after keeps flowing. */
 async function exchange(
   api: Api,
   { id, project_id }: SecurityGroup,
@@ -174,17 +174,21 @@ async function exchange(
     if (rules.length > 0) await securityGroupRules.call(api, 'POST', [], { security_group_rules });
   }
 
-  await remove((had) => !missing.some((each) => mayOverlap(each, had)));
   const fresh = missing.filter((each) => !hasTwin(each));
   const reworded = missing.filter(hasTwin);
   const isReworded = (had: Traffic) => reworded.some((each) => trafficKey(each) === trafficKey(had));
-  await add(fresh).catch(async (error: unknown) => {
-    const replaced = [...left].filter((had) => !isReworded(had));
-    // With no room for both, the old must go first, provided that this can make room.
-    if (!isFault(error, 'quota') || replaced.length < fresh.length) throw error;
-    await remove((had) => replaced.includes(had));
+  const addAfter = (goes: (had: SecurityGroupRule) => boolean) => async (error: unknown) => {
+    if (!isFault(error, 'quota') || ![...left].some(goes)) throw error;
+    await remove(goes);
     await add(fresh);
-  });
+  };
+  // With no room for both, the old must go first: those that nothing replaces, and then the rest if that can make room.
+  await add(fresh)
+    .catch(addAfter((had) => !missing.some((each) => mayOverlap(each, had))))
+    .catch((error: unknown) => {
+      const replaced = [...left].filter((had) => !isReworded(had));
+      return addAfter((had) => replaced.length >= fresh.length && replaced.includes(had))(error);
+    });
   // Only a new description cannot be had without a gap, because Neutron takes it for a duplicate.
   await remove(isReworded);
   await add(reworded);

@@ -34,6 +34,8 @@ export interface Slot {
   kind: Kind;
   /** As the real cluster has it. */
   stored: Specced | undefined;
+  /** As applying a manifest would leave it. */
+  applied?: Specced;
   /** Undefined once it has been deleted. */
   object: Specced | undefined;
 }

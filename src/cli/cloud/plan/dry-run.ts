@@ -145,9 +145,9 @@ function byProduct(source: object, key: string): Resource | undefined {
 }
 
 /** Each run starts from what the object really knows, and not from what an earlier run supposed. */
-function asStored({ stored }: Slot, object: Specced): Specced {
+function asStored({ stored, applied = stored }: Slot, object: Specced): Specced {
   const { [OWNERSHIP]: _supposed, ...annotations } = object.metadata.annotations ?? {};
-  const record = stored?.metadata.annotations?.[OWNERSHIP];
+  const record = applied?.metadata.annotations?.[OWNERSHIP];
   return withMetadata(
     { ...object, status: stored?.status },
     {

@@ -89,6 +89,7 @@ async function applyTo(copy: ClusterCopy, { client }: Cluster, placed: readonly 
       const slot = copy.slot(kind, after.metadata);
       Object.assign(slot, {
         stored: before && asServed(before),
+        applied: after,
         object: withMetadata(asServed(after), version),
       });
       applied.set(slot, isEdited);
