@@ -4,11 +4,11 @@ import { messageOf } from '../common/log.ts';
 
 /** How a run ends. Waiting sets no timer: whatever is waited for has been read, and so will wake the object. */
 export type Outcome =
-  { state: 'done' } | { state: 'waiting'; causes?: readonly Cause[]; on: readonly string[] } | Failure;
+  { state: 'done' } | { state: 'waiting'; causes: readonly Cause[]; message: string } | Failure;
 
 export interface Failure {
   state: 'failed';
-  causes?: readonly Cause[];
+  causes: readonly Cause[];
   reason: string;
   message: string;
   retry: boolean;
@@ -18,15 +18,12 @@ export interface Failure {
 export const done: Outcome = { state: 'done' };
 
 /** Waiting for all of these, or done if there are none. */
-export function waiting(on: readonly (Cause | string)[]): Outcome {
-  const given = on.map((each): Cause =>
-    typeof each === 'string' ? { code: 'Unclassified', said: each } : each,
-  );
+export function waiting(given: readonly Cause[]): Outcome {
   // Two fields may name one object, which is one wait.
   const distinct = new Map(given.toReversed().map((cause) => [sentenceOf(cause), cause]));
   const sentences = [...new Set(given.map(sentenceOf))];
   const causes = sentences.flatMap((sentence) => distinct.get(sentence) ?? []);
-  return causes.length > 0 ? { state: 'waiting', causes, on: sentences } : done;
+  return causes.length > 0 ? { state: 'waiting', causes, message: sentences.join('\n') } : done;
 }
 
 /** The first cause's entry gives the reason, and says whether to try again. */
@@ -39,9 +36,7 @@ export function failure(cause: Cause, ...more: Cause[]): Failure {
 }
 
 export function causesOf(outcome: Outcome): readonly Cause[] {
-  return outcome.state === 'done'
-    ? []
-    : (outcome.causes ?? [{ code: 'Unclassified', said: describe(outcome) }]);
+  return outcome.state === 'done' ? [] : outcome.causes;
 }
 
 /** Ends a run early, from any depth. */
@@ -55,17 +50,13 @@ export class Interruption extends Error {
   }
 }
 
-export function waitFor(...causes: (Cause | string)[]): never {
+export function waitFor(...causes: Cause[]): never {
   throw new Interruption(waiting(causes));
 }
 
 /** Fails as the cause's entry says: until something that was read changes, or until the next try. */
-export function refuse(cause: Cause): never;
-export function refuse(reason: string, message: string): never;
-export function refuse(cause: Cause | string, message = ''): never {
-  throw new Interruption(
-    typeof cause === 'string' ? { state: 'failed', reason: cause, message, retry: false } : failure(cause),
-  );
+export function refuse(cause: Cause): never {
+  throw new Interruption(failure(cause));
 }
 
 /** The object was changed or removed under a run. The run ends without a word, and another follows. */
@@ -81,6 +72,5 @@ export function outcomeOf(error: unknown): Outcome {
 }
 
 export function describe(outcome: Outcome): string {
-  if (outcome.state === 'done') return '';
-  return outcome.state === 'waiting' ? outcome.on.join('\n') : outcome.message;
+  return outcome.state === 'done' ? '' : outcome.message;
 }

@@ -1,5 +1,6 @@
 // A run is not woken by what it learns itself. The engine alone sees to it that nothing waits for such news.
 import { expect, onTestFinished, test } from 'vitest';
+import { NOT_READY } from '../../src/causes/index.ts';
 import { silentLog } from '../../src/common/log.ts';
 import { Topics } from '../../src/common/topics.ts';
 import { Engine } from '../../src/engine/engine.ts';
@@ -32,13 +33,13 @@ async function runsOf(outcome, changes) {
 }
 
 test('a run that waits is run again if it has outdated its own reading, and only then', async () => {
-  expect(await runsOf(waiting(['for news']), 1)).toBe(2);
-  expect(await runsOf(waiting(['for news']), 0)).toBe(1);
+  expect(await runsOf(waiting([NOT_READY]), 1)).toBe(2);
+  expect(await runsOf(waiting([NOT_READY]), 0)).toBe(1);
   expect(await runsOf(done, 1)).toBe(1);
 });
 
 test('one that does so every time backs off to about a run a minute', async () => {
-  const runs = await runsOf(waiting(['for news']), Infinity);
+  const runs = await runsOf(waiting([NOT_READY]), Infinity);
   expect(runs).toBeGreaterThan(10);
   expect(runs).toBeLessThan(30);
 });

@@ -66,7 +66,7 @@ export function problemOf(child: KubeObject | undefined): Outcome | undefined {
     : reason !== 'Progressing';
   return hasFailed
     ? { state: 'failed', reason, message, causes, retry: status === 'True' }
-    : { state: 'waiting', on: [message], causes };
+    : { state: 'waiting', message, causes };
 }
 
 export function hasFailed(problem: Outcome | undefined): problem is Failure {

@@ -96,7 +96,7 @@ export const image = defineResource({
     // Its formats are not compared, because Glance may convert what it imports. An image that ORC made names no source.
     compare: (asked, found) => [
       ...mismatch('content', {
-        field: 'source',
+        field: 'moorage_source',
         desired: sourceDigest(contentOf(asked).download),
         actual: found.moorage_source,
       }),

@@ -7,6 +7,7 @@ import { parseCredentials } from '../../../src/openstack/connection/credentials.
 import { networks } from '../../../src/openstack/services/networks.ts';
 import { resourceKinds } from '../../../src/resources/index.ts';
 import { standIn } from '../../../src/resources/lifecycle/foresee.ts';
+import { statusOf } from '../../../src/resources/seen.ts';
 import { inBuildingOrder } from '../../../src/resources/survey/inventory.ts';
 import { objectNames } from '../../../src/resources/survey/names.ts';
 import { startSimulator } from '../../../src/simulator/index.ts';
@@ -96,9 +97,9 @@ test.for(resourceKinds)(
   'a $kind that a plan supposes can be observed, and is available',
   async ({ definition }) => {
     const resource = standIn(definition, 'id');
-    await definition.observed(resource, { read: async () => undefined, sentSecrets: [] });
-    expect(definition.available?.(resource) ?? true).toBe(true);
-    expect(definition.failure?.(resource)).toBeUndefined();
+    await statusOf(definition.status, resource, { read: async () => undefined, sentSecrets: [] });
+    expect(definition.state.available?.(resource) ?? true).toBe(true);
+    expect(definition.state.failure?.(resource)).toBeUndefined();
   },
 );
 

@@ -47,10 +47,10 @@ function shown(parts, findings = {}, before = {}) {
 }
 
 describe("a machine's status", () => {
-  const missing = { state: 'waiting', on: ['Waiting for a flavor that matches {}'] };
+  const missing = { state: 'waiting', causes: [], message: 'Waiting for a flavor that matches {}' };
   test.each([
     [{}, {}, false, 'InstanceNotReady', 'Waiting for instance to be created'],
-    [{}, { problems: [missing] }, false, 'DependencyFailed', missing.on[0]],
+    [{}, { problems: [missing] }, false, 'DependencyFailed', missing.message],
     [{ ports: [child('Port', 'TransientError', 'Quota')] }, {}, false, 'PortCreateFailed', 'Port/x: Quota'],
     [
       { server: child('Server', 'TransientError', 'Quota') },
@@ -109,7 +109,7 @@ describe("a machine's status", () => {
 
   test('stays ready through a live migration and an outage, and stays deleted through one', () => {
     const running = { server: { ready: true, instanceID: 'vm', addresses } };
-    const interruption = { state: 'failed', message: '503' };
+    const interruption = { state: 'failed', causes: [], message: '503' };
     expect(shown({ server: nova('MIGRATING') }, {}, running).Ready.status).toBe(true);
     expect(shown({ server: nova('ACTIVE', 'TransientError') }, { interruption }, running).Ready.status).toBe(
       true,

@@ -103,8 +103,9 @@ export class DryRun {
     );
     const only = (outcome: Outcome): Forecast => ({ changes: [], drift: [], takes: [], outcome });
     const forecast = async () => {
-      if (isDeleting(object)) return only(waiting(['It is being deleted']));
-      if (await composition.isPaused(ctx as Context<ResourceObject>)) return only(waiting(['It is paused']));
+      if (isDeleting(object)) return only(waiting([{ code: 'Unclassified', said: 'It is being deleted' }]));
+      if (await composition.isPaused(ctx as Context<ResourceObject>))
+        return only(waiting([{ code: 'Unclassified', said: 'It is paused' }]));
       if (!kind)
         return only(parent && (parent.selects?.(object) ?? true) ? await parent.reconcile(ctx) : done);
       const run = new Run(kind, ctx as Context<ResourceObject>, this.#lifecycle, this.#claims);
