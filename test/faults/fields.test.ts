@@ -40,7 +40,7 @@ const without = (label, fields) =>
   label === 'Subnet.gateway' ? { ...fields, routerRef: undefined } : fields;
 
 /** These cannot be undone, or need another spec, so each gets a resource of its own. */
-const AFRESH = ['AddressScope.shared', 'Subnet.gateway'];
+const AFRESH = ['AddressScope.shared', 'Port.portSecurity', 'Subnet.gateway'];
 
 test.for(fieldEdits)('every field of a $name is applied and compared', ({ name: kind, needs, spec, edits }) =>
   trial(kind, {}, async (world) => {

@@ -53,14 +53,23 @@ async function volumesAtRisk(server: Server, env: Env): Promise<string[]> {
   return atRisk;
 }
 
-/** Nova does not say which ports it made. One that was free when its object got it, or that we booted with, is not one. */
+/**
+ * Nova does not say which ports it made. One that was free when its object got it is not one. A record of release 0.1, or
+ * one that was erased, does not tell that, but Nova makes a port only after its server.
+ */
+function mayBeNovas(port: Port, server: Server, { record }: Manager): boolean {
+  const isNoYounger = Date.parse(port.created_at ?? '') <= Date.parse(server.created ?? '');
+  return record?.usedBefore ?? (record?.adopted !== undefined || !isNoYounger);
+}
+
+/** A port that we booted with is not Nova's either. */
 async function portsAtRisk(server: Server, env: Env): Promise<Port[]> {
   const isOwnBoot = ownershipOf(env.object)?.usedBefore === false;
   const atRisk = [];
   for (const port of await attachedPorts(server, env)) {
     const manager = await env.managerOf('Port', port.id);
     const isBorrowed = env.held('port').includes(port.id);
-    const isSafe = manager ? manager.record?.usedBefore === false : isOwnBoot && isBorrowed;
+    const isSafe = manager ? !mayBeNovas(port, server, manager) : isOwnBoot && isBorrowed;
     if (!isSafe && mustStay(manager, port, isBorrowed)) atRisk.push(port);
   }
   return atRisk;

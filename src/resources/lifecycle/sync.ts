@@ -36,7 +36,7 @@ export async function sync(session: Session, actions: Actions): Promise<Outcome>
   } catch (error) {
     // What it touches is told from the difference to status, and status is about to be written.
     if (!(error instanceof Superseded))
-      await run.kind.definition.state.touches?.(withoutMark(resource), session);
+      await run.kind.definition.state.touches?.(run.findings.resource ?? withoutMark(resource), session);
     throw error;
   }
 }

@@ -5,6 +5,7 @@ import { machineStatus } from '../../../src/clusterapi/machine/status.ts';
 import { nodeAddresses } from '../../../src/clusterapi/server/addresses.ts';
 import { serverStatus } from '../../../src/clusterapi/server/status.ts';
 import { withConditions } from '../../../src/engine/conditions.ts';
+import { waiting } from '../../../src/engine/outcome.ts';
 import { publish } from '../../../src/engine/published-causes.ts';
 
 test('addresses go by network name, then IPv4 before IPv6, each once', () => {
@@ -47,7 +48,7 @@ function shown(parts, findings = {}, before = {}) {
 }
 
 describe("a machine's status", () => {
-  const missing = { state: 'waiting', causes: [], message: 'Waiting for a flavor that matches {}' };
+  const missing = waiting([{ code: 'Unclassified', said: 'Waiting for a flavor that matches {}' }]);
   test.each([
     [{}, {}, false, 'InstanceNotReady', 'Waiting for instance to be created'],
     [{}, { problems: [missing] }, false, 'DependencyFailed', missing.message],
