@@ -48,14 +48,11 @@ test('extra specs follow the spec, and a member finds what an admin made', async
   await Promise.all([follows('Flavor', size), follows('VolumeType', {})]);
 });
 
-test('a key pair says that it cannot change', async ({ world }) => {
+test('a key pair\'s key cannot be edited', async ({ world }) => {
   const [name, publicKey] = [world.namespace, sshKey()];
   await world.manage('KeyPair', 'a', { name, publicKey });
   expect((await world.settled('KeyPair', 'a')).status.id).toBe(name);
-  await world.manage('KeyPair', 'a', { name, publicKey: sshKey() });
-  await world.says('KeyPair', 'a', /^Nova cannot change key pair/);
-  await world.manage('KeyPair', 'a', { name, publicKey: publicKey.trim() });
-  await world.settled('KeyPair', 'a');
+  await expect(world.manage('KeyPair', 'a', { name, publicKey: sshKey() })).rejects.toThrow('publicKey is immutable');
 });
 
 test('an old Nova does what it can, and says what it lacks', async ({ createWorld }) => {

@@ -34,8 +34,6 @@ test('a server is resized as planned, stays as it was if Nova finds no host, and
       drift: [],
     },
   ]);
-  // Both flavors have one core, and m1.small has 2048 MiB to m1.tiny's 512.
-  expect(json.quotas).toMatchObject([{ name: 'ram', needed: 1536, fits: true }]);
   await sized('name:m1.small');
   expect((await world.settled('Server', 'a')).status).toMatchObject({
     id,
@@ -57,4 +55,15 @@ test('a server is resized as planned, stays as it was if Nova finds no host, and
     expect(status.resource).toMatchObject({ status: 'SHUTOFF', flavor: { name: 'm1.medium' } });
     expect(status.ownership.operation).toBeUndefined();
   });
+});
+
+test('a plan counts what a resize adds against the quota', async ({ createWorld }) => {
+  const world = await createWorld({ simulator: { profile: { quotas: { compute: { ram: 1024 } } } } });
+  await networkWithPorts(world, 'a');
+  await world.manage('Server', 'a', serverOn(['a'], { flavorRef: 'name:m1.tiny' }), ALLOWED);
+  await world.settled('Server', 'a');
+  const edited = manifest(world, 'Server', 'a', serverOn(['a'], { flavorRef: 'name:m1.small' }));
+  const { json } = await commandsFor(world).plan([{ ...edited, spec: { ...edited.spec, ...ALLOWED } }]);
+  // m1.small has 2048 MiB to m1.tiny's 512.
+  expect(json.quotas).toMatchObject([{ name: 'ram', needed: 1536, fits: false }]);
 });

@@ -21,7 +21,7 @@ test('rules are compared by meaning, and added before those that they replace go
     { ethertype: 'IPv4', protocol: '4', remoteIPPrefix: '10.1.2.3/8' },
   ];
   const first = await applyRules(world, [tcp(22), tcp(22, { protocol: '6' }), ...others]);
-  expect(first.calls).toEqual(['DELETE', 'DELETE', 'POST']);
+  expect(first.calls).toEqual(['POST', 'DELETE', 'DELETE']);
   expect(first.rules.map(({ direction }) => direction)).toEqual(Array(4).fill('ingress'));
 
   const respelled = await applyRules(world, [

@@ -69,7 +69,7 @@ async function trusted() {
   const crd = await getObject(client, customResourceDefinitions, crdOf('OpenStackCluster').metadata);
   const { webhooks } = await getObject(client, webhookConfigurations, { name: 'moorage' });
   const bundles = [crd.spec.conversion.webhook, ...webhooks].map(({ clientConfig }) => clientConfig.caBundle);
-  expect(bundles).toEqual([expect.any(String), bundles[0], bundles[0]]);
+  expect(bundles).toEqual([expect.any(String), bundles[0], bundles[0], bundles[0]]);
   return atob(bundles[0]);
 }
 
