@@ -34,6 +34,8 @@ function pick(schema: JsonSchema, value: unknown, required = false): unknown {
   const { items, properties } = schema;
   if (items && isList(value))
     return value.length > 0 || required ? value.map((item) => pick(items, item, true)) : undefined;
+  // Status leaves out empty text.
+  if (required && schema.type === 'string' && !schema.minLength) return value ?? '';
   if (!properties || !isRecord(value)) return value === '' && !required ? undefined : (value ?? undefined);
   const entries = Object.entries(properties).flatMap(([field, child]) => {
     const source = field in value ? field : field.replace(/Ref$/, 'ID').replace(/Refs$/, 's');
