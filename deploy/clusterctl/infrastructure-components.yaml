@@ -19270,6 +19270,35 @@ spec:
                   x-kubernetes-validations:
                     - rule: "!self.enabled || has(self.spec)"
                       message: spec is required if bastion is enabled
+                workloadCredential:
+                  description: Make an application credential for the cloud controller and the CSI driver, and Secrets that hold it. Can be changed.
+                  type: object
+                  properties:
+                    rotateEvery:
+                      description: How old a credential gets before another is made, such as `720h`.
+                      type: string
+                      minLength: 1
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self) >= duration('1m')
+                          message: "must be a minute or more, in hours, minutes and seconds: 30 days are 720h"
+                    rotateAfter:
+                      description: Once this time has come, a credential from before it is replaced.
+                      type: string
+                      format: date-time
+                    roles:
+                      description: The names of its roles. By default all that the cluster's identity has. A change makes a new credential.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 255
+                      x-kubernetes-list-type: set
+                    extraConfig:
+                      description: Added to the end of `cloud.conf`, where it overrides what is above.
+                      type: string
+                      maxLength: 16384
                 tags:
                   description: Tags for everything that the cluster creates.
                   type: array
@@ -19785,6 +19814,37 @@ spec:
                   required:
                     - id
                     - name
+                workloadCredential:
+                  description: The workload cluster's own credential.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Its ID.
+                    issuedAt:
+                      type: string
+                      format: date-time
+                      description: When it was asked for.
+                    rotatesAt:
+                      description: When the next is due.
+                      type: string
+                      format: date-time
+                    secretName:
+                      type: string
+                      description: The Secret with `cloud.conf` and `clouds.yaml`.
+                    resourceSetSecretName:
+                      type: string
+                      description: The Secret for a ClusterResourceSet to name.
+                    previousIDs:
+                      description: Earlier credentials that have yet to be revoked.
+                      type: array
+                      items:
+                        type: string
+                  required:
+                    - id
+                    - issuedAt
+                    - secretName
+                    - resourceSetSecretName
                 apiServerLoadBalancer:
                   description: The load balancer of the Kubernetes API.
                   type: object
@@ -21599,6 +21659,35 @@ spec:
                   x-kubernetes-validations:
                     - rule: "!self.enabled || has(self.spec)"
                       message: spec is required if bastion is enabled
+                workloadCredential:
+                  description: Make an application credential for the cloud controller and the CSI driver, and Secrets that hold it. Can be changed.
+                  type: object
+                  properties:
+                    rotateEvery:
+                      description: How old a credential gets before another is made, such as `720h`.
+                      type: string
+                      minLength: 1
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: self.matches('^([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self) >= duration('1m')
+                          message: "must be a minute or more, in hours, minutes and seconds: 30 days are 720h"
+                    rotateAfter:
+                      description: Once this time has come, a credential from before it is replaced.
+                      type: string
+                      format: date-time
+                    roles:
+                      description: The names of its roles. By default all that the cluster's identity has. A change makes a new credential.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 255
+                      x-kubernetes-list-type: set
+                    extraConfig:
+                      description: Added to the end of `cloud.conf`, where it overrides what is above.
+                      type: string
+                      maxLength: 16384
                 tags:
                   description: Tags for everything that the cluster creates.
                   type: array
@@ -21906,6 +21995,37 @@ spec:
                   required:
                     - id
                     - name
+                workloadCredential:
+                  description: The workload cluster's own credential.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Its ID.
+                    issuedAt:
+                      type: string
+                      format: date-time
+                      description: When it was asked for.
+                    rotatesAt:
+                      description: When the next is due.
+                      type: string
+                      format: date-time
+                    secretName:
+                      type: string
+                      description: The Secret with `cloud.conf` and `clouds.yaml`.
+                    resourceSetSecretName:
+                      type: string
+                      description: The Secret for a ClusterResourceSet to name.
+                    previousIDs:
+                      description: Earlier credentials that have yet to be revoked.
+                      type: array
+                      items:
+                        type: string
+                  required:
+                    - id
+                    - issuedAt
+                    - secretName
+                    - resourceSetSecretName
                 bastion:
                   description: The bastion.
                   type: object
@@ -23361,6 +23481,35 @@ spec:
                           x-kubernetes-validations:
                             - rule: "!self.enabled || has(self.spec)"
                               message: spec is required if bastion is enabled
+                        workloadCredential:
+                          description: Make an application credential for the cloud controller and the CSI driver, and Secrets that hold it. Can be changed.
+                          type: object
+                          properties:
+                            rotateEvery:
+                              description: How old a credential gets before another is made, such as `720h`.
+                              type: string
+                              minLength: 1
+                              maxLength: 32
+                              x-kubernetes-validations:
+                                - rule: self.matches('^([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self) >= duration('1m')
+                                  message: "must be a minute or more, in hours, minutes and seconds: 30 days are 720h"
+                            rotateAfter:
+                              description: Once this time has come, a credential from before it is replaced.
+                              type: string
+                              format: date-time
+                            roles:
+                              description: The names of its roles. By default all that the cluster's identity has. A change makes a new credential.
+                              maxItems: 32
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 255
+                              x-kubernetes-list-type: set
+                            extraConfig:
+                              description: Added to the end of `cloud.conf`, where it overrides what is above.
+                              type: string
+                              maxLength: 16384
                         tags:
                           description: Tags for everything that the cluster creates.
                           type: array
@@ -25222,6 +25371,35 @@ spec:
                           x-kubernetes-validations:
                             - rule: "!self.enabled || has(self.spec)"
                               message: spec is required if bastion is enabled
+                        workloadCredential:
+                          description: Make an application credential for the cloud controller and the CSI driver, and Secrets that hold it. Can be changed.
+                          type: object
+                          properties:
+                            rotateEvery:
+                              description: How old a credential gets before another is made, such as `720h`.
+                              type: string
+                              minLength: 1
+                              maxLength: 32
+                              x-kubernetes-validations:
+                                - rule: self.matches('^([0-9]{1,5}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$') && duration(self) >= duration('1m')
+                                  message: "must be a minute or more, in hours, minutes and seconds: 30 days are 720h"
+                            rotateAfter:
+                              description: Once this time has come, a credential from before it is replaced.
+                              type: string
+                              format: date-time
+                            roles:
+                              description: The names of its roles. By default all that the cluster's identity has. A change makes a new credential.
+                              maxItems: 32
+                              type: array
+                              items:
+                                type: string
+                                minLength: 1
+                                maxLength: 255
+                              x-kubernetes-list-type: set
+                            extraConfig:
+                              description: Added to the end of `cloud.conf`, where it overrides what is above.
+                              type: string
+                              maxLength: 16384
                         tags:
                           description: Tags for everything that the cluster creates.
                           type: array
@@ -29938,6 +30116,9 @@ spec:
                           - key
                           - operator
                   x-kubernetes-map-type: atomic
+                allowWorkloadCredentials:
+                  description: Whether clusters that use it may have a `workloadCredential`. Whoever reads Secrets in a cluster's namespace can then act with this identity's roles.
+                  type: boolean
               required:
                 - secretRef
               description: What is wanted.

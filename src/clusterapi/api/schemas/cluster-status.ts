@@ -14,6 +14,7 @@ import {
   stringSet,
 } from './fields.ts';
 import { instanceParts } from './instance.ts';
+import { workloadCredentialStatus } from './workload-credential.ts';
 
 const named = { id: required('Its ID.'), name: required('Its name.') };
 const securityGroup = z.object(named);
@@ -41,6 +42,7 @@ export function clusterResources(strings: z.ZodArray<z.ZodString>) {
     controlPlaneSecurityGroup: optional(securityGroup, 'The managed group of the control plane.'),
     workerSecurityGroup: optional(securityGroup, 'The managed group of the workers.'),
     bastionSecurityGroup: optional(securityGroup, 'The managed group of the bastion.'),
+    workloadCredential: workloadCredentialStatus,
   };
 }
 

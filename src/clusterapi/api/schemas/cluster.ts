@@ -13,6 +13,7 @@ import {
 } from './fields.ts';
 import { machineSpec } from './machine.ts';
 import { identityRef, networkParam, routerParam, subnetParam } from './params.ts';
+import { workloadCredential } from './workload-credential.ts';
 
 const managedSubnet = z.object({
   cidr: required('The range of the subnet.'),
@@ -167,6 +168,7 @@ export const clusterFields = {
     'Create security groups for the nodes. `{}` allows what Kubernetes itself needs, but no CNI.',
   ),
   bastion: bastionOf(machineSpec),
+  workloadCredential,
   tags: optional(stringSet, 'Tags for everything that the cluster creates.'),
 };
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { atomic, optional, required, stringList, stringMap } from './fields.ts';
+import { atomic, flag, optional, required, stringList, stringMap } from './fields.ts';
 
 const requirement = z.object({
   key: required('The label.'),
@@ -19,4 +19,7 @@ export const identitySpec = z.object({
     .object({ name: required('Its name.'), namespace: required('Its namespace.') })
     .describe('The Secret that has the key `clouds.yaml`, and may have `cacert`.'),
   namespaceSelector: optional(labelSelector, 'The namespaces that may use this identity. By default all.'),
+  allowWorkloadCredentials: flag(
+    "Whether clusters that use it may have a `workloadCredential`. Whoever reads Secrets in a cluster's namespace can then act with this identity's roles.",
+  ),
 });
