@@ -140,6 +140,8 @@ export interface Blocker {
   label: string;
   /** The arguments of the `openstack` command that removes it. */
   command: string;
+  /** Set where it is somebody's data, and may stay for good. A parent's child then leaves its resource behind. */
+  isLasting?: boolean;
 }
 
 export interface Deletion<W> {
@@ -168,6 +170,8 @@ export interface Commands<Spec, Written, W> {
   growth?(spec: Spec, resource: W): Usage;
   /** For `orphans`: the `openstack` commands that delete it, unless that is `<noun> delete <ID>`. */
   deletion?(resource: W, api: Api): ClientCommand[] | Promise<ClientCommand[]>;
+  /** For `orphans`: what those commands leave alone, and fail on until its owner has removed it. */
+  keptBy?(resource: W, api: Api): Promise<Blocker[]>;
   /** For `doctor`. */
   features?: readonly Feature[];
 }

@@ -44,6 +44,24 @@ describe.concurrent('Cinder', () => {
     expect((await member.get(`volume/volumes/${marked.id}`)).metadata).toEqual({ more: 'yes' });
   });
 
+  test('a snapshot keeps its volume, and takes quota', async ({ member, make }) => {
+    const [taken, other] = [
+      await make('volume/volumes', { volume: { size: 2 } }),
+      await make('volume/volumes', { volume: { size: 1 } }),
+    ];
+    await reaches(member, `volume/volumes/${taken.id}`, { status: 'available' });
+    const snapshot = await make('volume/snapshots', { snapshot: { volume_id: taken.id } });
+    expect(snapshot).toMatchObject({ status: 'creating', size: 2, name: null, metadata: {} });
+    await reaches(member, `volume/snapshots/${snapshot.id}`, { status: 'available', volume_id: taken.id });
+    expect(ids(await member.get(`volume/snapshots/detail?volume_id=${taken.id}`))).toEqual([snapshot.id]);
+    expect(await member.get(`volume/snapshots/detail?volume_id=${other.id}`)).toEqual([]);
+    expect(await member.refusal('DELETE', `volume/volumes/${taken.id}`)).toMatch(/^400.*have snapshots/);
+    expect(await member.get(`volume/os-quota-sets/${member.projectId}?usage=true`)).toMatchObject({
+      snapshots: { in_use: 1 },
+      gigabytes: { in_use: 5 },
+    });
+  });
+
   test('a type in use stays, and quota is a 413', async ({ member, admin, make }) => {
     const volume_type = { name: unique(), extra_specs: { 'vendor:hidden': 'yes', multiattach: '<is> True' } };
     expect(await member.refusal('POST', 'volume/types', { volume_type })).toMatch(/^403/);

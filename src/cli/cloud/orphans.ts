@@ -1,5 +1,5 @@
 // `moorage orphans`: what has this installation's mark, and no object.
-import { sortBy, unique } from '../../common/collections.ts';
+import { sortBy, unique, unlessEmpty } from '../../common/collections.ts';
 import { hasStatus, unlessGone, type KubeClient } from '../../kube/client.ts';
 import { listObjects } from '../../kube/verbs.ts';
 import type { Api } from '../../openstack/api.ts';
@@ -23,6 +23,8 @@ interface Marked {
   name: string;
   mark: string;
   commands: string[];
+  /** What the commands leave alone, and must go first. */
+  keptBy?: string[];
 }
 
 type Complain = (problem: string) => void;
@@ -111,7 +113,9 @@ async function describe(
       return [...client, ...verb.split(' '), ...guard, ...operands].map(shellWord).join(' ');
     },
   );
-  return { kind, id: resource.id, name: resource.name ?? '', mark: markOf(resource) ?? '', commands };
+  const blockers = await definition.commands.keptBy?.(resource, api).catch(() => []);
+  const keptBy = unlessEmpty(blockers?.map(({ label }) => label));
+  return { kind, id: resource.id, name: resource.name ?? '', mark: markOf(resource) ?? '', commands, keptBy };
 }
 
 /**
@@ -146,6 +150,7 @@ async function claimsIn(client: KubeClient, ownerId: string, marked: readonly Ma
 }
 
 /** A script. Lines are never folded, and the name is quoted, since some shells know no comments when pasted into. */
-export function linesOf({ kind, name, commands }: Marked, terminal: Terminal): string[] {
-  return [terminal.paint(`# ${kind} ${shellWord(name)}`, 'dim'), ...commands.map(harmless)];
+export function linesOf({ kind, name, commands, keptBy = [] }: Marked, terminal: Terminal): string[] {
+  const comments = [`${kind} ${shellWord(name)}`, ...keptBy.map((what) => `first remove ${shellWord(what)}`)];
+  return [...comments.map((text) => terminal.paint(`# ${text}`, 'dim')), ...commands.map(harmless)];
 }

@@ -42,7 +42,7 @@ function repeatEvent(ctx: Context, { type, reason, message }: Happening): void {
   const isFailure = type === 'Warning' && /Error$|^Invalid/.test(reason) && !hasCause(ctx.self, 'Vanished');
   const repeated = isFailure
     ? `Failed${isDeleting(ctx.self) ? remove : create}`
-    : { Created: `Successful${create}`, Deleted: `Successful${remove}` }[reason];
+    : { Created: `Successful${create}`, Deleted: `Successful${remove}`, LeftBehind: reason }[reason];
   const about = eventsTarget(metadata.annotations?.[EVENTS_TO]);
   if (!about || !repeated) return;
   const happening = { type, reason: repeated, message: `${kind}/${metadata.name}: ${message}` };

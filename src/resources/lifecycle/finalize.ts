@@ -5,7 +5,7 @@ import { done, refuse, waitFor, type Outcome } from '../../engine/outcome.ts';
 import { hasFinalizer, withoutFinalizers } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { isFault, unlessMissing, type CloudError } from '../../openstack/errors.ts';
-import { withoutMark } from '../../openstack/marks.ts';
+import { markFor, withoutMark } from '../../openstack/marks.ts';
 import { announce } from '../../openstack/searches.ts';
 import { waitForManagers } from '../cascades.ts';
 import type { Blocker } from '../definition.ts';
@@ -116,8 +116,11 @@ async function remove(session: Session, resource: Resource & { status?: unknown 
     const result = await unlessMissing(removal).catch(async (error: unknown) => {
       if (!isFault(error, 'conflict') || !deletion.blockers) throw error;
       const inTheWay = await deletion.blockers(withoutMark(resource), session).catch(() => []);
-      return refuse(blockedBy(inTheWay, error));
+      const lasting = inTheWay.filter(({ isLasting }) => isLasting);
+      const mayLeave = lasting.length > 0 && run.options.composition?.isChild(run.ctx.self);
+      return mayLeave ? leaveBehind(session, resource, lasting) : refuse(blockedBy(inTheWay, error));
     });
+    if (result === 'left') return;
     run.event('Deleted', `Deleted ${collection.noun} ${resource.id}`);
     if (result !== 'going') {
       cloud.absorb(collection, resource.id, undefined, reader);
@@ -130,23 +133,33 @@ async function remove(session: Session, resource: Resource & { status?: unknown 
   waitFor({ code: 'NotDeleted' });
 }
 
+/** It gets a mark that no object has, so that `orphans` lists it and a later child of this name does not take it. */
+async function leaveBehind(session: Session, resource: Resource, keptBy: Blocker[]): Promise<'left'> {
+  const { run, collection } = session;
+  const message = `Left ${collection.noun} ${resource.id} in the cloud, because of ${labelsOf(keptBy)}. \`moorage orphans\` lists it.`;
+  // Told first: once the mark has changed, a run that starts over takes the resource for another's.
+  run.tell({ type: 'Warning', reason: 'LeftBehind', message });
+  await unlessMissing(update(session, resource, {}, markFor(run.options.ownerId, `left ${resource.id}`)));
+  return 'left';
+}
+
 const MAX_NAMED = 5;
 
+function labelsOf(inTheWay: Blocker[]): string {
+  const labels = inTheWay.map(({ label }) => label).sort();
+  const more = labels.length - MAX_NAMED;
+  return [...labels.slice(0, MAX_NAMED), ...(more > 0 ? [`and ${more} more`] : [])].join(', ');
+}
+
 function blockedBy(inTheWay: Blocker[], { message: said, details }: CloudError): Cause {
-  const sorted = sortBy(inTheWay, ({ label }) => label);
-  const [first] = sorted;
+  const [first] = sortBy(inTheWay, ({ label }) => label);
   const requestID = details.requestId;
   if (!first) return { code: 'CloudConflict', said, requestID };
-  const more = sorted.length - MAX_NAMED;
-  const named = [
-    ...sorted.slice(0, MAX_NAMED).map(({ label }) => label),
-    ...(more > 0 ? [`and ${more} more`] : []),
-  ];
   return {
     code: 'DeletionBlocked',
     said,
     requestID,
-    blockers: named.join(', '),
+    blockers: labelsOf(inTheWay),
     blockerID: first.id,
     command: first.command,
   };

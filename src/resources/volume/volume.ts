@@ -3,9 +3,12 @@ import { cloudAtWork, resourceFailed } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { immutable, int32, text } from '../../engine/schema.ts';
+import type { Api } from '../../openstack/api.ts';
+import { snapshots } from '../../openstack/services/snapshots.ts';
 import { volumeTypes } from '../../openstack/services/volume-types.ts';
 import { isChanging, volumes, type Volume } from '../../openstack/services/volumes.ts';
 import { mismatch } from '../attributes.ts';
+import type { Blocker } from '../definition.ts';
 import type { Env } from '../env.ts';
 import { description, entriesOf, filterDescription, filterName, name } from '../fields.ts';
 import { defineResource } from '../kind.ts';
@@ -29,6 +32,15 @@ const CINDERS_OWN = ['attached_mode', 'readonly'];
 function shownMetadata(found: Volume, asked: Record<string, string>, { keepsForeign }: Env) {
   const counts = ([key]: [string, string]) => key in asked || !(keepsForeign || CINDERS_OWN.includes(key));
   return Object.fromEntries(Object.entries(found.metadata ?? {}).filter(counts));
+}
+
+async function snapshotsOf(found: Volume, api: Api): Promise<Blocker[]> {
+  return (await snapshots.list(api, { volume_id: found.id })).map((snapshot) => ({
+    id: snapshot.id,
+    label: `its snapshot ${snapshot.id}`,
+    command: `volume snapshot delete ${snapshot.id}`,
+    isLasting: !snapshots.isDeleting?.(snapshot),
+  }));
 }
 
 export const volume = defineResource({
@@ -162,12 +174,14 @@ export const volume = defineResource({
     async before(found) {
       if (isChanging(found)) waitFor(cloudAtWork(`Waiting for the volume, which is ${found.status}`));
     },
-    blockers: async (found) =>
-      found.attachments.map(({ attachment_id: id, server_id }) => ({
+    blockers: async (found, { api }) => [
+      ...found.attachments.map(({ attachment_id: id, server_id }) => ({
         id,
         label: `its attachment to server ${server_id}`,
         command: `server remove volume ${server_id} ${found.id}`,
       })),
+      ...(await snapshotsOf(found, api).catch(() => [])),
+    ],
   },
 
   commands: {
@@ -176,6 +190,7 @@ export const volume = defineResource({
       omits: (found) => [(found.snapshot_id ?? found.source_volid ?? found.backup_id) ? 'origin' : undefined],
     },
     predict: () => ({ status: 'available', attachments: [] }),
+    keptBy: snapshotsOf,
     quota: ({ size }) => ({ volume: { volumes: 1, gigabytes: size } }),
   },
 });

@@ -2,6 +2,7 @@ import { isTrue, ok, owns, type Call } from '../core/http.ts';
 import { explainAsJsonSchema, unwrap } from '../core/input.ts';
 import type { Microversions, Service } from '../core/service.ts';
 import { faultBody, forbid, requireAdmin, versionEntry, withoutProjectId, zoneList } from '../core/wsgi.ts';
+import { snapshotRoutes, snapshotView } from './snapshots.ts';
 import { usage, type Store } from './store.ts';
 import { typeRoutes, typeView } from './types.ts';
 import { volumeRoutes, volumeView } from './volumes.ts';
@@ -18,6 +19,7 @@ export function cinder(store: Store): Service {
     routes: {
       'GET /v3': (call) => ok(versions(call)),
       ...volumeRoutes(store),
+      ...snapshotRoutes(store),
       ...typeRoutes(store),
       'GET /v3/os-availability-zone': () => ok(zoneList(store.zones)),
       'GET /v3/limits': ({ caller: { projectId } }) => {
@@ -30,7 +32,7 @@ export function cinder(store: Store): Service {
           maxTotalBackupGigabytes: limits.backup_gigabytes,
           totalVolumesUsed: used.volumes,
           totalGigabytesUsed: used.gigabytes,
-          totalSnapshotsUsed: 0,
+          totalSnapshotsUsed: used.snapshots,
           totalBackupsUsed: 0,
           totalBackupGigabytesUsed: 0,
         };
@@ -63,6 +65,7 @@ export function cinder(store: Store): Service {
       volumes: store.volumes
         .all()
         .map((volume) => volumeView(store, volume, { version: microversions.max, base: '', admin: true })),
+      snapshots: store.snapshots.all().map(snapshotView),
       volume_types: store.types.all().map((type) => typeView(type)),
     }),
   };

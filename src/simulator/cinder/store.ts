@@ -32,6 +32,19 @@ export interface Volume {
   updated_at: string | null;
 }
 
+export interface Snapshot {
+  id: string;
+  project_id: string;
+  volume_id: string;
+  name: string | null;
+  description: string | null;
+  size: number;
+  status: string;
+  metadata: Record<string, string>;
+  created_at: string;
+  updated_at: string | null;
+}
+
 export interface VolumeType {
   id: string;
   name: string;
@@ -58,6 +71,10 @@ export function createStore(world: World, images: Images) {
       project: (volume) => volume.project_id,
       type: (volume) => volume.volume_type_id,
     }),
+    snapshots: new Table<Snapshot>((id) => fail(404, `Snapshot ${id} could not be found.`), {
+      project: (snapshot) => snapshot.project_id,
+      volume: (snapshot) => snapshot.volume_id,
+    }),
     types: new Table<VolumeType>((id) => fail(404, `Volume type ${id} could not be found.`), {
       name: (type) => type.name.toLowerCase(),
     }),
@@ -72,10 +89,13 @@ export const mayUse = (caller: Caller, type: VolumeType) =>
 export const change = ({ time }: Store, volume: Volume, changes: Partial<Volume>) =>
   Object.assign(volume, changes, { updated_at: time.micros() });
 
-export function usage({ volumes }: Store, projectId: string) {
-  const own = volumes.by('project', projectId);
-  return { volumes: own.length, gigabytes: own.reduce((sum, { size }) => sum + size, 0) };
+export function usage({ volumes, snapshots }: Store, projectId: string) {
+  const [own, taken] = [volumes.by('project', projectId), snapshots.by('project', projectId)];
+  const gigabytes = [...own, ...taken].reduce((sum, { size }) => sum + size, 0);
+  return { volumes: own.length, snapshots: taken.length, gigabytes };
 }
+
+export const hasSnapshots = ({ snapshots }: Store, { id }: Volume) => snapshots.count('volume', id) > 0;
 
 /** Records how far Nova has got with an attachment, or with none, that it is over. The status follows. */
 export function setAttachment(store: Store, volume: Volume, serverId: string, attachment?: Attachment) {

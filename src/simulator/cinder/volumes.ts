@@ -7,7 +7,7 @@ import { metadataRoutes, metadataSchema } from '../core/metadata.ts';
 import { newId } from '../core/table.ts';
 import { selfLinks } from '../core/wsgi.ts';
 import { gibibytes, usableImage } from '../glance/store.ts';
-import { change, defaultType, mayUse, usage, type Store, type Volume } from './store.ts';
+import { change, defaultType, hasSnapshots, mayUse, usage, type Store, type Volume } from './store.ts';
 
 const changes = z
   .object({ name: text.nullable(), description: text.nullable(), metadata: metadataSchema })
@@ -266,7 +266,7 @@ export function volumeRoutes(store: Store): Routes {
     },
     'DELETE /v3/volumes/*': (call, id) => {
       const volume = find(call, id);
-      if (volume.status !== 'available' && volume.status !== 'error') {
+      if (!['available', 'error'].includes(volume.status) || hasSnapshots(store, volume)) {
         fail(
           400,
           'Invalid volume: Volume status must be available or error or error_restoring or error_extending or error_managing and must not be migrating, attached, belong to a group, have snapshots, awaiting a transfer, or be disassociated from snapshots after volume transfer.',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { setAttachment, type Attachment, type Volume } from '../cinder/store.ts';
+import { hasSnapshots, setAttachment, type Attachment, type Volume } from '../cinder/store.ts';
 import { deleteVolume } from '../cinder/volumes.ts';
 import { accepted, fail, ok, owns, type Call, type Caller, type Routes } from '../core/http.ts';
 import { flag, newerThan, omit, refuseUnknown, unwrap, uuid } from '../core/input.ts';
@@ -79,8 +79,8 @@ export function release(store: Store, server: Server, disk: Disk, terminating = 
   const volume = store.volumes.volumes.get(disk.volumeId);
   server.disks = server.disks.filter((other) => other !== disk);
   setAttachment(store.volumes, volume, server.id);
-  if (terminating && disk.deleteOnTermination && volume.status === 'available')
-    deleteVolume(store.volumes, volume);
+  const isDeletable = volume.status === 'available' && !hasSnapshots(store.volumes, volume);
+  if (terminating && disk.deleteOnTermination && isDeletable) deleteVolume(store.volumes, volume);
 }
 
 const attachSchema = z.strictObject({
