@@ -5,6 +5,7 @@ import { DELETING } from './deleting.ts';
 import { filled, type Entries, type Entry, type FactsOf } from './entry.ts';
 import { MAKING } from './making.ts';
 import { OWNING } from './owning.ts';
+import { WORKLOADS } from './workloads.ts';
 
 /** By the headings of the troubleshooting page. */
 export const SECTIONS: Record<string, Entries> = {
@@ -13,9 +14,10 @@ export const SECTIONS: Record<string, Entries> = {
   Ownership: OWNING,
   Deleting: DELETING,
   'Cluster API': CLUSTERS,
+  'Workload clusters': WORKLOADS,
 };
 
-const TABLE = { ...CLOUD, ...MAKING, ...OWNING, ...DELETING, ...CLUSTERS };
+const TABLE = { ...CLOUD, ...MAKING, ...OWNING, ...DELETING, ...CLUSTERS, ...WORKLOADS };
 
 export type Code = keyof typeof TABLE;
 

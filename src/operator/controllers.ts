@@ -1,6 +1,7 @@
 import { openStackClusters, openStackMachines, openStackMachineTemplates } from '../clusterapi/api/kinds.ts';
 import { composition } from '../clusterapi/family/composition.ts';
 import { providerControllers } from '../clusterapi/index.ts';
+import type { ProviderOptions } from '../clusterapi/options.ts';
 import type { Clock } from '../common/clock.ts';
 import type { Log } from '../common/log.ts';
 import type { Controller } from '../engine/controller.ts';
@@ -11,7 +12,9 @@ import type { Connector } from '../openstack/connection/index.ts';
 import { resourceControllers } from '../resources/index.ts';
 import { WATCH_FILTER } from '../resources/labels.ts';
 
-export interface ControllerOptions extends Pick<EngineOptions, 'around' | 'retryMs'> {
+type WorkloadOptions = Pick<ProviderOptions, 'dialWorkload' | 'defaultCaCerts'>;
+
+export interface ControllerOptions extends Pick<EngineOptions, 'around' | 'retryMs'>, WorkloadOptions {
   client: KubeClient;
   connect: Connector;
   clock: Clock;
@@ -47,7 +50,8 @@ export function allControllers(
     ControllerOptions,
     'ownerId' | 'defaultResyncMs' | 'lateReplyMs' | 'watchFilter' | 'clusterWatchFilter' | 'syncPeriodMs'
   > &
-    Partial<Pick<ControllerOptions, 'namespaces'>>,
+    Partial<Pick<ControllerOptions, 'namespaces'>> &
+    WorkloadOptions,
   clouds: Clouds,
 ): Controller[] {
   const { ownerId, defaultResyncMs, lateReplyMs = LATE_REPLY_MS, syncPeriodMs = SYNC_PERIOD_MS } = options;
@@ -61,7 +65,7 @@ export function allControllers(
       composition,
       seesSomeNamespaces,
     }),
-    ...providerControllers({ clouds, syncPeriodMs }),
+    ...providerControllers({ ...options, clouds, syncPeriodMs }),
   ].map((controller) => filtered(controller, valuesFor(controller, options)));
 }
 

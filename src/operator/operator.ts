@@ -12,6 +12,7 @@ import type { KubeConfig } from '../kube/config.ts';
 import { Election, type LeaseTimes } from '../kube/lease.ts';
 import { addressPolicy } from '../openstack/connection/addresses.ts';
 import { createConnector, type ConnectorOptions } from '../openstack/connection/index.ts';
+import { Transport, type TlsSettings } from '../openstack/connection/transport.ts';
 import { startControllers, type Controllers } from './controllers.ts';
 import { followCrds } from './crds.ts';
 import { Duty } from './duty.ts';
@@ -152,13 +153,11 @@ export function leaseName({
 function workOf(options: OperatorOptions, fence: () => void, instruments: readonly Instrument[]) {
   const { allowNetworks: allow = [], denyNetworks: deny = [], namespaces = [] } = options;
   const { observePeriodMs = 60_000, defaultResyncMs = 0, syncPeriodMs = 600_000 } = options;
-  const shared = { ...options, ...combined(instruments), clock: systemClock };
-  const connect = createConnector({
-    ...shared,
-    policy: addressPolicy({ allow, deny }),
-    userAgent: USER_AGENT,
-    fence,
-  });
+  const policy = addressPolicy({ allow, deny });
+  const dialWorkload = (tls: TlsSettings) =>
+    new Transport({ ...tls, policy, proxy: options.proxy ?? {}, clock: systemClock, fence });
+  const shared = { ...options, ...combined(instruments), clock: systemClock, dialWorkload };
+  const connect = createConnector({ ...shared, policy, userAgent: USER_AGENT, fence });
   const periods = { observePeriodMs, defaultResyncMs, syncPeriodMs };
 
   return (ownerId: string): Controllers => {

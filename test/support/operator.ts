@@ -5,6 +5,7 @@ import { createKubeClient } from '../../src/kube/client.ts';
 import { startControllers } from '../../src/operator/controllers.ts';
 import { loopbackConnector } from './cloud.ts';
 import { operatorConfig } from './service-account.ts';
+import { dialStandIn } from './workload-api.ts';
 
 /** The sweep is off unless a test asks for it: everything must converge without. */
 const DEFAULTS = {
@@ -12,6 +13,7 @@ const DEFAULTS = {
   defaultResyncMs: 0,
   lateReplyMs: process.env.OS_CLOUD ? 15_000 : 2000,
   retryMs: { first: 100, longest: 2000 },
+  dialWorkload: dialStandIn,
 };
 
 export class TestOperator {

@@ -8,6 +8,7 @@ import type { Kind, KubeObject } from '../../kube/objects.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
 import { cloudOutcomeOf } from '../../resources/failures.ts';
 import type { IdentityRef, Specified } from '../api/kinds.ts';
+import type { ProviderOptions } from '../options.ts';
 import type { Child, Family } from './children.ts';
 import type { ChildRole } from './removal.ts';
 import type { Verdicts } from './verdicts.ts';
@@ -35,6 +36,7 @@ export interface Run<
   W extends Kind = never,
 > extends State<T> {
   ctx: Context<T, R, W>;
+  options: ProviderOptions;
   /** Signs in, by default with the parent's own identity. The parent's condition says whether that worked. */
   openCloud(identity?: IdentityRef): Promise<Cloud>;
 }

@@ -281,6 +281,7 @@ class Lifecycle<T extends ParentObject, Around, Found, R extends Kind, W extends
     return {
       ...this.#family,
       ctx,
+      options: this.#options,
       self: { ...ctx.self, spec },
       spec,
       children: children.flat(),

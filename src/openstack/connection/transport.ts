@@ -10,13 +10,20 @@ import { hostOf, type AddressPolicy } from './addresses.ts';
 import { Answers } from './caches.ts';
 import { proxyFor, type ProxySettings } from './proxy.ts';
 
-export interface TransportOptions {
-  policy: AddressPolicy;
-  proxy: ProxySettings;
-  clock: Clock;
+export interface TlsSettings {
   verify: boolean;
   /** Trusted in place of the system's authorities. */
   ca?: string | string[];
+  /** The certificate to show, in PEM. */
+  client?: { cert?: string; key?: string };
+  /** The name that the server's certificate must have, if not the URL's. */
+  servername?: string;
+}
+
+export interface TransportOptions extends TlsSettings {
+  policy: AddressPolicy;
+  proxy: ProxySettings;
+  clock: Clock;
   fence?: () => void;
 }
 
@@ -42,11 +49,13 @@ export class Transport {
   readonly #proxiedHosts: Answers<void>;
 
   constructor(options: TransportOptions) {
-    const { verify, ca, clock } = options;
+    const { verify, ca, client, servername, clock } = options;
     this.#options = options;
     // As in Go, whatever is in the bundle is an anchor: an intermediate too, or the server's own certificate.
-    const trust = ca && { secureContext: createSecureContext({ ca, allowPartialTrustChain: true }) };
-    this.#tls = { rejectUnauthorized: verify, ...trust };
+    const trust = (ca || client) && {
+      secureContext: createSecureContext({ ca, ...client, allowPartialTrustChain: true }),
+    };
+    this.#tls = { rejectUnauthorized: verify, ...(servername && { servername }), ...trust };
     this.#proxiedHosts = new Answers(clock, PROXIED_CHECK_MS);
   }
 

@@ -13,6 +13,7 @@ import { createConnector } from '../../../src/openstack/connection/index.ts';
 import { startControllers } from '../../../src/operator/controllers.ts';
 import { servedKinds } from '../../../src/operator/kinds.ts';
 import { createCloud } from '../../../src/simulator/index.ts';
+import { dialStandIn } from '../../support/workload-api.ts';
 import { createApiServer } from './api-server.ts';
 import { VirtualTime } from './time.ts';
 import { cloudCarrier, DISK, kubeClient } from './wires.ts';
@@ -142,6 +143,7 @@ export class World {
       observePeriodMs: 0,
       defaultResyncMs: 0,
       syncPeriodMs: 0,
+      dialWorkload: dialStandIn,
       ...this.operator,
       client: kubeClient(server, relay, clock, this.weather),
       connect: this.#connector(clock, log, relay),
