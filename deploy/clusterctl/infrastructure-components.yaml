@@ -1583,11 +1583,23 @@ spec:
                       format: int32
                       description: The IP version, which must suit `cidr`.
                     cidr:
+                      description: The range of addresses. Without it, the subnet pool chooses.
                       type: string
                       minLength: 1
                       maxLength: 49
                       format: cidr
-                      description: The range of addresses.
+                    subnetPoolRef:
+                      description: The subnet pool that the range comes from, as `id:<ID>` or `name:<name>`.
+                      type: string
+                      pattern: ^(id|name):.+
+                      minLength: 1
+                      maxLength: 260
+                    prefixLength:
+                      description: The size of the range, where there is no `cidr`. By default the subnet pool's.
+                      type: integer
+                      minimum: 1
+                      maximum: 128
+                      format: int32
                     allocationPools:
                       description: The parts of the range from which Neutron picks addresses. By default all but the gateway.
                       maxItems: 32
@@ -1697,7 +1709,6 @@ spec:
                   required:
                     - networkRef
                     - ipVersion
-                    - cidr
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -1828,6 +1839,8 @@ spec:
                   message: import must be specified when policy is unmanaged
                 - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
                   message: managedOptions may only be provided when policy is managed
+                - rule: "!has(self.resource) || has(self.resource.cidr) || has(self.resource.subnetPoolRef)"
+                  message: cidr is required unless subnetPoolRef is specified
             status:
               type: object
               properties:
@@ -2167,6 +2180,12 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.cidr) ? has(oldSelf.spec.resource.cidr) && self.spec.resource.cidr == oldSelf.spec.resource.cidr : !has(oldSelf.spec.resource.cidr)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.cidr' in d.paths) || has(self.spec.resource.cidr) && has(oldSelf.status.resource) && has(oldSelf.status.resource.cidr) && self.spec.resource.cidr == oldSelf.status.resource.cidr"
               message: cidr is immutable
               fieldPath: .spec.resource.cidr
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.subnetPoolRef) ? has(oldSelf.spec.resource.subnetPoolRef) && self.spec.resource.subnetPoolRef == oldSelf.spec.resource.subnetPoolRef : !has(oldSelf.spec.resource.subnetPoolRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.subnetPoolRef' in d.paths)"
+              message: subnetPoolRef is immutable
+              fieldPath: .spec.resource.subnetPoolRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.prefixLength) ? has(oldSelf.spec.resource.prefixLength) && self.spec.resource.prefixLength == oldSelf.spec.resource.prefixLength : !has(oldSelf.spec.resource.prefixLength)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.prefixLength' in d.paths)"
+              message: prefixLength is immutable
+              fieldPath: .spec.resource.prefixLength
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.dnsPublishFixedIP) ? has(oldSelf.spec.resource.dnsPublishFixedIP) && self.spec.resource.dnsPublishFixedIP == oldSelf.spec.resource.dnsPublishFixedIP : !has(oldSelf.spec.resource.dnsPublishFixedIP)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.dnsPublishFixedIP' in d.paths)"
               message: dnsPublishFixedIP is immutable
               fieldPath: .spec.resource.dnsPublishFixedIP

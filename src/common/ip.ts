@@ -25,9 +25,21 @@ export function isCidr(text: string): boolean {
   return isIP(text.split('/')[0] ?? '') !== 0 && ipaddr.isValidCIDR(text);
 }
 
+/** An address's place among those of its IP version. */
+export function ipNumber(address: string): bigint {
+  return BigInt(`0x${Buffer.from(ipaddr.parse(address).toByteArray()).toString('hex')}`);
+}
+
 export function isBefore(address: string, other: string): boolean {
-  const bytes = (text: string) => Buffer.from(ipaddr.parse(text).toByteArray());
-  return bytes(address).compare(bytes(other)) < 0;
+  return ipNumber(address) < ipNumber(other);
+}
+
+/** Whether an IPv6 address ends in the EUI-64 form of a MAC address, as those of SLAAC do. */
+export function isMadeFromMac(address: string, mac: string): boolean {
+  const digits = mac.replaceAll(':', '');
+  if (isIP(address) !== 6 || !/^[\da-f]{12}$/i.test(digits)) return false;
+  const identifier = BigInt(`0x${digits.slice(0, 6)}fffe${digits.slice(6)}`) ^ (2n << 56n);
+  return BigInt.asUintN(64, ipNumber(address)) === identifier;
 }
 
 /** Of an address or a range. */

@@ -16,7 +16,7 @@ export interface Attribute<Spec, W> {
   /** Lists are compared as sets, unless this is set. */
   isOrdered?: true;
   /** For an immutable one: where the resource shows it, if not under the name that it is sent by. */
-  actual?(resource: W): unknown;
+  actual?(resource: W, spec: Spec): unknown;
   /** For an immutable one that has several spellings: the form in which both sides are compared. */
   canonical?(value: unknown): unknown;
 }
@@ -75,7 +75,7 @@ export function mismatchesIn(
     const compared = (value: unknown) =>
       value !== undefined && row.canonical ? row.canonical(value) : value;
     const asked = compared(valueOf(row, spec));
-    const actual = compared(row.actual ? row.actual(resource) : shown[name]);
+    const actual = compared(row.actual ? row.actual(resource, spec) : shown[name]);
     const rules = { resets: { [name]: row.unset }, ordered: row.isOrdered ? [name] : [] };
     const isMinor = asked === undefined || (isList(asked) && asked.length === 0);
     return diff(rules, { [name]: asked }, { [name]: actual }, isFixed ? {} : { added, unseen: true }).map(

@@ -67,6 +67,8 @@ const TABLE = {
       networkRef: 'b',
       ipVersion: 6,
       cidr: '10.9.0.0/24',
+      subnetPoolRef: 'id:11111111-1111-4111-8111-111111111111',
+      prefixLength: { $along: { cidr: undefined, subnetPoolRef: 'name:pool' }, value: 26 },
       allocationPools: [{ start: '10.1.0.10', end: '10.1.0.30' }],
       gateway: { type: 'None' },
       enableDHCP: false,

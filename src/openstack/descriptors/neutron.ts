@@ -13,6 +13,8 @@ export const neutron: Descriptor = {
         says: /unable to find any ip address|does not contain any ipv4 subnet/i,
         means: 'conflict',
       },
+      // The subnet pool has no such range left, and nothing was made.
+      { status: 500, type: /^SubnetAllocationError$/, means: 'conflict' },
       { status: 409, type: /^OverQuota$|QuotaExceeded$/, means: 'quota' },
     ],
   },

@@ -1,4 +1,5 @@
-import { unique } from '../../common/collections.ts';
+import { ensure, unique } from '../../common/collections.ts';
+import { Mutex } from '../../common/mutex.ts';
 import type { Api } from '../api.ts';
 import { byId, type RelationCollection, type Resource, type RestCollection } from '../collection.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
@@ -70,6 +71,17 @@ async function gather(api: Api, keys: string[]): Promise<Map<string, RouterInter
   return new Map(keys.map((key) => [key, found.get(key)]));
 }
 
+const turns = new WeakMap<Api, Mutex>();
+
+/**
+ * One call at a time for each router. Neutron rewrites the port that IPv6 subnets share without a lock, and removals
+ * that overlap leave it with no address, where it keeps the router from being deleted.
+ */
+function changeInterface(api: Api, verb: 'add' | 'remove', routerId: string, subnet_id: unknown) {
+  const call = () => routers.call(api, 'PUT', [routerId, `${verb}_router_interface`], { subnet_id });
+  return ensure(turns, api, () => new Mutex()).run([routerId], call);
+}
+
 export const routerInterfaces: RelationCollection<RouterInterface> = {
   noun: 'router interface',
   idFromEnds: keyOf,
@@ -83,12 +95,12 @@ export const routerInterfaces: RelationCollection<RouterInterface> = {
     return interfacesAmong(await byDevice.alone(api, ids));
   },
   async create(api, { router_id, subnet_id }) {
-    await routers.call(api, 'PUT', [String(router_id), 'add_router_interface'], { subnet_id });
+    await changeInterface(api, 'add', String(router_id), subnet_id);
     return keyOf({ router_id, subnet_id });
   },
   update: (_, current) => Promise.resolve(current),
   async remove(api, { router_id, subnet_id }) {
-    await routers.call(api, 'PUT', [router_id, 'remove_router_interface'], { subnet_id });
+    await changeInterface(api, 'remove', router_id, subnet_id);
     return 'gone';
   },
 };

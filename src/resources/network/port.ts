@@ -6,7 +6,7 @@ import { servers } from '../../openstack/services/servers.ts';
 import { description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
-import { canonicalIp } from '../../common/ip.ts';
+import { canonicalIp, isMadeFromMac } from '../../common/ip.ts';
 import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
 import { removeWithTrunk } from './trunk-subports.ts';
 
@@ -142,6 +142,15 @@ export const port = defineResource({
               subnet_id: subnetRef?.id,
               ip_address: ip && canonicalIp(ip),
             })),
+      // Neutron adds an address on each SLAAC subnet of the network, whatever was asked for.
+      actual: ({ fixed_ips, mac_address }, { addresses = [] }) =>
+        fixed_ips.filter(
+          ({ subnet_id, ip_address }) =>
+            !isMadeFromMac(ip_address, mac_address) ||
+            addresses.some(
+              ({ subnetRef, ip = '' }) => subnetRef?.id === subnet_id || canonicalIp(ip) === ip_address,
+            ),
+        ),
     },
     mac_address: { from: 'macAddress', value: (asked) => asked.macAddress?.toLowerCase() || undefined },
     admin_state_up: 'adminStateUp',

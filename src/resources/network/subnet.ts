@@ -1,11 +1,15 @@
 import { z } from 'zod';
-import { immutable, rule, setOf } from '../../engine/schema.ts';
+import { refuse, waitFor } from '../../engine/outcome.ts';
+import { immutable, int32, rule, setOf, text } from '../../engine/schema.ts';
 import { canonicalCidr, canonicalIp } from '../../common/ip.ts';
+import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
 import { networks, type Network } from '../../openstack/services/networks.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { isInterface, routerInterfaces, routers } from '../../openstack/services/routers.ts';
+import { subnetPools } from '../../openstack/services/subnet-pools.ts';
 import { canonicalPool, canonicalRoute, subnets } from '../../openstack/services/subnets.ts';
 import type { ClientCommand } from '../definition.ts';
+import type { Env } from '../env.ts';
 import { cidr, description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { parseLookup, ref } from '../refs.ts';
@@ -38,6 +42,24 @@ const gateway = rule(
   'ip is required when type is IP',
 );
 
+/** No kind stands for a subnet pool, so its ref is always a lookup, and the lifecycle does not follow it. */
+const poolRef = text(1, 260).regex(/^(id|name):.+/);
+
+async function poolNamed(name: string, { cloud, reader }: Env): Promise<string> {
+  const { noun } = subnetPools;
+  const [id, ...others] = await readMatches(cloud, subnetPools, { name }, reader, FOR_A_CHOICE);
+  if (id && others.length > 0) {
+    const [reference, field] = [`name:${name}`, 'spec.resource.subnetPoolRef'];
+    refuse({ code: 'AmbiguousName', reference, noun, ids: [id, ...others].join(', '), field });
+  }
+  return id ?? waitFor({ code: 'NoMatchingResource', noun, filter: JSON.stringify({ name }) });
+}
+
+function poolBy(how: 'id' | 'name', subnetPoolRef = ''): string | undefined {
+  const lookup = parseLookup(subnetPoolRef);
+  return lookup?.by === how ? lookup.text : undefined;
+}
+
 export const subnet = defineResource({
   kind: 'Subnet',
   description: 'A range of addresses on a Neutron network.',
@@ -50,7 +72,13 @@ export const subnet = defineResource({
     tags,
     networkRef: immutable(ref('Network')).describe('The network that it is on.'),
     ipVersion: immutable(ipVersion).describe('The IP version, which must suit `cidr`.'),
-    cidr: immutable(cidr).describe('The range of addresses.'),
+    cidr: immutable(cidr).optional().describe('The range of addresses. Without it, the subnet pool chooses.'),
+    subnetPoolRef: immutable(poolRef)
+      .optional()
+      .describe('The subnet pool that the range comes from, as `id:<ID>` or `name:<name>`.'),
+    prefixLength: immutable(int32().min(1).max(128))
+      .optional()
+      .describe("The size of the range, where there is no `cidr`. By default the subnet pool's."),
     allocationPools: z
       .array(
         z.object({
@@ -83,12 +111,24 @@ export const subnet = defineResource({
       .describe('A router to join it to, through a RouterInterface named `<this object>-subnet`.'),
     projectRef,
   }),
+  specRules: [
+    [
+      '!has(self.resource) || has(self.resource.cidr) || has(self.resource.subnetPoolRef)',
+      'cidr is required unless subnetPoolRef is specified',
+    ],
+  ],
   attributes: {
     name: 'name',
     ...neutronAttributes,
     network_id: 'networkRef',
     ip_version: 'ipVersion',
-    cidr: { from: 'cidr', value: (spec) => canonicalCidr(spec.cidr) },
+    cidr: { from: 'cidr', value: (spec) => spec.cidr && canonicalCidr(spec.cidr) },
+    subnetpool_id: { from: 'subnetPoolRef', value: (spec) => poolBy('id', spec.subnetPoolRef) },
+    prefixlen: {
+      from: 'prefixLength',
+      value: (spec) => (spec.cidr ? undefined : spec.prefixLength),
+      actual: (found) => Number(found.cidr.split('/')[1]),
+    },
     enable_dhcp: { from: 'enableDHCP', unset: true },
     gateway_ip: {
       from: 'gateway',
@@ -181,6 +221,10 @@ export const subnet = defineResource({
     unblockedBy: [ports, routers, routerInterfaces, subnets],
   },
   creation: {
+    async request({ subnetPoolRef }, env) {
+      const name = poolBy('name', subnetPoolRef);
+      return name ? { subnetpool_id: await poolNamed(name, env) } : {};
+    },
     companion: {
       kind: 'RouterInterface',
       from: 'routerRef',
@@ -204,10 +248,13 @@ export const subnet = defineResource({
       spec: (found) => ({
         gateway: found.gateway_ip ? { type: 'IP', ip: found.gateway_ip } : { type: 'None' },
         ipv6: { addressMode: found.ipv6_address_mode, raMode: found.ipv6_ra_mode },
+        subnetPoolRef: found.subnetpool_id && `id:${found.subnetpool_id}`,
       }),
-      omits: (found) => [found.subnetpool_id ? 'subnet pool' : undefined],
     },
-    predict: (asked) => (asked.host_routes ? {} : { host_routes: [] }),
+    predict: (asked, unknown) => ({
+      ...(!asked.host_routes && { host_routes: [] }),
+      ...(!asked.cidr && { cidr: unknown.address }),
+    }),
     quota: () => ({ network: { subnet: 1 } }),
     async deletion({ id, network_id }, api) {
       const joined = (await ports.list(api, { network_id, fixed_ips: `subnet_id=${id}` })).filter(

@@ -10,6 +10,7 @@ import { ports } from './ports.ts';
 import { routerActions, routers } from './routers.ts';
 import { rules, securityGroups } from './security-groups.ts';
 import { disallowed, elevated, standard, type Standard, type Store } from './store.ts';
+import { subnetPools } from './subnet-pools.ts';
 import { subnets } from './subnets.ts';
 import { trunkActions, trunks } from './trunks.ts';
 
@@ -98,6 +99,7 @@ export function neutron(store: Store): Service {
   const served = [
     serve(networks(store)),
     serve(subnets(store)),
+    serve(subnetPools(store)),
     serve(ports(store)),
     serve(routers(store)),
     serve(floatingIps(store)),

@@ -128,5 +128,8 @@ export function allocate(store: Store, port: Requester, requests?: Partial<Fixed
     }
     result.push({ subnet_id: subnet.id, ip_address });
   }
-  return result;
+  // Whatever was asked for, a host is on every automatic subnet, but for one that this request takes it off.
+  const handled = [...result, ...port.fixed_ips].map((ip) => ip.subnet_id);
+  const implied = subnets.filter((subnet) => isAutomatic(subnet) && !handled.includes(subnet.id));
+  return port.device_owner === owners.interface ? result : [...result, ...implied.map(automatic)];
 }

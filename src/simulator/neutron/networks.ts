@@ -49,6 +49,15 @@ function mtuFor(type: string, asked?: number) {
   return asked || largest;
 }
 
+export function requireMtu(networkId: string, mtu: number, version: number) {
+  if (version === 6 && mtu < 1280)
+    fail(
+      409,
+      `MTU of ${networkId} is not valid, subnet requires a minimum of 1280`,
+      'NetworkMTUSubnetConflict',
+    );
+}
+
 function requireSoleDefault({ networks }: Store, id: string, input: z.infer<typeof changes>) {
   if (!input.is_default) return;
   const other = networks.all().find((each) => each.is_default && each['router:external'] && each.id !== id);
@@ -120,6 +129,8 @@ export const networks = (store: Store) =>
           'InvalidSharedSetting',
         );
       }
+      for (const { ip_version } of store.subnets.by('network_id', network.id))
+        requireMtu(network.id, input.mtu || network.mtu, ip_version);
       return { ...input, mtu: mtuFor(network['provider:network_type'], input.mtu ?? network.mtu) };
     },
 

@@ -194,6 +194,13 @@ function addInterface(store: Store, router: Router, { subnet_id, port_id }: Ends
   }
   refuseOverlap(store, router, [subnet]);
   const fixed_ips = [{ subnet_id: subnet.id, ip_address }];
+  // The IPv6 subnets of one network share a port.
+  const shared = portsOf(store, router.id, owners.interface).find(
+    (port) =>
+      port.network_id === subnet.network_id &&
+      [subnet, ...subnetsOf(store, [port])].every(({ ip_version }) => ip_version === 6),
+  );
+  if (shared) return updatePort(store, shared, { fixed_ips: [...shared.fixed_ips, ...fixed_ips] });
   return createPort(
     store,
     { network_id: subnet.network_id, fixed_ips, ...device },
@@ -218,7 +225,9 @@ function removeInterface(store: Store, router: Router, { subnet_id, port_id }: E
         `Router ${router.id} has no interface on subnet ${subnet_id}`,
         'RouterInterfaceNotFoundForSubnet',
       ));
-  for (const { id, cidr: block } of subnetsOf(store, [port])) {
+  const staying = port_id ? [] : port.fixed_ips.filter((ip) => ip.subnet_id !== subnet_id);
+  const leaving = subnetsOf(store, [port]).filter(({ id }) => port_id ?? id === subnet_id);
+  for (const { id, cidr: block } of leaving) {
     const needed = (type: string, by: string) =>
       fail(
         409,
@@ -233,6 +242,7 @@ function removeInterface(store: Store, router: Router, { subnet_id, port_id }: E
       needed('FloatingIP', 'floating IPs');
     if (router.routes.some(({ nexthop }) => overlaps(block, nexthop))) needed('Route', 'routes');
   }
+  if (staying.length > 0) return updatePort(store, port, { fixed_ips: staying });
   deletePort(store, port);
   return port;
 }

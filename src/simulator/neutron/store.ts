@@ -39,6 +39,16 @@ export interface Subnet extends Standard {
   allocation_pools: Range[];
   ipv6_address_mode: string | null;
   ipv6_ra_mode: string | null;
+  subnetpool_id: string | null;
+}
+
+export interface SubnetPool extends Standard {
+  shared: boolean;
+  ip_version: number;
+  prefixes: string[];
+  default_prefixlen: number;
+  min_prefixlen: number;
+  max_prefixlen: number;
 }
 
 export interface FixedIp {
@@ -189,6 +199,7 @@ export function createStore(world: World) {
       port_id: (trunk) => trunk.port_id,
       subport: (trunk) => trunk.sub_ports.map((subport) => subport.port_id),
     }),
+    subnetPools: table<SubnetPool>('SubnetPool', 'Subnet pool % could not be found.'),
     addressScopes: table<AddressScope>('AddressScope', 'Address scope % could not be found.'),
     /** The last address that each subnet handed out. */
     cursors: new WeakMap<Subnet, bigint>(),

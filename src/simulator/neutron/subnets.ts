@@ -15,7 +15,7 @@ import { fail, owns, type Caller } from '../core/http.ts';
 import { flag, integer, text, uuid } from '../core/input.ts';
 import { collection, described } from './collection.ts';
 import { holderOf, isAutomatic } from './ipam.ts';
-import { visibleNetwork } from './networks.ts';
+import { requireMtu, visibleNetwork } from './networks.ts';
 import {
   badRequest,
   disallowed,
@@ -26,6 +26,7 @@ import {
   type Store,
   type Subnet,
 } from './store.ts';
+import { rangeFromPool } from './subnet-pools.ts';
 
 const ipv6Mode = z.enum(['slaac', 'dhcpv6-stateful', 'dhcpv6-stateless']);
 
@@ -53,6 +54,7 @@ const creation = changes.extend({
   ip_version: integer(4, 6).pipe(z.literal([4, 6])),
   cidr: z.string().optional(),
   subnetpool_id: z.string().nullish(),
+  prefixlen: integer(0).optional(),
   ipv6_address_mode: ipv6Mode.optional(),
   ipv6_ra_mode: ipv6Mode.optional(),
 });
@@ -167,6 +169,18 @@ function check(subnet: Subnet, { dns_nameservers = [], host_routes = [] }: z.inf
   checkPools(subnet);
 }
 
+function rangeFor(store: Store, caller: Caller, input: z.infer<typeof creation>): string {
+  const { cidr: given, prefixlen, subnetpool_id, allocation_pools } = input;
+  if (given && prefixlen) badRequest('subnets', 'cidr and prefixlen must not be supplied together');
+  if (given && !isCidr(given)) invalidInput(`${given} is not in a CIDR format`);
+  const block = given && normalCidr(given);
+  if (!subnetpool_id)
+    return block ?? badRequest('subnets', 'a subnetpool must be specified in the absence of a cidr');
+  if (!block && allocation_pools)
+    badRequest('subnets', 'allocation_pools allowed only for specific subnet requests.');
+  return rangeFromPool(store, caller, subnetpool_id, { ...input, cidr: block });
+}
+
 function isShared(store: Store, subnet: Subnet, caller: Caller) {
   const network = store.networks.get(subnet.network_id);
   return network.shared || network['router:external'] || owns(caller, network.project_id);
@@ -192,15 +206,11 @@ export const subnets = (store: Store) =>
     create(input, base, caller) {
       const network = visibleNetwork(store, caller, input.network_id);
       if (!owns(caller, network.project_id)) disallowed('create_subnet');
-      if (input.subnetpool_id)
-        fail(404, `Subnet pool ${input.subnetpool_id} could not be found.`, 'SubnetPoolNotFound');
-      const given =
-        input.cidr ?? badRequest('subnets', 'a subnetpool must be specified in the absence of a cidr');
-      const block = isCidr(given) ? normalCidr(given) : invalidInput(`${given} is not in a CIDR format`);
+      const block = rangeFor(store, caller, input);
       const version = ipVersion(block);
-      const {
-        gateway_ip = toAddress(version === 4 ? usableRange(block).first : rangeOf(block).first, version),
-      } = input;
+      const isFirstUsable = version === 4 || !input.cidr;
+      const { gateway_ip = toAddress((isFirstUsable ? usableRange : rangeOf)(block).first, version) } = input;
+      const { prefixlen: _used, subnetpool_id = null, ...given } = input;
       const subnet = {
         ...base,
         name: '',
@@ -210,9 +220,9 @@ export const subnets = (store: Store) =>
         dns_nameservers: [],
         host_routes: [],
         service_types: [],
-        ...input,
+        ...given,
         ...unpublished,
-        subnetpool_id: null,
+        subnetpool_id,
         cidr: block,
         gateway_ip,
         allocation_pools: input.allocation_pools?.length
@@ -221,7 +231,16 @@ export const subnets = (store: Store) =>
         revision_number: 0,
       };
       check(subnet, input);
-      if (store.subnets.by('network_id', network.id).some((other) => overlaps(other.cidr, block))) {
+      requireMtu(network.id, network.mtu, version);
+      const siblings = store.subnets.by('network_id', network.id);
+      if (siblings.some((other) => other.ip_version === version && other.subnetpool_id !== subnetpool_id)) {
+        fail(
+          400,
+          'Subnets hosted on the same network must be allocated from the same subnet pool.',
+          'NetworkSubnetPoolAffinityError',
+        );
+      }
+      if (siblings.some((other) => overlaps(other.cidr, block))) {
         invalidInput(
           `Requested subnet with cidr: ${block} for network: ${network.id} overlaps with another subnet`,
         );
