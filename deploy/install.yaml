@@ -19155,7 +19155,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -19170,6 +19170,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -21552,7 +21560,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -21567,6 +21575,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -23366,7 +23382,7 @@ spec:
                                   x-kubernetes-list-map-keys:
                                     - name
                                 serverGroup:
-                                  description: The server group to join.
+                                  description: The server group to join, or the policy of one to make.
                                   type: object
                                   properties:
                                     id:
@@ -23381,6 +23397,14 @@ spec:
                                           description: Match this name.
                                           type: string
                                       minProperties: 1
+                                    policy:
+                                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                                      type: string
+                                      enum:
+                                        - affinity
+                                        - anti-affinity
+                                        - soft-affinity
+                                        - soft-anti-affinity
                                   minProperties: 1
                                   maxProperties: 1
                                 schedulerHintAdditionalProperties:
@@ -25264,7 +25288,7 @@ spec:
                                   x-kubernetes-list-map-keys:
                                     - name
                                 serverGroup:
-                                  description: The server group to join.
+                                  description: The server group to join, or the policy of one to make.
                                   type: object
                                   properties:
                                     id:
@@ -25279,6 +25303,14 @@ spec:
                                           description: Match this name.
                                           type: string
                                       minProperties: 1
+                                    policy:
+                                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                                      type: string
+                                      enum:
+                                        - affinity
+                                        - anti-affinity
+                                        - soft-affinity
+                                        - soft-anti-affinity
                                   minProperties: 1
                                   maxProperties: 1
                                 schedulerHintAdditionalProperties:
@@ -26022,7 +26054,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 serverGroup:
-                  description: The server group to join.
+                  description: The server group to join, or the policy of one to make.
                   type: object
                   properties:
                     id:
@@ -26037,6 +26069,14 @@ spec:
                           description: Match this name.
                           type: string
                       minProperties: 1
+                    policy:
+                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                      type: string
+                      enum:
+                        - affinity
+                        - anti-affinity
+                        - soft-affinity
+                        - soft-anti-affinity
                   minProperties: 1
                   maxProperties: 1
                 schedulerHintAdditionalProperties:
@@ -26959,7 +26999,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 serverGroup:
-                  description: The server group to join.
+                  description: The server group to join, or the policy of one to make.
                   type: object
                   properties:
                     id:
@@ -26974,6 +27014,14 @@ spec:
                           description: Match this name.
                           type: string
                       minProperties: 1
+                    policy:
+                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                      type: string
+                      enum:
+                        - affinity
+                        - anti-affinity
+                        - soft-affinity
+                        - soft-anti-affinity
                   minProperties: 1
                   maxProperties: 1
                 schedulerHintAdditionalProperties:
@@ -27890,7 +27938,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -27905,6 +27953,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -28622,7 +28678,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -28637,6 +28693,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -30224,6 +30288,7 @@ rules:
       - routerinterfaces
       - routers
       - securitygroups
+      - servergroups
       - servers
       - subnets
       - trunks
@@ -30249,7 +30314,6 @@ rules:
       - projects
       - roleassignments
       - roles
-      - servergroups
       - services
       - sharenetworks
       - users

@@ -19187,7 +19187,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -19202,6 +19202,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -21584,7 +21592,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -21599,6 +21607,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -23398,7 +23414,7 @@ spec:
                                   x-kubernetes-list-map-keys:
                                     - name
                                 serverGroup:
-                                  description: The server group to join.
+                                  description: The server group to join, or the policy of one to make.
                                   type: object
                                   properties:
                                     id:
@@ -23413,6 +23429,14 @@ spec:
                                           description: Match this name.
                                           type: string
                                       minProperties: 1
+                                    policy:
+                                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                                      type: string
+                                      enum:
+                                        - affinity
+                                        - anti-affinity
+                                        - soft-affinity
+                                        - soft-anti-affinity
                                   minProperties: 1
                                   maxProperties: 1
                                 schedulerHintAdditionalProperties:
@@ -25296,7 +25320,7 @@ spec:
                                   x-kubernetes-list-map-keys:
                                     - name
                                 serverGroup:
-                                  description: The server group to join.
+                                  description: The server group to join, or the policy of one to make.
                                   type: object
                                   properties:
                                     id:
@@ -25311,6 +25335,14 @@ spec:
                                           description: Match this name.
                                           type: string
                                       minProperties: 1
+                                    policy:
+                                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                                      type: string
+                                      enum:
+                                        - affinity
+                                        - anti-affinity
+                                        - soft-affinity
+                                        - soft-anti-affinity
                                   minProperties: 1
                                   maxProperties: 1
                                 schedulerHintAdditionalProperties:
@@ -26054,7 +26086,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 serverGroup:
-                  description: The server group to join.
+                  description: The server group to join, or the policy of one to make.
                   type: object
                   properties:
                     id:
@@ -26069,6 +26101,14 @@ spec:
                           description: Match this name.
                           type: string
                       minProperties: 1
+                    policy:
+                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                      type: string
+                      enum:
+                        - affinity
+                        - anti-affinity
+                        - soft-affinity
+                        - soft-anti-affinity
                   minProperties: 1
                   maxProperties: 1
                 schedulerHintAdditionalProperties:
@@ -26991,7 +27031,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 serverGroup:
-                  description: The server group to join.
+                  description: The server group to join, or the policy of one to make.
                   type: object
                   properties:
                     id:
@@ -27006,6 +27046,14 @@ spec:
                           description: Match this name.
                           type: string
                       minProperties: 1
+                    policy:
+                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                      type: string
+                      enum:
+                        - affinity
+                        - anti-affinity
+                        - soft-affinity
+                        - soft-anti-affinity
                   minProperties: 1
                   maxProperties: 1
                 schedulerHintAdditionalProperties:
@@ -27922,7 +27970,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -27937,6 +27985,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -28654,7 +28710,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -28669,6 +28725,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -30257,6 +30321,7 @@ rules:
       - routerinterfaces
       - routers
       - securitygroups
+      - servergroups
       - servers
       - subnets
       - trunks
@@ -30282,7 +30347,6 @@ rules:
       - projects
       - roleassignments
       - roles
-      - servergroups
       - services
       - sharenetworks
       - users

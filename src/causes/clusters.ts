@@ -80,6 +80,20 @@ export const CLUSTERS = {
     means: "A machine's server is never made twice.",
     next: 'Delete the Machine, so that Cluster API makes another.',
   },
+  NoNode: {
+    outlook: 'stuck',
+    says: 'The server has been ACTIVE for over {minutes} minutes, and its Machine has no Node',
+    means:
+      'The server did not join the cluster, or its Node has no `providerID`. See [a machine that does not join](cluster-api.md#find-out-why-a-machine-does-not-join).',
+    next: "If the workload cluster lists the Node, see that its cloud controller runs: that sets the Node's providerID. Otherwise read the server's console log, which `moorage why {it}` shows.",
+  },
+  InsufficientQuota: {
+    outlook: 'stuck',
+    says: 'Quota will not suffice. {service} {resource}: needs {needed}, and {free} of {limit} are free',
+    means:
+      'What is about to be built takes more than the project has left. As much as fits is built. See [quota](cluster-api.md#check-the-quota).',
+    next: 'Have the quota raised, or delete what the project no longer needs: `openstack quota show --usage`.',
+  },
   BastionKept: {
     outlook: 'failed',
     says: 'The bastion stays as it is until its new spec can be built: {problem}',

@@ -2,9 +2,11 @@
 import { defineController, type Controller } from '../engine/controller.ts';
 import { done } from '../engine/outcome.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type Kind, type KubeObject } from '../kube/objects.ts';
+import { serverGroup } from '../resources/compute/server-group.ts';
 import { ipAddressClaims, ipAddresses } from './api/core.ts';
 import { familyKinds } from './family/composition.ts';
 import { isPaused, parentKinds } from './family/index.ts';
+import { MEMBERS_FINALIZER, membersOf } from './machine/server-group.ts';
 import { ADDRESS_FINALIZER } from './pool/objects.ts';
 import { CLAIM_FINALIZER, claimantsOf } from './server/pool-address.ts';
 
@@ -38,3 +40,6 @@ export const orphanedClaimController = () => orphanController(ipAddressClaims, C
 
 export const orphanedAddressController = () =>
   orphanController(ipAddresses, ADDRESS_FINALIZER, ({ spec }) => [spec.poolRef]);
+
+export const orphanedServerGroupController = () =>
+  orphanController(serverGroup, MEMBERS_FINALIZER, membersOf);

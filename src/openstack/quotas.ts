@@ -13,9 +13,15 @@ export interface Quota extends Amount {
 
 export const SERVICES_WITH_QUOTAS = ALL_SERVICES.filter((service) => SERVICES[service].quotas);
 
-/** Only those that set a limit. */
-export async function readQuotas(api: Api, service: Service, project: string): Promise<Quota[]> {
+/** Only those that set a limit. Leaving one out may save a request. */
+export async function readQuotas(
+  api: Api,
+  service: Service,
+  project: string,
+  { except = '' } = {},
+): Promise<Quota[]> {
   const ask: QuotaRequests = {
+    except,
     async fields(path, query) {
       const [set] = Object.values(
         await api.request<Record<string, unknown>>({ service, method: 'GET', path, query }),
@@ -25,5 +31,7 @@ export async function readQuotas(api: Api, service: Service, project: string): P
     count: async (path, key, options) => (await api.list({ service, path, ...options }, key)).length,
   };
   const all = (await SERVICES[service].quotas?.(ask, project)) ?? [];
-  return all.filter(({ limit }) => limit >= 0).map((amount) => ({ service, ...amount }));
+  return all
+    .filter(({ name, limit }) => limit >= 0 && name !== except)
+    .map((amount) => ({ service, ...amount }));
 }

@@ -84,6 +84,7 @@ export async function applyMachine(world, clusterName, name, spec = {}, options 
   const labels = {
     [CLUSTER_NAME]: clusterName,
     ...(controlPlane && { 'cluster.x-k8s.io/control-plane': '' }),
+    ...options.labels,
   };
   if (bootstrap) await world.apply(secrets, dataSecretName, { stringData: { value: bootstrap } }, { labels });
   const infrastructureRef = { apiGroup: kind.group, kind: kind.kind, name };

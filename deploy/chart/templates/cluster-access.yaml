@@ -114,6 +114,7 @@ rules:
       - routerinterfaces
       - routers
       - securitygroups
+      - servergroups
       - servers
       - subnets
       - trunks
@@ -139,7 +140,6 @@ rules:
       - projects
       - roleassignments
       - roles
-      - servergroups
       - services
       - sharenetworks
       - users

@@ -19181,7 +19181,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -19196,6 +19196,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -21578,7 +21586,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -21593,6 +21601,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -23393,7 +23409,7 @@ spec:
                                   x-kubernetes-list-map-keys:
                                     - name
                                 serverGroup:
-                                  description: The server group to join.
+                                  description: The server group to join, or the policy of one to make.
                                   type: object
                                   properties:
                                     id:
@@ -23408,6 +23424,14 @@ spec:
                                           description: Match this name.
                                           type: string
                                       minProperties: 1
+                                    policy:
+                                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                                      type: string
+                                      enum:
+                                        - affinity
+                                        - anti-affinity
+                                        - soft-affinity
+                                        - soft-anti-affinity
                                   minProperties: 1
                                   maxProperties: 1
                                 schedulerHintAdditionalProperties:
@@ -25291,7 +25315,7 @@ spec:
                                   x-kubernetes-list-map-keys:
                                     - name
                                 serverGroup:
-                                  description: The server group to join.
+                                  description: The server group to join, or the policy of one to make.
                                   type: object
                                   properties:
                                     id:
@@ -25306,6 +25330,14 @@ spec:
                                           description: Match this name.
                                           type: string
                                       minProperties: 1
+                                    policy:
+                                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                                      type: string
+                                      enum:
+                                        - affinity
+                                        - anti-affinity
+                                        - soft-affinity
+                                        - soft-anti-affinity
                                   minProperties: 1
                                   maxProperties: 1
                                 schedulerHintAdditionalProperties:
@@ -26050,7 +26082,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 serverGroup:
-                  description: The server group to join.
+                  description: The server group to join, or the policy of one to make.
                   type: object
                   properties:
                     id:
@@ -26065,6 +26097,14 @@ spec:
                           description: Match this name.
                           type: string
                       minProperties: 1
+                    policy:
+                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                      type: string
+                      enum:
+                        - affinity
+                        - anti-affinity
+                        - soft-affinity
+                        - soft-anti-affinity
                   minProperties: 1
                   maxProperties: 1
                 schedulerHintAdditionalProperties:
@@ -26987,7 +27027,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 serverGroup:
-                  description: The server group to join.
+                  description: The server group to join, or the policy of one to make.
                   type: object
                   properties:
                     id:
@@ -27002,6 +27042,14 @@ spec:
                           description: Match this name.
                           type: string
                       minProperties: 1
+                    policy:
+                      description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                      type: string
+                      enum:
+                        - affinity
+                        - anti-affinity
+                        - soft-affinity
+                        - soft-anti-affinity
                   minProperties: 1
                   maxProperties: 1
                 schedulerHintAdditionalProperties:
@@ -27919,7 +27967,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -27934,6 +27982,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:
@@ -28651,7 +28707,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         serverGroup:
-                          description: The server group to join.
+                          description: The server group to join, or the policy of one to make.
                           type: object
                           properties:
                             id:
@@ -28666,6 +28722,14 @@ spec:
                                   description: Match this name.
                                   type: string
                               minProperties: 1
+                            policy:
+                              description: Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.
+                              type: string
+                              enum:
+                                - affinity
+                                - anti-affinity
+                                - soft-affinity
+                                - soft-anti-affinity
                           minProperties: 1
                           maxProperties: 1
                         schedulerHintAdditionalProperties:

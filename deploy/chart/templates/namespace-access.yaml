@@ -115,6 +115,7 @@ rules:
       - routerinterfaces
       - routers
       - securitygroups
+      - servergroups
       - servers
       - subnets
       - trunks
@@ -140,7 +141,6 @@ rules:
       - projects
       - roleassignments
       - roles
-      - servergroups
       - services
       - sharenetworks
       - users

@@ -56,6 +56,17 @@ export function instanceFaults(spec: OpenStackMachineSpec | OpenStackServerSpec,
   ];
 }
 
+export function bastionFaults(spec: OpenStackMachineSpec, at: string): string[] {
+  return [
+    ...instanceFaults(spec, at),
+    ...refuseIf(
+      spec.serverGroup?.policy,
+      `${at}.serverGroup.policy`,
+      'would make a group of one server: name a group by id or filter',
+    ),
+  ];
+}
+
 export function serverFaults(spec: OpenStackServerSpec): string[] {
   return [
     ...instanceFaults(inNewSpelling(spec), 'spec'),

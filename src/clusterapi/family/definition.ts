@@ -11,7 +11,7 @@ import type { IdentityRef, Specified } from '../api/kinds.ts';
 import type { ProviderOptions } from '../options.ts';
 import type { Child, Family } from './children.ts';
 import type { ChildRole } from './removal.ts';
-import type { Verdicts } from './verdicts.ts';
+import type { Verdict, Verdicts } from './verdicts.ts';
 
 export type ParentObject = KubeObject & {
   spec?: { identityRef?: IdentityRef };
@@ -94,6 +94,11 @@ export interface Parent<T extends ParentObject, Around, Found, R extends Kind, W
   lookUp(run: Run<T, R, W> & NoInfer<Around>): Promise<Found>;
   /** Pure: the children that it needs. */
   children(state: State<T> & NoInfer<Around>, found: Found): Plan;
+  /** Conditions that are there only while they are False. They hold nothing up, and leave `Ready` alone. */
+  warnings?: readonly {
+    type: string;
+    look(run: Run<T, R, W> & NoInfer<Around>, planned: readonly Child[]): Promise<Verdict | undefined>;
+  }[];
   /** Writes what the plan cannot say. */
   write?(run: Run<T, R, W> & NoInfer<Around>, found: Found): Promise<void>;
   /** Pure: what the children have become. */

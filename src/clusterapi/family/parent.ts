@@ -130,6 +130,8 @@ class Lifecycle<T extends ParentObject, Around, Found, R extends Kind, W extends
   readonly #ctx: Context<T>;
   readonly #family: Around & Family;
   #authentication: Verdict | undefined;
+  /** Those that this run has looked into. One with no verdict is removed. */
+  readonly #warnings: Verdicts = {};
 
   constructor(
     parent: Parent<T, Around, Found, R, W>,
@@ -164,6 +166,7 @@ class Lifecycle<T extends ParentObject, Around, Found, R extends Kind, W extends
   async delete(): Promise<Outcome> {
     const { deletion } = this.#parent;
     if (!deletion) return this.serve();
+    for (const { type } of this.#parent.warnings ?? []) this.#warnings[type] = undefined;
     const outcome = await this.#tearDown(deletion).then(waiting, cloudOutcomeOf);
     return this.#conclude(deletion.status(await this.#run(), outcome), outcome);
   }
@@ -181,6 +184,8 @@ class Lifecycle<T extends ParentObject, Around, Found, R extends Kind, W extends
       inherited.delete(label);
       return { ...child, adopt };
     });
+    for (const warning of parent.warnings ?? [])
+      await attempt(async () => (this.#warnings[warning.type] = await warning.look(run, planned)));
     // What the plan has no place for is adopted all the same, and deleted after that.
     progress.planned = await applyChildren(ctx, run, [...planned, ...inherited.values()]);
     await parent.write?.(run, found);
@@ -259,12 +264,16 @@ class Lifecycle<T extends ParentObject, Around, Found, R extends Kind, W extends
       return done;
     }
     if (said.edit) await ctx.editSelf(said.edit);
-    const causes = publish(causesOf(waiting(causesBehind(said))), said.status.causes);
+    const verdicts = { ...said.conditions, ...this.#warnings };
+    const causes = publish(causesOf(waiting(causesBehind({ conditions: verdicts }))), said.status.causes);
+    const conditions = said.status.conditions?.filter(
+      ({ type }) => !(type in this.#warnings) || verdicts[type],
+    );
     await report(
       ctx,
-      { ...said.status, causes },
+      { ...said.status, conditions, causes },
       {
-        ...said.conditions,
+        ...verdicts,
         [AUTHENTICATED]: said.conditions[AUTHENTICATED] ?? this.#authentication,
         Paused: { status: false, reason: 'NotPaused' },
       },

@@ -1,9 +1,12 @@
 // The OpenStackServer of an OpenStackMachine. It reads nothing and changes nothing.
 import { awaitsPart, type Cause } from '../../causes/index.ts';
+import type { serverGroup } from '../../resources/compute/server-group.ts';
 import { clusters, machines, type Machine } from '../api/core.ts';
 import {
   openStackClusters,
+  openStackMachines,
   openStackServers,
+  type IdentityRef,
   type OpenStackCluster,
   type OpenStackMachine,
   type OpenStackMachineSpec,
@@ -21,17 +24,25 @@ export const machineReads = [
   machines,
   openStackClusters,
   kinds.pool,
-  kinds.port,
   kinds.association,
+  openStackMachines,
+  kinds.server,
+  kinds.port,
+  kinds.trunk,
+  kinds.volume,
 ];
 
 export type Infrastructure = Specified<OpenStackCluster>;
 type Around = { owner: Machine | undefined; cluster: Infrastructure | undefined };
 export type MachineState = State<OpenStackMachine> & Around;
-export type MachineRun = Run<OpenStackMachine, (typeof machineReads)[number]> & Around;
+export type MachineRun = Run<OpenStackMachine, (typeof machineReads)[number], typeof serverGroup> & Around;
 
 export function serverOf({ children }: MachineState): OpenStackServer | undefined {
   return ofKind(children, openStackServers)[0];
+}
+
+export function identityOf({ spec, cluster }: MachineState): IdentityRef | undefined {
+  return spec.identityRef ?? cluster?.spec.identityRef;
 }
 
 export function isControlPlane(owner: Machine): boolean {
@@ -42,6 +53,7 @@ export function firstServerSpec(
   { spec }: Specified<OpenStackMachine>,
   owner: Machine,
   cluster: Infrastructure,
+  serverGroupId?: string,
 ) {
   const { controlPlaneSecurityGroup, workerSecurityGroup } = cluster.status ?? {};
   const group = isControlPlane(owner) ? controlPlaneSecurityGroup : workerSecurityGroup;
@@ -53,6 +65,7 @@ export function firstServerSpec(
     defaultSecurityGroupId: cluster.spec.managedSecurityGroups && group?.id,
     cluster,
     userDataSecret: owner.spec.bootstrap.dataSecretName,
+    serverGroupId,
   });
 }
 
@@ -82,11 +95,12 @@ export function preconditionOf({ owner, cluster }: MachineState): Verdict | unde
 }
 
 /** It has the machine's exact name, as the Nova server does. What it says can be corrected is as a new one's would be. */
-export function serverChild(state: MachineState): Child[] {
+export function serverChild(state: MachineState, serverGroupId: string | undefined): Child[] {
   const { self, owner, cluster } = state;
   const { spec: current, status: { correctableFields: open = [] } = {} } = serverOf(state) ?? {};
-  const isDue = (!current || open.length > 0) && !preconditionOf(state);
-  const fresh = isDue && owner && cluster ? firstServerSpec(self, owner, cluster) : undefined;
+  const lacksGroup = state.spec.serverGroup?.policy && !serverGroupId;
+  const isDue = (!current || open.length > 0) && !preconditionOf(state) && !lacksGroup;
+  const fresh = isDue && owner && cluster ? firstServerSpec(self, owner, cluster, serverGroupId) : undefined;
   const correct = (spec: unknown, path: string) =>
     fresh ? updateAt(spec, path, () => valueAt(fresh, path)) : spec;
   const spec = current

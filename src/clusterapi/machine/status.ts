@@ -47,9 +47,11 @@ export interface MachineFindings {
   ingress?: { by: ReturnType<typeof ingressOf>; children: readonly KubeObject[]; problem?: Outcome };
 }
 
+type Attempted<T> = { value?: T; problem?: Outcome };
+
 export function machineReport(
   state: MachineState,
-  progress: Progress<{ value?: Child[]; problem?: Outcome }>,
+  progress: Progress<{ ingress: Attempted<Child[]>; group: Attempted<string> }>,
 ): Report<OpenStackMachine> {
   const { self, spec, owner, cluster, children } = state;
   const { found, planned, interruption } = progress;
@@ -58,13 +60,13 @@ export function machineReport(
     server,
     obstacle: server
       ? undefined
-      : (obstacleOf(interruption ?? refusalAmong(planned)) ?? preconditionOf(state)),
+      : (obstacleOf(interruption ?? found?.group.problem ?? refusalAmong(planned)) ?? preconditionOf(state)),
     ingress:
       cluster && owner && isControlPlane(owner)
         ? {
             by: ingressOf(cluster.spec),
             children: children.filter(isResource),
-            problem: found?.problem ?? interruption ?? refusalAmong(planned, INGRESS_READY),
+            problem: found?.ingress.problem ?? interruption ?? refusalAmong(planned, INGRESS_READY),
           }
         : undefined,
   });
@@ -79,7 +81,7 @@ export function machineReport(
     status: { ...status, correctableFields },
     conditions,
     edit: withProviderId,
-    problems: [found?.problem],
+    problems: [found?.ingress.problem, found?.group.problem],
   };
 }
 

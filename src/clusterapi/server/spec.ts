@@ -20,6 +20,8 @@ export interface ServerRequest {
   /** Its spec gives the subnets, and its status the network. */
   cluster: Pick<OpenStackCluster, 'spec' | 'status'>;
   userDataSecret?: string;
+  /** The group that was made for `serverGroup.policy`. */
+  serverGroupId?: string;
 }
 
 export function serverSpecFor(request: ServerRequest): OpenStackServerSpec {
@@ -41,10 +43,14 @@ export function serverSpecFor(request: ServerRequest): OpenStackServerSpec {
     serverMetadata: machine.serverMetadata,
     rootVolume: machine.rootVolume,
     additionalBlockDevices: machine.additionalBlockDevices,
-    serverGroup: machine.serverGroup,
+    serverGroup: serverGroupOf(request),
     schedulerHintAdditionalProperties: machine.schedulerHintAdditionalProperties,
     floatingIPPoolRef: machine.floatingIPPoolRef,
   };
+}
+
+function serverGroupOf({ machineSpec: { serverGroup }, serverGroupId: id }: ServerRequest) {
+  return serverGroup?.policy ? (id ? { id } : undefined) : serverGroup;
 }
 
 /** A port that names neither a network nor a subnet is on the cluster's network. */

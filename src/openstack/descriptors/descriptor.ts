@@ -51,6 +51,8 @@ export interface Amount {
 
 /** Reads from the descriptor's own service. */
 export interface QuotaRequests {
+  /** The name of a limit that is not wanted. */
+  except: string;
   /** What the reply has under its one key. */
   fields(path: string[], query?: Record<string, string>): Promise<Record<string, unknown>>;
   count(

@@ -28,6 +28,7 @@ export const nova: Descriptor = {
   },
   async quotas(ask, project) {
     const amounts = amountsIn(await ask.fields(['os-quota-sets', project, 'detail']));
+    if (ask.except === 'key_pairs') return amounts;
     // Key pairs are counted for each user, so Nova gives their usage as 0. Their list has pages from 2.35.
     const used = await ask.count(['os-keypairs'], 'keypairs', { microversion: { want: '2.35' } });
     return amounts.map((amount) => (amount.name === 'key_pairs' ? { ...amount, used } : amount));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { conditions, deprecated, initialization, notEmpty, optional, string } from './fields.ts';
 import { instanceSpec, instanceStatus } from './instance.ts';
-import { flavorParam, identityRef } from './params.ts';
+import { flavorParam, identityRef, placementParam } from './params.ts';
 import { portOptions } from './ports.ts';
 
 export function portsOf<Port extends z.ZodType>(port: Port) {
@@ -17,6 +17,7 @@ export const machineSpec = z.object({
   sshKeyName: string('The key pair to put on the server.'),
   ports: portsOf(portOptions),
   ...instanceSpec,
+  serverGroup: optional(placementParam, 'The server group to join, or the policy of one to make.'),
 });
 
 export const machineStatus = z.object({ conditions, initialization, ...instanceStatus, deprecated });

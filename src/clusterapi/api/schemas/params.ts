@@ -30,6 +30,17 @@ export const routerParam = exactlyOne(z.object(param('router', neutronFilter)));
 export const securityGroupParam = exactlyOne(z.object(param('security group', neutronFilter)));
 export const serverGroupParam = exactlyOne(z.object(param('server group', { name })));
 
+/** A machine may also ask for a group to be made. */
+export const placementParam = exactlyOne(
+  z.object({
+    ...serverGroupParam.shape,
+    policy: optional(
+      z.enum(['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity']),
+      'Make a group with this policy, which the machines of one control plane or MachineDeployment share. A soft policy is only a preference.',
+    ),
+  }),
+);
+
 export const subnetParam = exactlyOne(
   z.object(
     param('subnet', {
