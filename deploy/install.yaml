@@ -19265,6 +19265,22 @@ spec:
                   x-kubernetes-validations:
                     - rule: "!self.enabled || has(self.spec)"
                       message: spec is required if bastion is enabled
+                cleanup:
+                  description: What becomes of the things that the workload cluster made, when it is deleted. Can be changed.
+                  type: object
+                  properties:
+                    loadBalancers:
+                      description: The cloud controller's load balancers, with the floating IPs and security groups that it made for them. By default `Delete`.
+                      type: string
+                      enum:
+                        - Delete
+                        - Retain
+                    volumes:
+                      description: The CSI driver's volumes and their snapshots. By default `Retain`. One whose PersistentVolume says `Retain` always stays.
+                      type: string
+                      enum:
+                        - Delete
+                        - Retain
                 workloadCredential:
                   description: Make an application credential for the cloud controller and the CSI driver, and Secrets that hold it. Can be changed.
                   type: object
@@ -19809,6 +19825,41 @@ spec:
                   required:
                     - id
                     - name
+                cleanup:
+                  description: What the workload cluster has made in the cloud, as of the last look.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - LoadBalancer
+                          - FloatingIP
+                          - SecurityGroup
+                          - Route
+                          - Volume
+                          - Port
+                        description: What it is.
+                      id:
+                        type: string
+                        description: Its ID, or for a route its router's.
+                      name:
+                        description: Its name or address.
+                        type: string
+                      onDelete:
+                        type: string
+                        enum:
+                          - Delete
+                          - Retain
+                        description: What happens to it when the cluster is deleted.
+                      reason:
+                        description: Why it is retained.
+                        type: string
+                    required:
+                      - type
+                      - id
+                      - onDelete
                 workloadCredential:
                   description: The workload cluster's own credential.
                   type: object
@@ -21662,6 +21713,22 @@ spec:
                   x-kubernetes-validations:
                     - rule: "!self.enabled || has(self.spec)"
                       message: spec is required if bastion is enabled
+                cleanup:
+                  description: What becomes of the things that the workload cluster made, when it is deleted. Can be changed.
+                  type: object
+                  properties:
+                    loadBalancers:
+                      description: The cloud controller's load balancers, with the floating IPs and security groups that it made for them. By default `Delete`.
+                      type: string
+                      enum:
+                        - Delete
+                        - Retain
+                    volumes:
+                      description: The CSI driver's volumes and their snapshots. By default `Retain`. One whose PersistentVolume says `Retain` always stays.
+                      type: string
+                      enum:
+                        - Delete
+                        - Retain
                 workloadCredential:
                   description: Make an application credential for the cloud controller and the CSI driver, and Secrets that hold it. Can be changed.
                   type: object
@@ -21998,6 +22065,41 @@ spec:
                   required:
                     - id
                     - name
+                cleanup:
+                  description: What the workload cluster has made in the cloud, as of the last look.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - LoadBalancer
+                          - FloatingIP
+                          - SecurityGroup
+                          - Route
+                          - Volume
+                          - Port
+                        description: What it is.
+                      id:
+                        type: string
+                        description: Its ID, or for a route its router's.
+                      name:
+                        description: Its name or address.
+                        type: string
+                      onDelete:
+                        type: string
+                        enum:
+                          - Delete
+                          - Retain
+                        description: What happens to it when the cluster is deleted.
+                      reason:
+                        description: Why it is retained.
+                        type: string
+                    required:
+                      - type
+                      - id
+                      - onDelete
                 workloadCredential:
                   description: The workload cluster's own credential.
                   type: object
@@ -23492,6 +23594,22 @@ spec:
                           x-kubernetes-validations:
                             - rule: "!self.enabled || has(self.spec)"
                               message: spec is required if bastion is enabled
+                        cleanup:
+                          description: What becomes of the things that the workload cluster made, when it is deleted. Can be changed.
+                          type: object
+                          properties:
+                            loadBalancers:
+                              description: The cloud controller's load balancers, with the floating IPs and security groups that it made for them. By default `Delete`.
+                              type: string
+                              enum:
+                                - Delete
+                                - Retain
+                            volumes:
+                              description: The CSI driver's volumes and their snapshots. By default `Retain`. One whose PersistentVolume says `Retain` always stays.
+                              type: string
+                              enum:
+                                - Delete
+                                - Retain
                         workloadCredential:
                           description: Make an application credential for the cloud controller and the CSI driver, and Secrets that hold it. Can be changed.
                           type: object
@@ -25390,6 +25508,22 @@ spec:
                           x-kubernetes-validations:
                             - rule: "!self.enabled || has(self.spec)"
                               message: spec is required if bastion is enabled
+                        cleanup:
+                          description: What becomes of the things that the workload cluster made, when it is deleted. Can be changed.
+                          type: object
+                          properties:
+                            loadBalancers:
+                              description: The cloud controller's load balancers, with the floating IPs and security groups that it made for them. By default `Delete`.
+                              type: string
+                              enum:
+                                - Delete
+                                - Retain
+                            volumes:
+                              description: The CSI driver's volumes and their snapshots. By default `Retain`. One whose PersistentVolume says `Retain` always stays.
+                              type: string
+                              enum:
+                                - Delete
+                                - Retain
                         workloadCredential:
                           description: Make an application credential for the cloud controller and the CSI driver, and Secrets that hold it. Can be changed.
                           type: object

@@ -68,6 +68,23 @@ export const DELETING = {
     means: 'The cloud refuses, because of resources that the message names.',
     next: 'If nobody needs what is in the way, remove it: `openstack {command}`. The deletion then goes on.',
   },
+  AwaitsLeftover: {
+    outlook: 'working',
+    says: 'Waiting for the {noun} {id}, which the workload cluster left, to be deleted',
+    means: 'See [clean-up](cluster-api.md#leave-nothing-behind).',
+  },
+  WayOutByCommand: {
+    outlook: 'stuck',
+    says: 'If nobody needs what is in the way, remove it: openstack {command}',
+    means: "It follows a child's `DeletionBlocked` in the status of its cluster or machine.",
+    next: 'If nobody needs what is in the way, remove it: `openstack {command}`.',
+  },
+  WayOutOfCleanup: {
+    outlook: 'stuck',
+    says: 'To leave these in the cloud, remove the annotation moorage.dev/leftovers, or set spec.cleanup to Retain.',
+    means: 'It follows the cause for which what a workload cluster left cannot be deleted.',
+    next: 'Remove the cause before it, or else set the fields of spec.cleanup of {it} to Retain.',
+  },
   AwaitsLateCreate: {
     outlook: 'working',
     says: 'Waiting to see whether a create that got no reply takes effect',

@@ -1,4 +1,5 @@
 import type { Controller } from '../engine/controller.ts';
+import { evidenceController } from './cleanup/controller.ts';
 import { clusterController } from './cluster/index.ts';
 import { secretCopyController } from './family/index.ts';
 import { machineController } from './machine/index.ts';
@@ -11,6 +12,7 @@ import { templateController } from './template/controller.ts';
 
 const providers: ((options: ProviderOptions) => Controller)[] = [
   clusterController,
+  evidenceController,
   machineController,
   serverController,
   templateController,

@@ -43,7 +43,8 @@ test('rules are compared by meaning, and added before those that they replace go
   await world.manage('SecurityGroup', 'a', { rules: [tcp(21, { remoteIPPrefix: '2001:db8::/64' })] });
   await world.says('SecurityGroup', 'a', /Conflicting value ethertype IPv4/);
   const { security_group_rules: left } = await securityGroups.get(world.api, first.id);
-  expect(left.map(({ description }) => description)).toEqual(['ftp to smtp']);
+  expect(left).toHaveLength(reworded.rules.length);
+  expect(left.flatMap(({ description }) => description || [])).toEqual(['ftp to smtp']);
 });
 
 test("others' rules are kept on request, and Neutron's defaults are not", async ({ world }) => {

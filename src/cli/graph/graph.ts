@@ -1,4 +1,5 @@
 // Objects joined by what each owns and what each needs.
+import { openStackClusters, type OpenStackCluster } from '../../clusterapi/api/kinds.ts';
 import { ensure, sortBy, unique } from '../../common/collections.ts';
 import { isList, isRecord } from '../../common/json.ts';
 import { isDeleting, type KubeObject } from '../../kube/objects.ts';
@@ -66,8 +67,20 @@ export function graphOf(objects: Iterable<KubeObject>): Graph {
       .find((owner) => owner && owner !== node);
     node.owner?.owns.push(node);
     node.needs = unique(needsOf(graph, byId, node)).filter((need) => need !== node);
+    node.owns.push(...leftoversUnder(node));
   }
   return graph;
+}
+
+/** What a workload cluster has made in the cloud, and what its deletion would do with each. */
+function leftoversUnder(owner: Node): Node[] {
+  const { object, namespace } = owner;
+  const listed = object?.kind === openStackClusters.kind ? (object as OpenStackCluster).status?.cleanup : [];
+  return (listed ?? []).map(({ type, id, name = id, reason }) => {
+    const message = reason ? `Outlives the cluster, since ${reason}` : 'Is deleted with the cluster';
+    const node = newNode({ kind: type, name, namespace }, { state: 'inert', message, causes: [] });
+    return { ...node, key: `${owner.key} ${node.key} ${id}`, id, owner };
+  });
 }
 
 /** Adds a node for each thing that is named and is no object. */

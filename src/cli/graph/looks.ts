@@ -1,5 +1,7 @@
+import { sentenceOf } from '../../causes/index.ts';
+import { groupBy } from '../../common/collections.ts';
 import type { Style } from '../shared/terminal.ts';
-import type { Node } from './graph.ts';
+import { labelOf, type Node } from './graph.ts';
 import type { State } from './health.ts';
 
 /** How a state is shown: in words, on a terminal, and in a picture. */
@@ -28,15 +30,14 @@ export function shownStateOf({ state, deleting }: Node): keyof typeof LOOKS {
 export const lookOf = (node: Node): Look => LOOKS[shownStateOf(node)];
 
 /** The message's lines, with those that wait for the same thing made one. */
-export function remarksOf({ message }: Node): string[] {
-  const remarks: string[] = [];
-  const awaited = new Map<string, string[]>();
-  for (const line of message?.split('\n').filter(Boolean) ?? []) {
-    const [, what, until] = /^Waiting for (\w+\/.+) to be (ready|created|deleted)$/.exec(line) ?? [];
-    if (what && until) awaited.set(until, [...(awaited.get(until) ?? []), what]);
-    else remarks.push(line);
-  }
-  return [...[...awaited].map(([until, all]) => `Waiting for ${firstFew(all)} to be ${until}`), ...remarks];
+export function remarksOf({ message, causes }: Node): string[] {
+  const waits = causes.flatMap((cause) => (cause.code === 'AwaitsObject' && !cause.child ? cause : []));
+  const lines = message?.split('\n').filter(Boolean) ?? [];
+  const told = waits.filter((cause) => lines.includes(sentenceOf(cause)));
+  const merged = [...groupBy(told, ({ until }) => until)].map(
+    ([until, all]) => `Waiting for ${firstFew(all.map(labelOf))} to be ${until}`,
+  );
+  return [...merged, ...lines.filter((line) => !told.some((cause) => sentenceOf(cause) === line))];
 }
 
 export function firstFew(items: readonly string[], most = 3): string {

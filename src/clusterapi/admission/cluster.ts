@@ -87,6 +87,7 @@ const ALWAYS_MUTABLE = [
   'controlPlaneAvailabilityZones',
   'controlPlaneOmitAvailabilityZone',
   'primarySubnet',
+  'cleanup',
   'workloadCredential',
 ];
 

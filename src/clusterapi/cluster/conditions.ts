@@ -4,6 +4,7 @@ import { conditionOf } from '../../engine/conditions.ts';
 import { causesOf, describe, failure, waiting, type Outcome } from '../../engine/outcome.ts';
 import { withAnnotations } from '../../kube/objects.ts';
 import type { OpenStackCluster } from '../api/kinds.ts';
+import { leftoversIn } from '../cleanup/teardown.ts';
 import {
   deepest,
   hasFailed,
@@ -36,14 +37,16 @@ const FAILURES: Record<string, string> = {
 export function clusterReport(state: ClusterState, progress: Progress<Found>): Report<OpenStackCluster> {
   const { found, planned, interruption } = progress;
   const correctableFields = unusedClusterFields(state);
+  const cleanup = leftoversIn(state.self);
   if (interruption || !found) {
-    const status = { ...state.self.status, correctableFields };
+    const status = { ...state.self.status, correctableFields, cleanup };
     return { status, conditions: interruption ? interrupted(state, interruption) : {} };
   }
   const inputs = inputsOf({ ...state, self: reopened(state).self }, found);
   const { conditions, reachable, problem } = judge(inputs, planned);
   const status = {
     ...inputs.status,
+    cleanup,
     conditions: inputs.status.conditions?.filter(({ type }) => type !== 'BastionReady' || conditions[type]),
     initialization: problem ? inputs.status.initialization : { provisioned: true },
     correctableFields: hasFailed(problem) ? correctableFields : undefined,

@@ -1,15 +1,16 @@
 // Deleting a cluster, in an order that OpenStack accepts. One that never made anything goes with no cloud call.
 import { awaitsObject, type Cause } from '../../causes/index.ts';
-import type { Index } from '../../engine/controller.ts';
-import type { Outcome } from '../../engine/outcome.ts';
+import { causesOf, describe, Interruption, waiting, type Outcome } from '../../engine/outcome.ts';
 import { hasFinalizer, isDeleting, type KubeObject, type ObjectOf } from '../../kube/objects.ts';
 import { machines } from '../api/core.ts';
 import { openStackMachines, openStackServers, type OpenStackCluster } from '../api/kinds.ts';
 import * as kinds from '../child-kinds.ts';
+import { cleanUp, leftoversIn } from '../cleanup/teardown.ts';
 import {
-  CLUSTER_NAME,
   DELETING,
   deletionWaits,
+  hasFailed,
+  inCluster,
   isChild,
   isComposed,
   isReleased,
@@ -58,14 +59,6 @@ export const childRoles: ChildRole[] = [
   roles.network,
 ];
 
-/** By the label that names their Cluster. */
-function inCluster(fits: (object: KubeObject) => unknown): Index<KubeObject> {
-  return {
-    keysOf: (object) =>
-      fits(object) ? [`${object.metadata.namespace} ${object.metadata.labels?.[CLUSTER_NAME]}`] : [],
-  };
-}
-
 const byCluster = inCluster(() => true);
 /** An OpenStackMachine that has a finalizer may still have a server, even where its Machine has gone. */
 const withFinalizers = inCluster(({ metadata }) => metadata.finalizers?.length);
@@ -89,19 +82,38 @@ export async function machinesLeft({ ctx, self, clusterName }: ClusterRun): Prom
   ];
 }
 
-export async function tearDownCluster({ ctx, self, clusterName }: ClusterRun): Promise<Cause[]> {
+/** What the workload cluster's leftovers may stand on. */
+const NETWORK_KINDS = [kinds.routerInterface, kinds.router, kinds.subnet, kinds.network].map(
+  ({ kind }) => kind,
+);
+
+export async function tearDownCluster(run: ClusterRun): Promise<Cause[]> {
+  const { ctx, self, clusterName } = run;
+  const { pending, problem, ...cleanup } = await cleanUp(run);
+  const isOccupied = pending.some(({ type }) => type !== 'Volume');
+  const children = await removeChildren(
+    ctx,
+    childRoles,
+    ({ kind }) => isOccupied && NETWORK_KINDS.includes(kind),
+  );
   const members = await ctx.find(kinds.member, leftBehind, `${self.metadata.namespace} ${clusterName}`);
-  return [...(await removeChildren(ctx, childRoles)), ...members.flatMap(deletionWaits)];
+  const waits = [...cleanup.waits, ...children, ...members.flatMap(deletionWaits)];
+  // A look that fails is tried again for as long as anything else is left, and alone holds nothing up.
+  if (!problem || waits.length === 0) return waits;
+  const causes = [...causesOf(problem), ...waits];
+  if (!hasFailed(problem)) return causes;
+  throw new Interruption({ ...problem, retry: true, causes, message: describe(waiting(causes)) });
 }
 
 export function deletionReport(state: ClusterState, outcome: Outcome): Report<OpenStackCluster> {
-  const { status = {} } = state.self;
+  const cleanup = leftoversIn(state.self);
+  const status = { ...state.self.status, cleanup };
   const Ready = verdictOn(outcome, OPENSTACK_ERROR, 'Deleting');
   // Until the first child is let go, and until CAPO's resources have children, the status still holds.
   if (!state.children.some(isReleased) || !isComposed(state.self)) return { status, conditions: { Ready } };
   const parts = status.conditions?.filter(({ type }) => type.endsWith('Ready')) ?? [];
   return {
-    status: remaining(state),
+    status: { ...remaining(state), cleanup },
     conditions: { ...Object.fromEntries(parts.map(({ type }) => [type, DELETING])), Ready },
   };
 }

@@ -4,6 +4,7 @@ import type { Kind, ObjectOf } from '../../kube/objects.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
 import { machines } from '../api/core.ts';
 import {
+  openStackClusters,
   openStackMachines,
   openStackServers,
   type ExternalNetworkStatus,
@@ -42,7 +43,14 @@ export const roles = {
   bastionAssociation: role(kinds.association, 'bastion-association'),
 };
 
-export const clusterReads = [machines, openStackMachines, openStackServers, kinds.member, ...serverReads];
+export const clusterReads = [
+  machines,
+  openStackClusters,
+  openStackMachines,
+  openStackServers,
+  kinds.member,
+  ...serverReads,
+];
 
 type Around = { clusterName: string; names: ReturnType<typeof cloudNames> };
 export type ClusterState = State<OpenStackCluster> & Around;

@@ -1,3 +1,4 @@
+import type { Index } from '../../engine/controller.ts';
 import { controllerOf, type KubeObject, type OwnerReference } from '../../kube/objects.ts';
 
 /** On every child. Its value is the kind of its parent. */
@@ -37,4 +38,12 @@ export function isChild(object: KubeObject): boolean {
 export function parentOf(object: KubeObject): { kind: string; name: string } | undefined {
   const owner = controllerOf(object);
   return owner && owner.kind === object.metadata.labels?.[CHILD_OF] ? owner : undefined;
+}
+
+/** Finds the objects that fit by `NAMESPACE CLUSTER`, from the label that names their Cluster. */
+export function inCluster(fits: (object: KubeObject) => unknown): Index<KubeObject> {
+  return {
+    keysOf: (object) =>
+      fits(object) ? [`${object.metadata.namespace} ${object.metadata.labels?.[CLUSTER_NAME]}`] : [],
+  };
 }

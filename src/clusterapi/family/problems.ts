@@ -106,7 +106,12 @@ export function namesNothing(child: KubeObject): boolean {
 export function withObstacles(wait: Cause, child: KubeObject): Cause[] {
   const causes = causesIn(child);
   if (causes.every((cause) => entryOf(cause).outlook === 'working')) return [wait];
-  if (!hasCause(child, 'InUse', 'InUseByMany') || !isResource(child)) return [wait, ...causes];
+  const remedies = causes.flatMap((cause): Cause[] =>
+    cause.code === 'DeletionBlocked' && cause.command
+      ? [{ code: 'WayOutByCommand', command: cause.command, child: cause.child }]
+      : [],
+  );
+  if (!hasCause(child, 'InUse', 'InUseByMany') || !isResource(child)) return [wait, ...causes, ...remedies];
   const finalizers = child.metadata.finalizers?.join(', ') ?? '';
   return [wait, ...causes, { code: 'WayOutOfUse', finalizers, child: labelOf(child) }];
 }

@@ -17,6 +17,14 @@ export async function portsInTheWay(
 
 function asBlocker(port: Port): Blocker {
   const { id, name, device_owner, device_id } = port;
+  // Octavia's ports go only with their load balancer.
+  const balancer = /^(?:octavia-lb|ovn-lb-vip)-([\da-f-]{36})$/.exec(name ?? '')?.[1];
+  if (balancer)
+    return {
+      id: balancer,
+      label: `load balancer ${balancer} (port ${id})`,
+      command: `loadbalancer delete --cascade ${balancer}`,
+    };
   const about = [name && JSON.stringify(name), device_owner, device_id].filter(Boolean).join(' ');
   const command = isInterface(port) ? `router remove port ${device_id} ${id}` : `port delete ${id}`;
   return { id, label: about ? `port ${id} (${about})` : `port ${id}`, command };

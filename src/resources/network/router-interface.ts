@@ -3,7 +3,7 @@ import { immutable } from '../../engine/schema.ts';
 import { isWithin } from '../../common/ip.ts';
 import { associations, floatingIps } from '../../openstack/services/floating-ips.ts';
 import { ports } from '../../openstack/services/ports.ts';
-import { isUp, routerInterfaces } from '../../openstack/services/routers.ts';
+import { isUp, routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { defineRelation } from '../kind.ts';
 import { ref } from '../refs.ts';
@@ -32,18 +32,27 @@ export const routerInterface = defineRelation({
   state: {
     available: isUp,
     id: (found) => found.port_id,
-    unblockedBy: [floatingIps, associations, ports],
+    unblockedBy: [floatingIps, associations, ports, routers],
   },
   deletion: {
     async blockers({ router_id, subnet_id }, env) {
       const cidr = (await env.read(subnets, subnet_id))?.cidr ?? '';
       const routed = await floatingIps.list(env.api, { router_id });
       const here = routed.filter((ip) => ip.fixed_ip_address && isWithin(ip.fixed_ip_address, cidr));
-      return here.map(({ id, floating_ip_address, port_id }) => ({
+      const routes = (await routers.get(env.api, router_id))?.routes ?? [];
+      const addresses = here.map(({ id, floating_ip_address, port_id }) => ({
         id,
         label: `floating ip ${floating_ip_address} (on port ${port_id})`,
         command: `floating ip unset --port ${id}`,
       }));
+      const through = routes
+        .filter(({ nexthop }) => isWithin(nexthop, cidr))
+        .map(({ destination, nexthop }) => ({
+          id: router_id,
+          label: `the route to ${destination} via ${nexthop}`,
+          command: `router unset --route destination=${destination},gateway=${nexthop} ${router_id}`,
+        }));
+      return [...addresses, ...through];
     },
   },
 

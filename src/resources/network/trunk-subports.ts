@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import { int32 } from '../../engine/schema.ts';
-import type { Collection, Resource } from '../../openstack/collection.ts';
-import { isFault, unlessMissing } from '../../openstack/errors.ts';
+import { isFault } from '../../openstack/errors.ts';
 import { markOf } from '../../openstack/marks.ts';
-import { announce } from '../../openstack/searches.ts';
 import { listByEach } from '../../openstack/services/neutron.ts';
 import { ports, type Port } from '../../openstack/services/ports.ts';
 import { changeSubports, trunks, type Subport, type Trunk } from '../../openstack/services/trunks.ts';
 import type { Change } from '../definition.ts';
 import type { Env } from '../env.ts';
+import { deleteLeftover } from '../leftovers.ts';
 import { ref, type Resolved } from '../refs.ts';
 
 export const subportSchema = z.object({
@@ -68,9 +67,8 @@ export async function deleteForeignSubports({ id }: Trunk, env: Env): Promise<vo
   await env.recordHolds({ doomed: [...env.held('doomed'), ...foreign.map(({ port_id }) => port_id)] });
   if (trunk && foreign.length > 0) await changeSubports(api, trunk, foreign, []);
 
-  for (const port of await listByEach(env.held('doomed'), (some) => ports.list(api, { id: some }))) {
-    if (!markOf(port)) await deleteForeign(ports, port, 'a subport of the trunk', env);
-  }
+  for (const port of await listByEach(env.held('doomed'), (some) => ports.list(api, { id: some })))
+    await deleteLeftover(env, ports, port, 'a subport of the trunk');
 }
 
 /** Deletes a port and, if that is what stands in the way, the trunk on it. A trunk that has an object is left to that. */
@@ -83,22 +81,7 @@ export async function removeWithTrunk(port: Port, env: Env): Promise<'gone' | 'g
     const trunk = (await trunks.list(api, { port_id: port.id })).find(({ port_id }) => port_id === port.id);
     if (!trunk || markOf(trunk)) throw error;
     await deleteForeignSubports(trunk, env);
-    await deleteForeign(trunks, trunk, 'which was on the port', env);
+    await deleteLeftover(env, trunks, trunk, 'which was on the port');
     return ports.remove(api, port);
   }
-}
-
-async function deleteForeign<W extends Resource>(
-  collection: Collection<W>,
-  resource: W,
-  why: string,
-  env: Env,
-) {
-  await unlessMissing(collection.remove(env.api, resource));
-  env.event({
-    type: 'Normal',
-    reason: 'Deleted',
-    message: `Deleted ${collection.noun} ${resource.id}, ${why}`,
-  });
-  announce(env.cloud, collection);
 }

@@ -1,3 +1,4 @@
+import { cleanupScenario } from './cleanup.ts';
 import { clusterScenario } from './cluster.ts';
 import { kindScenarios, stackScenario } from './kinds.ts';
 
@@ -6,4 +7,5 @@ export const explored = [
   ...kindScenarios.map((scenario) => ({ scenario, storms: 10 })),
   { scenario: stackScenario, storms: 100 },
   { scenario: clusterScenario(), storms: 20 },
+  { scenario: cleanupScenario, storms: 10 },
 ];

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { causeList } from '../../../engine/published-causes.ts';
 import { listBy } from '../../../engine/schema.ts';
+import { cleanupStatus } from './cleanup.ts';
 import {
   conditions,
   correctableFields,
@@ -42,6 +43,7 @@ export function clusterResources(strings: z.ZodArray<z.ZodString>) {
     controlPlaneSecurityGroup: optional(securityGroup, 'The managed group of the control plane.'),
     workerSecurityGroup: optional(securityGroup, 'The managed group of the workers.'),
     bastionSecurityGroup: optional(securityGroup, 'The managed group of the bastion.'),
+    cleanup: optional(cleanupStatus, 'What the workload cluster has made in the cloud, as of the last look.'),
     workloadCredential: workloadCredentialStatus,
   };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { int32, listBy, rule, setOf, text } from '../../../engine/schema.ts';
+import { cleanup } from './cleanup.ts';
 import {
   flag,
   integer,
@@ -168,6 +169,10 @@ export const clusterFields = {
     'Create security groups for the nodes. `{}` allows what Kubernetes itself needs, but no CNI.',
   ),
   bastion: bastionOf(machineSpec),
+  cleanup: optional(
+    cleanup,
+    'What becomes of the things that the workload cluster made, when it is deleted. Can be changed.',
+  ),
   workloadCredential,
   tags: optional(stringSet, 'Tags for everything that the cluster creates.'),
 };
