@@ -4,6 +4,7 @@ import { machines } from '../../src/clusterapi/api/core.ts';
 import { openStackMachines } from '../../src/clusterapi/api/kinds.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { applyMachine } from '../support/capi.ts';
+import { setQuota } from '../support/own-project.ts';
 import { habit } from './rig/habit.ts';
 import { MINUTE } from './rig/world.ts';
 import { applyMember, smallCluster } from './scenarios/server-group.ts';
@@ -31,12 +32,6 @@ habit('a server that has run for ten minutes with no Node is told of, restart or
   expect(await said(world, 'lost', 'NodeJoined')).toBeUndefined();
   expect((await world.get(openStackMachines, 'lost')).status.causes).toBeUndefined();
 });
-
-async function setQuota(world, service, limits) {
-  const { projectId } = await world.api.scope();
-  const [path, key] = service === 'network' ? ['quotas', 'quota'] : ['os-quota-sets', 'quota_set'];
-  await world.adminApi.request({ service, method: 'PUT', path: [path, projectId], body: { [key]: limits } });
-}
 
 const isQuotaRead = ({ method, path, to }) => to === 'cloud' && method === 'GET' && path.includes('quota');
 

@@ -7,6 +7,7 @@ import { secrets } from '../../src/kube/objects.ts';
 import { serverGroups } from '../../src/openstack/services/server-groups.ts';
 import { applyCluster, applyMachine, clusterProvisioned } from '../support/capi.ts';
 import { WORKERS_ONLY } from '../support/machines.ts';
+import { setQuota } from '../support/own-project.ts';
 import { casesOf } from './rig/explorer.ts';
 import { habit } from './rig/habit.ts';
 import { inWorld, MINUTE } from './rig/world.ts';
@@ -126,13 +127,7 @@ habit('a group follows its cluster to another Secret', {}, async (world) => {
 
 habit('a machine tells why its group cannot be made, and its policy can be taken back', {}, async (world) => {
   await smallCluster(world);
-  const path = ['os-quota-sets', (await world.api.scope()).projectId];
-  await world.adminApi.request({
-    service: 'compute',
-    method: 'PUT',
-    path,
-    body: { quota_set: { server_groups: 0 } },
-  });
+  await setQuota(world, 'compute', { server_groups: 0 });
   await applyMember(world, 'a');
   await world.wait(MINUTE);
   expect(conditionOf(await world.get(openStackMachines, 'a'), 'Ready')).toMatchObject({

@@ -87,6 +87,15 @@ describe.concurrent('Nova', () => {
     await admin.ok('DELETE', `compute/os-quota-sets/${member.projectId}`);
   });
 
+  test('the console gives its last lines', async ({ member, make, server }) => {
+    const { id } = await make(boot, { server: server() });
+    await reaches(member, `compute/servers/${id}`, { status: 'ACTIVE' });
+    const read = (asked) =>
+      member.ok('POST', `compute/servers/${id}/action`, { 'os-getConsoleOutput': asked });
+    expect(await read({})).toMatch(/\nLAST LINE$/);
+    expect(await read({ length: 1 })).toBe('LAST LINE');
+  });
+
   test('ports and volumes follow a server, some time after each call', async ({
     member,
     make,

@@ -6,6 +6,7 @@ import { doctor } from '../../src/cli/cloud/doctor/index.ts';
 import { importProject } from '../../src/cli/cloud/import.ts';
 import { orphans } from '../../src/cli/cloud/orphans.ts';
 import { plan } from '../../src/cli/cloud/plan/index.ts';
+import { why } from '../../src/cli/inspect/why.ts';
 import { terminalOf } from '../../src/cli/shared/terminal.ts';
 import { writeYaml } from '../../src/common/yaml.ts';
 import { apiVersionOf } from '../../src/kube/objects.ts';
@@ -34,6 +35,7 @@ export function commandsFor(world) {
     save,
     doctor: (flags = {}) => run(doctor, flags),
     orphans: (flags = {}) => run(orphans, flags),
+    why: (target, flags = {}) => run((all, io) => why([target], all, io), { console: 20, ...flags }),
     import: (flags = {}) =>
       run(importProject, { osCloud: world.member.cloudName, secret: 'member', ...flags }),
     /** Takes objects, or the text of a file. */

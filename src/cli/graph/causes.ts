@@ -1,6 +1,7 @@
 // From an object that is not well, down to what holds it up.
 import { awaitsObject, entryOf, factsOf, sentenceOf, type Cause, type Code } from '../../causes/index.ts';
 import { CLUSTER_NAME } from '../../clusterapi/family/labels.ts';
+import { publishedBy } from '../../engine/published-causes.ts';
 import { below, isSettled, labelOf, nodeAt, type Graph, type Node } from './graph.ts';
 import { resourceKindOf } from './health.ts';
 import { adviseOn, type Advice } from './advice.ts';
@@ -15,8 +16,11 @@ export interface RootCause extends Advice {
 
 const GRAVITY = { failed: 0, stuck: 1, retrying: 2, working: 3 };
 
+/** What an object says beside its state, which may be well. */
+const isWarning = ({ code }: Cause) => code === 'NoNode' || code === 'InsufficientQuota';
+
 /** The root causes, gravest first. Each is given once, however many ways lead to it. */
-export function causesOf(graph: Graph, nodes: readonly Node[]): RootCause[] {
+export function causesOf(graph: Graph, nodes: readonly Node[], { withWarnings = false } = {}): RootCause[] {
   const known = new Map<Node, RootCause[]>();
   const open = new Set<Node>();
 
@@ -25,10 +29,15 @@ export function causesOf(graph: Graph, nodes: readonly Node[]): RootCause[] {
     let causes = known.get(node);
     if (!causes) {
       open.add(node);
-      known.set(node, (causes = distinct(explain(node))));
+      known.set(node, (causes = distinct([...explain(node), ...warningsOf(node)])));
       open.delete(node);
     }
     return causes;
+  }
+
+  function warningsOf(node: Node): RootCause[] {
+    const published = withWarnings && node.object ? publishedBy(node.object) : [];
+    return published.filter(isWarning).map((cause) => rootCause(graph, [node], cause));
   }
 
   function explain(node: Node): RootCause[] {
@@ -82,8 +91,9 @@ function rootCause(graph: Graph, chain: Node[], cause: Cause, message = sentence
 
 /** The object's whole message is told, with the remedy of the first cause that has one of its own. */
 function ownCause(graph: Graph, node: Node): RootCause {
-  const [first = { code: 'Unclassified', said: '' }] = node.causes;
-  const telling = node.causes.find((cause) => cause.code !== 'WayOut' && entryOf(cause).next !== undefined);
+  const causes = node.causes.filter((cause) => !isWarning(cause));
+  const [first = { code: 'Unclassified', said: '' }] = causes;
+  const telling = causes.find((cause) => cause.code !== 'WayOut' && entryOf(cause).next !== undefined);
   return rootCause(graph, [node], telling ?? first, node.message ?? '');
 }
 

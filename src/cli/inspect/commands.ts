@@ -1,4 +1,5 @@
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
+import { list } from '../go-flags.ts';
 import { outputOption, withClusterFlags } from '../shared/flags.ts';
 import type { TreeFlags, WhyFlags } from './flags.ts';
 
@@ -11,10 +12,18 @@ export function treeCommand(): Command {
     .action(async (args: string[], flags: TreeFlags) => (await import('./tree.ts')).tree(args, flags));
 }
 
+function count(text: string): number {
+  if (!/^\d{1,6}$/.test(text)) throw new InvalidArgumentError('Give a number of lines, or 0 for none.');
+  return Number(text);
+}
+
 export function whyCommand(): Command {
   return withClusterFlags(new Command('why'))
     .description('Find the root cause of a wait, a failure or a stuck deletion.')
     .argument('<KIND/NAME...>', 'the object')
     .addOption(outputOption('text', 'json'))
+    .option('--console <lines>', 'how much to show of the console of a machine that has no Node', count, 20)
+    .option('--os-cloud <name>', "an entry of your clouds.yaml, in place of that machine's Secret")
+    .option('--allow-networks <cidrs>', 'dial these for a Secret, even if loopback or link-local', list)
     .action(async (args: string[], flags: WhyFlags) => (await import('./why.ts')).why(args, flags));
 }

@@ -7,4 +7,8 @@ export interface TreeFlags extends ClusterFlags {
 
 export interface WhyFlags extends ClusterFlags {
   output: 'text' | 'json';
+  /** How many lines of a console log to show. */
+  console: number;
+  osCloud?: string;
+  allowNetworks?: string[];
 }

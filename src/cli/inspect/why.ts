@@ -1,24 +1,30 @@
+import { processConsole } from '../cloud/access.ts';
 import { causesOf } from '../graph/causes.ts';
 import { explanationLines } from '../graph/explanation.ts';
 import { whyJson } from '../graph/formats.ts';
 import { labelOf, type Node } from '../graph/graph.ts';
 import { withCluster } from '../shared/cluster.ts';
-import { harmlessJson, terminalOf } from '../shared/terminal.ts';
+import { harmlessJson } from '../shared/terminal.ts';
 import type { ResourceStatus } from '../../resources/envelope.ts';
+import { showConsole } from './console.ts';
 import type { WhyFlags } from './flags.ts';
 import { absence, selected, survey } from './survey.ts';
 
-export async function why(args: string[], flags: WhyFlags): Promise<void> {
-  const found = await withCluster(flags, (cluster) => survey(cluster, args));
-  if (found.target?.name === undefined) throw new Error(`Say which one, as in ${args.join(' ')}/NAME.`);
-  const [node] = selected(found.graph, found.target);
-  if (!node) throw new Error(absence(found));
+export function why(args: string[], flags: WhyFlags, io = processConsole()): Promise<void> {
+  return withCluster(flags, async (cluster) => {
+    const found = await survey(cluster, args);
+    if (found.target?.name === undefined) throw new Error(`Say which one, as in ${args.join(' ')}/NAME.`);
+    const [node] = selected(found.graph, found.target);
+    if (!node) throw new Error(absence(found));
 
-  const causes = causesOf(found.graph, [node]);
-  const terminal = terminalOf();
-  if (flags.output === 'json') terminal.print([harmlessJson(whyJson(node, causes))]);
-  else if (causes.length > 0) terminal.print(explanationLines(causes, terminal));
-  else terminal.print(allIsWell(node).flatMap((line) => terminal.wrap(terminal.paint(line))));
+    const causes = causesOf(found.graph, [node], { withWarnings: true });
+    const { out } = io;
+    if (flags.output === 'json') return out.print([harmlessJson(whyJson(node, causes))]);
+    if (causes.length > 0) out.print(explanationLines(causes, out));
+    else out.print(allIsWell(node).flatMap((line) => out.wrap(out.paint(line))));
+    const machine = causes.find(({ code }) => code === 'NoNode')?.chain.at(-1);
+    if (machine && flags.console > 0) await showConsole(cluster, machine, flags, io);
+  });
 }
 
 function allIsWell(node: Node): string[] {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { accepted, created, fail, noContent, ok, type Call, type Routes } from '../core/http.ts';
-import { isRecord, newerThan, omit, refuseUnknown, text, unwrap } from '../core/input.ts';
+import { integer, isRecord, newerThan, omit, refuseUnknown, text, unwrap } from '../core/input.ts';
 import { linkedPage } from '../core/listing.ts';
 import { metadataRoutes } from '../core/metadata.ts';
 import { requireAdmin, requireVersion } from '../core/wsgi.ts';
@@ -24,6 +24,16 @@ import { briefView, serverView } from './view.ts';
 const changes = z
   .strictObject({ name: resourceName, description: text.nullable(), hostname: hostnameSchema })
   .partial();
+
+/** Nothing boots here, so every server has the log that Nova's fake hypervisor gives. */
+const CONSOLE = ['FAKE CONSOLE OUTPUT', 'ANOTHER', 'LAST LINE'];
+
+function consoleOutput(store: Store, call: Call, id: string) {
+  const asked = z.strictObject({ length: integer(-1).nullish() });
+  const length = unwrap(call.body, 'os-getConsoleOutput', asked).length ?? -1;
+  if (!findServer(store, call, id).launched) fail(409, `Instance ${id} is not ready`);
+  return ok({ output: CONSOLE.slice(length < 0 ? 0 : Math.max(CONSOLE.length - length, 0)).join('\n') });
+}
 
 function act(store: Store, call: Call, id: string) {
   const [action] = Object.keys(isRecord(call.body) ? call.body : {});
@@ -148,6 +158,7 @@ export function serverRoutes(store: Store): Routes {
       return noContent;
     },
     'POST /v2.1/servers/*/action': (call, id) => {
+      if (isRecord(call.body) && 'os-getConsoleOutput' in call.body) return consoleOutput(store, call, id);
       act(store, call, id);
       return isRecord(call.body) && 'confirmResize' in call.body ? noContent : accepted();
     },

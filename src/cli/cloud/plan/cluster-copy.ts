@@ -1,4 +1,5 @@
 // A copy of the cluster in memory. Controllers run against it, and what they write goes no further.
+import { isChild } from '../../../clusterapi/family/labels.ts';
 import { systemClock } from '../../../common/clock.ts';
 import { ensure } from '../../../common/collections.ts';
 import { sameJson } from '../../../common/json.ts';
@@ -99,9 +100,15 @@ export class ClusterCopy {
     let self = start;
     const home = this.slot(own, start.metadata);
     const met = <K extends Kind>(slot: Slot) => {
-      const owner = slot.object && controllerOf(slot.object);
+      // A server group is the child of all its members, and none controls it.
+      const owners = slot.object?.metadata.ownerReferences ?? [];
+      const isShared = slot.object && isChild(slot.object);
+      const isOwn = owners.some(
+        ({ kind, name, controller }) =>
+          (controller ?? isShared) && kind === self.kind && name === self.metadata.name,
+      );
       const isNear = slot.object?.metadata.namespace === self.metadata.namespace;
-      if (isNear && owner?.kind === self.kind && owner.name === self.metadata.name) this.onChild(slot);
+      if (isNear && isOwn) this.onChild(slot);
       return slot.object as ObjectOf<K> | undefined;
     };
     const get = async <K extends Kind>(kind: K, name: string, namespace = self.metadata.namespace) => {

@@ -8,7 +8,7 @@ import { Reader } from '../../../common/topics.ts';
 import { nameOf } from '../../../engine/cache.ts';
 import type { Context, Controller } from '../../../engine/controller.ts';
 import { done, waiting, type Outcome } from '../../../engine/outcome.ts';
-import { isDeleting, withMetadata } from '../../../kube/objects.ts';
+import { isDeleting, withMetadata, type Kind } from '../../../kube/objects.ts';
 import { Clouds } from '../../../openstack/clouds.ts';
 import type { Resource } from '../../../openstack/collection.ts';
 import type { Connector } from '../../../openstack/connection/index.ts';
@@ -82,6 +82,12 @@ export class DryRun {
       for (const slot of turn) this.#due.delete(slot);
       await Promise.all(turn.map((slot) => this.#run(slot)));
     }
+  }
+
+  /** For finding out about an object as its controller would. */
+  surroundingsOf(kind: Kind, object: Specced): { ctx: Context; clouds: Clouds } {
+    const ctx = this.#options.copy.contextOf(kind, object, new Reader(() => {}));
+    return { ctx: this.#options.adapt(ctx), clouds: this.#lifecycle.clouds };
   }
 
   close(): void {

@@ -15,19 +15,24 @@ import { placeManifests, refusalOf, type Placed } from '../../shared/apply.ts';
 import type { Cluster } from '../../shared/cluster.ts';
 import { readManifests } from '../../shared/manifests.ts';
 import { harmlessJson } from '../../shared/terminal.ts';
-import { ownerIdOf, processConsole, readOnlyConnector, warn, withReadOnlyCluster } from '../access.ts';
+import {
+  orElse,
+  ownerIdOf,
+  processConsole,
+  readOnlyConnector,
+  warn,
+  withReadOnlyCluster,
+} from '../access.ts';
 import type { PlanFlags } from '../flags.ts';
 import { backingOf, tryApplying } from './backing.ts';
 import { playClusterApi } from './cluster-api.ts';
+import { MAKES_MACHINES, takerOf } from './machine-sets.ts';
 import { withOwnCredentials } from './own-credentials.ts';
-import { demandsOf } from './quota.ts';
+import { demandsOf, type Taker } from './quota.ts';
 import { DryRun } from './dry-run.ts';
 import { ClusterCopy, type Slot, type Specced } from './cluster-copy.ts';
 import { removalOf, stepFor, stepOf, wordsForUnknowns, type Step } from './steps.ts';
 import { planLines } from './text.ts';
-
-/** The kinds that make machines by themselves, in ways that only Cluster API knows. */
-const MAKES_MACHINES = /^(MachineDeployment|MachineSet|MachinePool|\w+ControlPlane)$/;
 
 export async function plan(flags: PlanFlags, io = processConsole()): Promise<number> {
   const manifests = await readManifests(flags);
@@ -47,26 +52,45 @@ export async function plan(flags: PlanFlags, io = processConsole()): Promise<num
       await dryRun.settle();
 
       const steps = [...stepsOf(copy, dryRun, applied), ...refused];
-      const demands = await demandsOf([...dryRun.forecasts.values()], (problem) => warn(io, problem));
+      const remarks: string[] = [];
+      const takers = [
+        ...[...dryRun.forecasts.values()].flatMap(({ takes }) => takes),
+        ...(await takersOfSets(copy, dryRun, applied, (remark) => remarks.push(remark))),
+      ];
+      const demands = await demandsOf(takers, (problem) => warn(io, problem));
       io.out.print(
         flags.output === 'json'
           ? [harmlessJson({ steps, quotas: demands })]
           : planLines(steps, demands, io.out),
       );
-      for (const { kind, name } of steps.filter(
-        (step) => step.action === 'store' && MAKES_MACHINES.test(step.kind),
-      )) {
-        warn(
-          io,
-          `the machines that Cluster API will make or replace for ${kind}/${name} are not in this plan`,
-        );
-      }
+      for (const remark of remarks) warn(io, remark);
       if (steps.some(({ action }) => action === 'refuse') || demands.some(({ fits }) => !fits)) return 1;
       return steps.every(({ action }) => action === 'none') ? 0 : 2;
     } finally {
       dryRun.close();
     }
   });
+}
+
+/** The machines that Cluster API would make are no steps of a plan, but they take quota. */
+async function takersOfSets(
+  copy: ClusterCopy,
+  dryRun: DryRun,
+  applied: Map<Slot, boolean>,
+  remark: (text: string) => void,
+): Promise<Taker[]> {
+  const takers: Taker[] = [];
+  for (const [{ object, stored }, isEdited] of applied) {
+    if (!object || !isEdited || !MAKES_MACHINES.test(object.kind)) continue;
+    const machines = `the machines that Cluster API will make or replace for ${object.kind}/${object.metadata.name}`;
+    const taker = await orElse(takerOf(copy, dryRun, object, stored), (why) =>
+      remark(`${machines} are not in this plan, nor is their quota: ${why}`),
+    );
+    if (!taker) continue;
+    remark(`${machines} are not in this plan, but for their quota`);
+    takers.push(taker);
+  }
+  return takers;
 }
 
 /** `applied` says of each object whether its manifest changes it. One that is refused stays as it is. */

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../common/collections.ts';
+import type { Api, Scope } from '../../../openstack/api.ts';
 import { SERVICES } from '../../../openstack/descriptors/index.ts';
-import { readQuotas, SERVICES_WITH_QUOTAS, type Quota } from '../../../openstack/quotas.ts';
-import type { Forecast } from '../../../resources/lifecycle/foresee.ts';
+import { readQuotas, SERVICES_WITH_QUOTAS, type Quota, type Usage } from '../../../openstack/quotas.ts';
 import { orElse } from '../access.ts';
 
 export interface Demand extends Quota {
@@ -10,12 +10,20 @@ export interface Demand extends Quota {
   fits: boolean;
 }
 
+export interface Taker {
+  project: string;
+  session: { api: Api; scope: Scope };
+  usage: Usage;
+}
+
+/** Nova applies this limit to each server group, and not to their sum. */
+const PER_GROUP = 'server_group_members';
+
 /** Each limit that the plan would draw on. What it frees is not counted, since that may come too late. */
 export async function demandsOf(
-  forecasts: readonly Forecast[],
+  takers: readonly Taker[],
   warn: (problem: string) => void,
 ): Promise<Demand[]> {
-  const takers = forecasts.flatMap(({ takes }) => takes);
   const byProject = groupBy(takers, ({ project, session }) => `${session.scope.region} ${project}`);
   const readings = [...byProject.values()].flatMap((all) =>
     SERVICES_WITH_QUOTAS.map(async (service) => {
@@ -29,7 +37,8 @@ export async function demandsOf(
         warn(`${SERVICES[service].name}'s quota was not checked: ${why}`),
       );
       return (quotas ?? []).flatMap((quota) => {
-        const needed = amounts.reduce((sum, [name, n]) => sum + (name === quota.name ? n : 0), 0);
+        const each = amounts.flatMap(([name, n]) => (name === quota.name ? n : []));
+        const needed = each.reduce((sum, n) => (quota.name === PER_GROUP ? Math.max(sum, n) : sum + n), 0);
         return needed > 0 ? [{ ...quota, project, needed, fits: quota.used + needed <= quota.limit }] : [];
       });
     }),
