@@ -13501,6 +13501,14 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 260
+                    roleNames:
+                      description: Further roles, by name. Unlike `roleRefs`, these need no right to read roles.
+                      maxItems: 256
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 255
                     accessRules:
                       description: The only calls that it may make.
                       maxItems: 256
@@ -13912,6 +13920,9 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.roleRefs) ? has(oldSelf.spec.resource.roleRefs) && self.spec.resource.roleRefs == oldSelf.spec.resource.roleRefs : !has(oldSelf.spec.resource.roleRefs)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.roleRefs' in d.paths)"
               message: roleRefs is immutable
               fieldPath: .spec.resource.roleRefs
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.roleNames) ? has(oldSelf.spec.resource.roleNames) && self.spec.resource.roleNames == oldSelf.spec.resource.roleNames : !has(oldSelf.spec.resource.roleNames)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.roleNames' in d.paths)"
+              message: roleNames is immutable
+              fieldPath: .spec.resource.roleNames
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.accessRules) ? has(oldSelf.spec.resource.accessRules) && self.spec.resource.accessRules == oldSelf.spec.resource.accessRules : !has(oldSelf.spec.resource.accessRules)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.accessRules' in d.paths)"
               message: accessRules is immutable
               fieldPath: .spec.resource.accessRules
@@ -30449,6 +30460,7 @@ rules:
   - apiGroups:
       - openstack.k-orc.cloud
     resources:
+      - applicationcredentials
       - floatingips
       - networks
       - ports
@@ -30471,7 +30483,6 @@ rules:
       - openstack.k-orc.cloud
     resources:
       - addressscopes
-      - applicationcredentials
       - domains
       - endpoints
       - flavors

@@ -38,6 +38,8 @@ export interface Scope {
   /** The region named by the credentials, or else the one that the catalog gives. */
   region: string;
   roles: readonly string[];
+  /** Set for an application credential that may neither make nor delete others. */
+  isRestricted?: boolean;
 }
 
 /** One set of credentials' way to one region. Every failure is a `CloudError`. */

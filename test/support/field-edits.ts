@@ -266,6 +266,7 @@ const TABLE = {
       ...described,
       userRef: 'a',
       roleRefs: ['a'],
+      roleNames: ['reader'],
       accessRules: [{ method: 'GET', path: '/' }],
       secretRef: 'b',
       unrestricted: true,

@@ -108,6 +108,7 @@ rules:
   - apiGroups:
       - openstack.k-orc.cloud
     resources:
+      - applicationcredentials
       - floatingips
       - networks
       - ports
@@ -130,7 +131,6 @@ rules:
       - openstack.k-orc.cloud
     resources:
       - addressscopes
-      - applicationcredentials
       - domains
       - endpoints
       - flavors

@@ -109,6 +109,7 @@ rules:
   - apiGroups:
       - openstack.k-orc.cloud
     resources:
+      - applicationcredentials
       - floatingips
       - networks
       - ports
@@ -131,7 +132,6 @@ rules:
       - openstack.k-orc.cloud
     resources:
       - addressscopes
-      - applicationcredentials
       - domains
       - endpoints
       - flavors

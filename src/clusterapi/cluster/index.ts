@@ -1,8 +1,16 @@
+import { secrets } from '../../kube/objects.ts';
 import { clusters } from '../api/core.ts';
 import { openStackClusters } from '../api/kinds.ts';
 import * as kinds from '../child-kinds.ts';
 import { CLUSTER_NAME, defineParent, ownerNamed } from '../family/index.ts';
 import { takeOverCluster } from '../take-over/cluster.ts';
+import {
+  credentialRole,
+  identityFor,
+  revokeAll,
+  tendCredential,
+  withCredential,
+} from '../workload-credential/index.ts';
 import { clusterReport } from './conditions.ts';
 import { reopened } from './correctable.ts';
 import { childRoles, deletionReport, machinesLeft, tearDownCluster } from './deletion.ts';
@@ -15,20 +23,34 @@ import { inputsOf } from './status.ts';
 export const clusterController = defineParent({
   kind: openStackClusters,
   owner: clusters,
-  roles: childRoles,
+  roles: [...childRoles, credentialRole],
   reads: clusterReads,
+  writes: [secrets],
   async around({ self }) {
     const { labels, name, namespace } = self.metadata;
     const clusterName = ownerNamed(self, clusters)?.name ?? labels?.[CLUSTER_NAME] ?? name;
     return { clusterName, names: cloudNames(namespace, clusterName) };
   },
+  identityFor,
   takeOver: takeOverCluster,
-  lookUp: async (run) => lookUpCluster({ ...reopened(run), cloud: await run.openCloud() }),
-  children: (state, found) => ({
-    children: planCluster(inputsOf(reopened(state), found)),
+  async lookUp(run) {
+    const search = { ...reopened(run), cloud: await run.openCloud() };
+    const found = await lookUpCluster(search);
+    return { ...found, credential: await tendCredential(search, found) };
+  },
+  children: (state, { credential, ...found }) => ({
+    children: [...planCluster(inputsOf(reopened(state), found)), ...credential.children],
     // The ports that CAPO leaked stay until the cluster goes.
-    keep: ({ kind }) => kind === kinds.port.kind,
+    keep: ({ kind }) =>
+      kind === kinds.port.kind || (kind === credentialRole.kind.kind && credential.isUndecided === true),
   }),
-  status: clusterReport,
-  deletion: { waitsFor: machinesLeft, tearDown: tearDownCluster, status: deletionReport },
+  status: (state, progress) => withCredential(clusterReport(state, progress), state, progress),
+  deletion: {
+    waitsFor: machinesLeft,
+    async tearDown(run) {
+      const waits = await tearDownCluster(run);
+      return waits.length > 0 ? waits : revokeAll(run);
+    },
+    status: deletionReport,
+  },
 });

@@ -104,6 +104,7 @@ async function signIn(line: Line, credentials: Credentials): Promise<Token> {
       userId,
       region: catalog.region,
       roles,
+      isRestricted: fieldsOf(token.application_credential).restricted === true || undefined,
     },
     catalog,
     renewAt: expiresAt - Math.min(RENEW_BEFORE_MS, lifetime / 4),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { sortBy } from '../../common/collections.ts';
+import { sortBy, unlessEmpty } from '../../common/collections.ts';
 import { dateTime, immutable, text } from '../../engine/schema.ts';
 import { applicationCredentials } from '../../openstack/services/application-credentials.ts';
 import { services } from '../../openstack/services/keystone.ts';
@@ -46,6 +46,11 @@ export const applicationCredential = defineResource({
         .max(256)
         .optional()
         .describe("Its roles. By default it has all of the user's."),
+      roleNames: z
+        .array(text(1, 255))
+        .max(256)
+        .optional()
+        .describe('Further roles, by name. Unlike `roleRefs`, these need no right to read roles.'),
       accessRules: z.array(accessRule).max(256).optional().describe('The only calls that it may make.'),
       secretRef: secretRef('value').describe(
         'A Secret with the key `value`, which is read once, at creation.',
@@ -112,7 +117,10 @@ export const applicationCredential = defineResource({
   creation: {
     request: async (spec, env) => ({
       secret: spec.secretRef.value.toString(),
-      roles: spec.roleRefs?.map(({ id }) => ({ id })),
+      roles: unlessEmpty([
+        ...(spec.roleRefs ?? []).map(({ id }) => ({ id })),
+        ...(spec.roleNames ?? []).map((role) => ({ name: role })),
+      ]),
       access_rules:
         spec.accessRules &&
         (await Promise.all(
@@ -123,7 +131,7 @@ export const applicationCredential = defineResource({
         )),
     }),
     namesake: (spec) => ({ user_id: spec.userRef.id, name: spec.name }),
-    compare({ accessRules = [], roleRefs = [] }, found) {
+    compare({ accessRules = [], roleRefs = [], roleNames = [] }, found) {
       const calls = accessRules.map(({ method, path }) => ({ method, path }));
       // Keystone adds the roles that those asked for imply.
       const lacking = roleRefs.flatMap(({ knownId }) =>
@@ -136,6 +144,9 @@ export const applicationCredential = defineResource({
           actual: found.access_rules ?? [],
         }),
         ...lacking.flatMap((id) => mismatch('roleRefs', { field: 'roles', desired: id, actual: null })),
+        ...roleNames
+          .filter((role) => !found.roles.some((held) => held.name.toLowerCase() === role.toLowerCase()))
+          .flatMap((role) => mismatch('roleNames', { field: 'roles', desired: role, actual: null })),
       ];
     },
   },

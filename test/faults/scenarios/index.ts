@@ -1,6 +1,7 @@
 import { cleanupScenario } from './cleanup.ts';
 import { clusterScenario } from './cluster.ts';
 import { kindScenarios, stackScenario } from './kinds.ts';
+import { credentialScenario } from './workload-credential.ts';
 
 /** What the explorer plays, each with the number of its storms. */
 export const explored = [
@@ -8,4 +9,5 @@ export const explored = [
   { scenario: stackScenario, storms: 100 },
   { scenario: clusterScenario(), storms: 20 },
   { scenario: cleanupScenario, storms: 10 },
+  { scenario: credentialScenario, storms: 10 },
 ];
