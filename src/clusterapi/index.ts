@@ -4,7 +4,11 @@ import { clusterController } from './cluster/index.ts';
 import { secretCopyController } from './family/index.ts';
 import { machineController } from './machine/index.ts';
 import type { ProviderOptions } from './options.ts';
-import { orphanedAddressController, orphanedClaimController } from './orphans.ts';
+import {
+  orphanedAddressController,
+  orphanedClaimController,
+  orphanedServerGroupController,
+} from './orphans.ts';
 import { claimController } from './pool/claims.ts';
 import { poolController } from './pool/index.ts';
 import { serverController } from './server/index.ts';
@@ -20,6 +24,7 @@ const providers: ((options: ProviderOptions) => Controller)[] = [
   claimController,
   orphanedClaimController,
   orphanedAddressController,
+  orphanedServerGroupController,
   secretCopyController,
 ];
 

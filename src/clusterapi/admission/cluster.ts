@@ -3,7 +3,7 @@ import { sameJson } from '../../common/json.ts';
 import type { ManagedSubnet, OpenStackClusterSpec, OpenStackClusterStatus } from '../api/kinds.ts';
 import { changedFields } from './changes.ts';
 import { ruleFaults } from './group-rules.ts';
-import { instanceFaults } from './instance.ts';
+import { bastionFaults } from './instance.ts';
 import { each, refuseEmpty, refuseIf } from './refusals.ts';
 import * as check from './values.ts';
 
@@ -43,7 +43,7 @@ export function clusterFaults(spec: OpenStackClusterSpec, at = 'spec'): string[]
     ...port(spec.controlPlaneEndpoint?.port || undefined, `${at}.controlPlaneEndpoint.port`),
     // A cluster's tags go on its servers too.
     ...check.tags(spec.tags, `${at}.tags`, 'Nova'),
-    ...(bastion?.enabled && bastion.spec ? instanceFaults(bastion.spec, `${at}.bastion.spec`) : []),
+    ...(bastion?.enabled && bastion.spec ? bastionFaults(bastion.spec, `${at}.bastion.spec`) : []),
   ];
 }
 

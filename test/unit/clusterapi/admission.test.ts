@@ -178,6 +178,11 @@ describe('OpenStackCluster', () => {
     ['spec.apiServer.managedLoadBalancer.enabled', {}, balanced({})],
     ['spec.apiServer.managedLoadBalancer.additionalPorts', balanced({}), balanced({ additionalPorts: [80] })],
     ['spec.bastion', { bastion }, {}],
+    [
+      'spec.bastion.spec.serverGroup.policy',
+      {},
+      { bastion: { ...bastion, spec: { ...machine, serverGroup: { policy: 'affinity' } } } },
+    ],
     ['spec.bastion.spec.flavor', {}, { bastion: { ...bastion, spec: { ...machine, flavor: { id: '' } } } }],
     ['spec.managedSecurityGroups', groups(), {}],
     ['spec.managedSecurityGroups.workerNodesSecurityGroupRules[0]', groups(), twoRemotes],
