@@ -18096,22 +18096,96 @@ spec:
                     - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
                       message: region is immutable
                 managedSubnets:
-                  description: Create a network with this subnet, and a router unless `router` names one.
-                  maxItems: 1
+                  description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
                     properties:
                       cidr:
+                        description: The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.
                         type: string
-                        description: The range of the subnet.
+                      subnetPool:
+                        description: The Neutron subnet pool that the range comes from.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the subnet pool.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one subnet pool.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
+                      prefixLength:
+                        description: The size of a range that the subnet pool chooses. By default the pool's.
+                        type: integer
+                        minimum: 1
+                        maximum: 128
+                      ipv6AddressMode:
+                        description: How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.
+                        type: string
+                        enum:
+                          - slaac
+                          - dhcpv6-stateless
+                          - dhcpv6-stateful
+                      failureDomains:
+                        description: New machines in these failure domains get their address of this IP version here. Can be changed.
+                        type: array
+                        items:
+                          type: string
+                        x-kubernetes-list-type: set
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
                         items:
                           type: string
                       allocationPools:
-                        description: The parts of the range that Neutron picks addresses from. By default all of it.
+                        description: The parts of the range that Neutron picks addresses from. By default all of it. They can grow.
                         type: array
                         items:
                           type: object
@@ -18125,8 +18199,6 @@ spec:
                           required:
                             - start
                             - end
-                    required:
-                      - cidr
                 network:
                   description: An existing network to use when there are no `managedSubnets`.
                   type: object
@@ -18184,7 +18256,7 @@ spec:
                   minProperties: 1
                   maxProperties: 1
                 subnets:
-                  description: Existing subnets to use. By default all those of `network`.
+                  description: Existing subnets to use. By default all those of `network`. More can be appended.
                   type: array
                   items:
                     type: object
@@ -19322,13 +19394,13 @@ spec:
                       type: string
                       maxLength: 16384
                 tags:
-                  description: Tags for everything that the cluster creates.
+                  description: Tags for everything that the cluster creates. Can be changed.
                   type: array
                   items:
                     type: string
                   x-kubernetes-list-type: set
                 networkMTU:
-                  description: The MTU of the network. By default the cloud's.
+                  description: The MTU of the network. By default the cloud's. Can be changed.
                   type: integer
                 disablePortSecurity:
                   description: Turn off port security on the network, if the cluster creates it.
@@ -19415,6 +19487,9 @@ spec:
                         type: string
                     required:
                       - subnet
+                routerName:
+                  description: The name of the router. By default the network's. Can be changed.
+                  type: string
                 disableExternalNetwork:
                   description: Give the cluster no external network.
                   type: boolean
@@ -19441,11 +19516,14 @@ spec:
                       description: False is the same as asking for no load balancer.
                       type: boolean
                     additionalPorts:
-                      description: Further TCP ports to forward to the control plane.
+                      description: Further TCP ports to forward to the control plane. Can be changed.
                       type: array
                       items:
                         type: integer
                       x-kubernetes-list-type: set
+                    dualStack:
+                      description: Give it a second virtual IP, on the first subnet of the other IP version.
+                      type: boolean
                     allowedCIDRs:
                       description: Who may connect, besides the cluster's own addresses. By default anyone.
                       type: array
@@ -19923,6 +20001,11 @@ spec:
                     internalIP:
                       type: string
                       description: Its virtual IP.
+                    additionalIPs:
+                      description: Its virtual IP in the other IP version, with `dualStack`.
+                      type: array
+                      items:
+                        type: string
                     allowedCIDRs:
                       description: Who may connect.
                       type: array
@@ -20229,22 +20312,96 @@ spec:
                     - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
                       message: region is immutable
                 managedSubnets:
-                  description: Create a network with this subnet, and a router unless `router` names one.
-                  maxItems: 1
+                  description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
                     properties:
                       cidr:
+                        description: The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.
                         type: string
-                        description: The range of the subnet.
+                      subnetPool:
+                        description: The Neutron subnet pool that the range comes from.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the subnet pool.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one subnet pool.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
+                      prefixLength:
+                        description: The size of a range that the subnet pool chooses. By default the pool's.
+                        type: integer
+                        minimum: 1
+                        maximum: 128
+                      ipv6AddressMode:
+                        description: How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.
+                        type: string
+                        enum:
+                          - slaac
+                          - dhcpv6-stateless
+                          - dhcpv6-stateful
+                      failureDomains:
+                        description: New machines in these failure domains get their address of this IP version here. Can be changed.
+                        type: array
+                        items:
+                          type: string
+                        x-kubernetes-list-type: set
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
                         items:
                           type: string
                       allocationPools:
-                        description: The parts of the range that Neutron picks addresses from. By default all of it.
+                        description: The parts of the range that Neutron picks addresses from. By default all of it. They can grow.
                         type: array
                         items:
                           type: object
@@ -20258,17 +20415,15 @@ spec:
                           required:
                             - start
                             - end
-                    required:
-                      - cidr
                 managedNetwork:
                   description: Settings for the network, if the cluster creates it.
                   type: object
                   properties:
                     mtu:
-                      description: The MTU of the network. By default the cloud's.
+                      description: The MTU of the network. By default the cloud's. Can be changed.
                       type: integer
                     enablePortSecurity:
-                      description: Whether ports on the network have port security by default.
+                      description: Whether new ports on the network have port security by default. Can be changed.
                       type: boolean
                   x-kubernetes-validations:
                     - rule: self == null || has(self.mtu) || has(self.enablePortSecurity)
@@ -20277,6 +20432,9 @@ spec:
                   description: Settings for the router, if the cluster creates it.
                   type: object
                   properties:
+                    name:
+                      description: The name of the router. By default the network's. Can be changed.
+                      type: string
                     externalIPs:
                       description: The addresses of the router's gateway.
                       type: array
@@ -20360,7 +20518,7 @@ spec:
                         required:
                           - subnet
                   x-kubernetes-validations:
-                    - rule: has(self.externalIPs)
+                    - rule: has(self.externalIPs) || has(self.name)
                       message: managedRouter must not be empty if set
                 network:
                   description: An existing network to use when there are no `managedSubnets`.
@@ -20419,7 +20577,7 @@ spec:
                   minProperties: 1
                   maxProperties: 1
                 subnets:
-                  description: Existing subnets to use. By default all those of `network`.
+                  description: Existing subnets to use. By default all those of `network`. More can be appended.
                   type: array
                   items:
                     type: object
@@ -20704,11 +20862,14 @@ spec:
                           description: False is the same as asking for no load balancer.
                           type: boolean
                         additionalPorts:
-                          description: Further TCP ports to forward to the control plane.
+                          description: Further TCP ports to forward to the control plane. Can be changed.
                           type: array
                           items:
                             type: integer
                           x-kubernetes-list-type: set
+                        dualStack:
+                          description: Give it a second virtual IP, on the first subnet of the other IP version.
+                          type: boolean
                         allowedCIDRs:
                           description: Who may connect, besides the cluster's own addresses. By default anyone.
                           type: array
@@ -21770,7 +21931,7 @@ spec:
                       type: string
                       maxLength: 16384
                 tags:
-                  description: Tags for everything that the cluster creates.
+                  description: Tags for everything that the cluster creates. Can be changed.
                   type: array
                   items:
                     type: string
@@ -21982,6 +22143,11 @@ spec:
                     internalIP:
                       type: string
                       description: Its virtual IP.
+                    additionalIPs:
+                      description: Its virtual IP in the other IP version, with `dualStack`.
+                      type: array
+                      items:
+                        type: string
                     allowedCIDRs:
                       description: Who may connect.
                       type: array
@@ -22425,22 +22591,96 @@ spec:
                             - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
                               message: region is immutable
                         managedSubnets:
-                          description: Create a network with this subnet, and a router unless `router` names one.
-                          maxItems: 1
+                          description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
+                          maxItems: 32
                           type: array
                           items:
                             type: object
                             properties:
                               cidr:
+                                description: The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.
                                 type: string
-                                description: The range of the subnet.
+                              subnetPool:
+                                description: The Neutron subnet pool that the range comes from.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the subnet pool.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one subnet pool.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
+                              prefixLength:
+                                description: The size of a range that the subnet pool chooses. By default the pool's.
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                              ipv6AddressMode:
+                                description: How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.
+                                type: string
+                                enum:
+                                  - slaac
+                                  - dhcpv6-stateless
+                                  - dhcpv6-stateful
+                              failureDomains:
+                                description: New machines in these failure domains get their address of this IP version here. Can be changed.
+                                type: array
+                                items:
+                                  type: string
+                                x-kubernetes-list-type: set
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
                                 items:
                                   type: string
                               allocationPools:
-                                description: The parts of the range that Neutron picks addresses from. By default all of it.
+                                description: The parts of the range that Neutron picks addresses from. By default all of it. They can grow.
                                 type: array
                                 items:
                                   type: object
@@ -22454,8 +22694,6 @@ spec:
                                   required:
                                     - start
                                     - end
-                            required:
-                              - cidr
                         network:
                           description: An existing network to use when there are no `managedSubnets`.
                           type: object
@@ -22513,7 +22751,7 @@ spec:
                           minProperties: 1
                           maxProperties: 1
                         subnets:
-                          description: Existing subnets to use. By default all those of `network`.
+                          description: Existing subnets to use. By default all those of `network`. More can be appended.
                           type: array
                           items:
                             type: object
@@ -23651,13 +23889,13 @@ spec:
                               type: string
                               maxLength: 16384
                         tags:
-                          description: Tags for everything that the cluster creates.
+                          description: Tags for everything that the cluster creates. Can be changed.
                           type: array
                           items:
                             type: string
                           x-kubernetes-list-type: set
                         networkMTU:
-                          description: The MTU of the network. By default the cloud's.
+                          description: The MTU of the network. By default the cloud's. Can be changed.
                           type: integer
                         disablePortSecurity:
                           description: Turn off port security on the network, if the cluster creates it.
@@ -23744,6 +23982,9 @@ spec:
                                 type: string
                             required:
                               - subnet
+                        routerName:
+                          description: The name of the router. By default the network's. Can be changed.
+                          type: string
                         disableExternalNetwork:
                           description: Give the cluster no external network.
                           type: boolean
@@ -23770,11 +24011,14 @@ spec:
                               description: False is the same as asking for no load balancer.
                               type: boolean
                             additionalPorts:
-                              description: Further TCP ports to forward to the control plane.
+                              description: Further TCP ports to forward to the control plane. Can be changed.
                               type: array
                               items:
                                 type: integer
                               x-kubernetes-list-type: set
+                            dualStack:
+                              description: Give it a second virtual IP, on the first subnet of the other IP version.
+                              type: boolean
                             allowedCIDRs:
                               description: Who may connect, besides the cluster's own addresses. By default anyone.
                               type: array
@@ -24024,22 +24268,96 @@ spec:
                             - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
                               message: region is immutable
                         managedSubnets:
-                          description: Create a network with this subnet, and a router unless `router` names one.
-                          maxItems: 1
+                          description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
+                          maxItems: 32
                           type: array
                           items:
                             type: object
                             properties:
                               cidr:
+                                description: The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.
                                 type: string
-                                description: The range of the subnet.
+                              subnetPool:
+                                description: The Neutron subnet pool that the range comes from.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the subnet pool.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one subnet pool.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
+                              prefixLength:
+                                description: The size of a range that the subnet pool chooses. By default the pool's.
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                              ipv6AddressMode:
+                                description: How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.
+                                type: string
+                                enum:
+                                  - slaac
+                                  - dhcpv6-stateless
+                                  - dhcpv6-stateful
+                              failureDomains:
+                                description: New machines in these failure domains get their address of this IP version here. Can be changed.
+                                type: array
+                                items:
+                                  type: string
+                                x-kubernetes-list-type: set
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
                                 items:
                                   type: string
                               allocationPools:
-                                description: The parts of the range that Neutron picks addresses from. By default all of it.
+                                description: The parts of the range that Neutron picks addresses from. By default all of it. They can grow.
                                 type: array
                                 items:
                                   type: object
@@ -24053,17 +24371,15 @@ spec:
                                   required:
                                     - start
                                     - end
-                            required:
-                              - cidr
                         managedNetwork:
                           description: Settings for the network, if the cluster creates it.
                           type: object
                           properties:
                             mtu:
-                              description: The MTU of the network. By default the cloud's.
+                              description: The MTU of the network. By default the cloud's. Can be changed.
                               type: integer
                             enablePortSecurity:
-                              description: Whether ports on the network have port security by default.
+                              description: Whether new ports on the network have port security by default. Can be changed.
                               type: boolean
                           x-kubernetes-validations:
                             - rule: self == null || has(self.mtu) || has(self.enablePortSecurity)
@@ -24072,6 +24388,9 @@ spec:
                           description: Settings for the router, if the cluster creates it.
                           type: object
                           properties:
+                            name:
+                              description: The name of the router. By default the network's. Can be changed.
+                              type: string
                             externalIPs:
                               description: The addresses of the router's gateway.
                               type: array
@@ -24155,7 +24474,7 @@ spec:
                                 required:
                                   - subnet
                           x-kubernetes-validations:
-                            - rule: has(self.externalIPs)
+                            - rule: has(self.externalIPs) || has(self.name)
                               message: managedRouter must not be empty if set
                         network:
                           description: An existing network to use when there are no `managedSubnets`.
@@ -24214,7 +24533,7 @@ spec:
                           minProperties: 1
                           maxProperties: 1
                         subnets:
-                          description: Existing subnets to use. By default all those of `network`.
+                          description: Existing subnets to use. By default all those of `network`. More can be appended.
                           type: array
                           items:
                             type: object
@@ -24499,11 +24818,14 @@ spec:
                                   description: False is the same as asking for no load balancer.
                                   type: boolean
                                 additionalPorts:
-                                  description: Further TCP ports to forward to the control plane.
+                                  description: Further TCP ports to forward to the control plane. Can be changed.
                                   type: array
                                   items:
                                     type: integer
                                   x-kubernetes-list-type: set
+                                dualStack:
+                                  description: Give it a second virtual IP, on the first subnet of the other IP version.
+                                  type: boolean
                                 allowedCIDRs:
                                   description: Who may connect, besides the cluster's own addresses. By default anyone.
                                   type: array
@@ -25565,7 +25887,7 @@ spec:
                               type: string
                               maxLength: 16384
                         tags:
-                          description: Tags for everything that the cluster creates.
+                          description: Tags for everything that the cluster creates. Can be changed.
                           type: array
                           items:
                             type: string

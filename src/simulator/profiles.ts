@@ -10,6 +10,8 @@ export interface Profile {
   adminOnlyAttributes?: string[];
   /** The names of the external networks. The first is the default one. */
   externalNetworks?: string[];
+  /** Subnet pools that every project may use: the prefix of each, by name. */
+  subnetPools?: Record<string, string>;
   /** Nova's newest microversion, such as `2.38`. */
   novaMicroversion?: `2.${number}`;
   /** Nova keeps a deleted server, with its ports and volumes, for an hour or until `forceDelete`. */

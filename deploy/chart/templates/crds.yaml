@@ -18122,22 +18122,96 @@ spec:
                     - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
                       message: region is immutable
                 managedSubnets:
-                  description: Create a network with this subnet, and a router unless `router` names one.
-                  maxItems: 1
+                  description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
                     properties:
                       cidr:
+                        description: The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.
                         type: string
-                        description: The range of the subnet.
+                      subnetPool:
+                        description: The Neutron subnet pool that the range comes from.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the subnet pool.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one subnet pool.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
+                      prefixLength:
+                        description: The size of a range that the subnet pool chooses. By default the pool's.
+                        type: integer
+                        minimum: 1
+                        maximum: 128
+                      ipv6AddressMode:
+                        description: How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.
+                        type: string
+                        enum:
+                          - slaac
+                          - dhcpv6-stateless
+                          - dhcpv6-stateful
+                      failureDomains:
+                        description: New machines in these failure domains get their address of this IP version here. Can be changed.
+                        type: array
+                        items:
+                          type: string
+                        x-kubernetes-list-type: set
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
                         items:
                           type: string
                       allocationPools:
-                        description: The parts of the range that Neutron picks addresses from. By default all of it.
+                        description: The parts of the range that Neutron picks addresses from. By default all of it. They can grow.
                         type: array
                         items:
                           type: object
@@ -18151,8 +18225,6 @@ spec:
                           required:
                             - start
                             - end
-                    required:
-                      - cidr
                 network:
                   description: An existing network to use when there are no `managedSubnets`.
                   type: object
@@ -18210,7 +18282,7 @@ spec:
                   minProperties: 1
                   maxProperties: 1
                 subnets:
-                  description: Existing subnets to use. By default all those of `network`.
+                  description: Existing subnets to use. By default all those of `network`. More can be appended.
                   type: array
                   items:
                     type: object
@@ -19348,13 +19420,13 @@ spec:
                       type: string
                       maxLength: 16384
                 tags:
-                  description: Tags for everything that the cluster creates.
+                  description: Tags for everything that the cluster creates. Can be changed.
                   type: array
                   items:
                     type: string
                   x-kubernetes-list-type: set
                 networkMTU:
-                  description: The MTU of the network. By default the cloud's.
+                  description: The MTU of the network. By default the cloud's. Can be changed.
                   type: integer
                 disablePortSecurity:
                   description: Turn off port security on the network, if the cluster creates it.
@@ -19441,6 +19513,9 @@ spec:
                         type: string
                     required:
                       - subnet
+                routerName:
+                  description: The name of the router. By default the network's. Can be changed.
+                  type: string
                 disableExternalNetwork:
                   description: Give the cluster no external network.
                   type: boolean
@@ -19467,11 +19542,14 @@ spec:
                       description: False is the same as asking for no load balancer.
                       type: boolean
                     additionalPorts:
-                      description: Further TCP ports to forward to the control plane.
+                      description: Further TCP ports to forward to the control plane. Can be changed.
                       type: array
                       items:
                         type: integer
                       x-kubernetes-list-type: set
+                    dualStack:
+                      description: Give it a second virtual IP, on the first subnet of the other IP version.
+                      type: boolean
                     allowedCIDRs:
                       description: Who may connect, besides the cluster's own addresses. By default anyone.
                       type: array
@@ -19949,6 +20027,11 @@ spec:
                     internalIP:
                       type: string
                       description: Its virtual IP.
+                    additionalIPs:
+                      description: Its virtual IP in the other IP version, with `dualStack`.
+                      type: array
+                      items:
+                        type: string
                     allowedCIDRs:
                       description: Who may connect.
                       type: array
@@ -20255,22 +20338,96 @@ spec:
                     - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
                       message: region is immutable
                 managedSubnets:
-                  description: Create a network with this subnet, and a router unless `router` names one.
-                  maxItems: 1
+                  description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
+                  maxItems: 32
                   type: array
                   items:
                     type: object
                     properties:
                       cidr:
+                        description: The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.
                         type: string
-                        description: The range of the subnet.
+                      subnetPool:
+                        description: The Neutron subnet pool that the range comes from.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the subnet pool.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one subnet pool.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
+                      prefixLength:
+                        description: The size of a range that the subnet pool chooses. By default the pool's.
+                        type: integer
+                        minimum: 1
+                        maximum: 128
+                      ipv6AddressMode:
+                        description: How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.
+                        type: string
+                        enum:
+                          - slaac
+                          - dhcpv6-stateless
+                          - dhcpv6-stateful
+                      failureDomains:
+                        description: New machines in these failure domains get their address of this IP version here. Can be changed.
+                        type: array
+                        items:
+                          type: string
+                        x-kubernetes-list-type: set
                       dnsNameservers:
                         description: The name servers that DHCP hands out. Can be changed.
                         type: array
                         items:
                           type: string
                       allocationPools:
-                        description: The parts of the range that Neutron picks addresses from. By default all of it.
+                        description: The parts of the range that Neutron picks addresses from. By default all of it. They can grow.
                         type: array
                         items:
                           type: object
@@ -20284,17 +20441,15 @@ spec:
                           required:
                             - start
                             - end
-                    required:
-                      - cidr
                 managedNetwork:
                   description: Settings for the network, if the cluster creates it.
                   type: object
                   properties:
                     mtu:
-                      description: The MTU of the network. By default the cloud's.
+                      description: The MTU of the network. By default the cloud's. Can be changed.
                       type: integer
                     enablePortSecurity:
-                      description: Whether ports on the network have port security by default.
+                      description: Whether new ports on the network have port security by default. Can be changed.
                       type: boolean
                   x-kubernetes-validations:
                     - rule: self == null || has(self.mtu) || has(self.enablePortSecurity)
@@ -20303,6 +20458,9 @@ spec:
                   description: Settings for the router, if the cluster creates it.
                   type: object
                   properties:
+                    name:
+                      description: The name of the router. By default the network's. Can be changed.
+                      type: string
                     externalIPs:
                       description: The addresses of the router's gateway.
                       type: array
@@ -20386,7 +20544,7 @@ spec:
                         required:
                           - subnet
                   x-kubernetes-validations:
-                    - rule: has(self.externalIPs)
+                    - rule: has(self.externalIPs) || has(self.name)
                       message: managedRouter must not be empty if set
                 network:
                   description: An existing network to use when there are no `managedSubnets`.
@@ -20445,7 +20603,7 @@ spec:
                   minProperties: 1
                   maxProperties: 1
                 subnets:
-                  description: Existing subnets to use. By default all those of `network`.
+                  description: Existing subnets to use. By default all those of `network`. More can be appended.
                   type: array
                   items:
                     type: object
@@ -20730,11 +20888,14 @@ spec:
                           description: False is the same as asking for no load balancer.
                           type: boolean
                         additionalPorts:
-                          description: Further TCP ports to forward to the control plane.
+                          description: Further TCP ports to forward to the control plane. Can be changed.
                           type: array
                           items:
                             type: integer
                           x-kubernetes-list-type: set
+                        dualStack:
+                          description: Give it a second virtual IP, on the first subnet of the other IP version.
+                          type: boolean
                         allowedCIDRs:
                           description: Who may connect, besides the cluster's own addresses. By default anyone.
                           type: array
@@ -21796,7 +21957,7 @@ spec:
                       type: string
                       maxLength: 16384
                 tags:
-                  description: Tags for everything that the cluster creates.
+                  description: Tags for everything that the cluster creates. Can be changed.
                   type: array
                   items:
                     type: string
@@ -22008,6 +22169,11 @@ spec:
                     internalIP:
                       type: string
                       description: Its virtual IP.
+                    additionalIPs:
+                      description: Its virtual IP in the other IP version, with `dualStack`.
+                      type: array
+                      items:
+                        type: string
                     allowedCIDRs:
                       description: Who may connect.
                       type: array
@@ -22452,22 +22618,96 @@ spec:
                             - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
                               message: region is immutable
                         managedSubnets:
-                          description: Create a network with this subnet, and a router unless `router` names one.
-                          maxItems: 1
+                          description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
+                          maxItems: 32
                           type: array
                           items:
                             type: object
                             properties:
                               cidr:
+                                description: The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.
                                 type: string
-                                description: The range of the subnet.
+                              subnetPool:
+                                description: The Neutron subnet pool that the range comes from.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the subnet pool.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one subnet pool.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
+                              prefixLength:
+                                description: The size of a range that the subnet pool chooses. By default the pool's.
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                              ipv6AddressMode:
+                                description: How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.
+                                type: string
+                                enum:
+                                  - slaac
+                                  - dhcpv6-stateless
+                                  - dhcpv6-stateful
+                              failureDomains:
+                                description: New machines in these failure domains get their address of this IP version here. Can be changed.
+                                type: array
+                                items:
+                                  type: string
+                                x-kubernetes-list-type: set
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
                                 items:
                                   type: string
                               allocationPools:
-                                description: The parts of the range that Neutron picks addresses from. By default all of it.
+                                description: The parts of the range that Neutron picks addresses from. By default all of it. They can grow.
                                 type: array
                                 items:
                                   type: object
@@ -22481,8 +22721,6 @@ spec:
                                   required:
                                     - start
                                     - end
-                            required:
-                              - cidr
                         network:
                           description: An existing network to use when there are no `managedSubnets`.
                           type: object
@@ -22540,7 +22778,7 @@ spec:
                           minProperties: 1
                           maxProperties: 1
                         subnets:
-                          description: Existing subnets to use. By default all those of `network`.
+                          description: Existing subnets to use. By default all those of `network`. More can be appended.
                           type: array
                           items:
                             type: object
@@ -23678,13 +23916,13 @@ spec:
                               type: string
                               maxLength: 16384
                         tags:
-                          description: Tags for everything that the cluster creates.
+                          description: Tags for everything that the cluster creates. Can be changed.
                           type: array
                           items:
                             type: string
                           x-kubernetes-list-type: set
                         networkMTU:
-                          description: The MTU of the network. By default the cloud's.
+                          description: The MTU of the network. By default the cloud's. Can be changed.
                           type: integer
                         disablePortSecurity:
                           description: Turn off port security on the network, if the cluster creates it.
@@ -23771,6 +24009,9 @@ spec:
                                 type: string
                             required:
                               - subnet
+                        routerName:
+                          description: The name of the router. By default the network's. Can be changed.
+                          type: string
                         disableExternalNetwork:
                           description: Give the cluster no external network.
                           type: boolean
@@ -23797,11 +24038,14 @@ spec:
                               description: False is the same as asking for no load balancer.
                               type: boolean
                             additionalPorts:
-                              description: Further TCP ports to forward to the control plane.
+                              description: Further TCP ports to forward to the control plane. Can be changed.
                               type: array
                               items:
                                 type: integer
                               x-kubernetes-list-type: set
+                            dualStack:
+                              description: Give it a second virtual IP, on the first subnet of the other IP version.
+                              type: boolean
                             allowedCIDRs:
                               description: Who may connect, besides the cluster's own addresses. By default anyone.
                               type: array
@@ -24051,22 +24295,96 @@ spec:
                             - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
                               message: region is immutable
                         managedSubnets:
-                          description: Create a network with this subnet, and a router unless `router` names one.
-                          maxItems: 1
+                          description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
+                          maxItems: 32
                           type: array
                           items:
                             type: object
                             properties:
                               cidr:
+                                description: The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.
                                 type: string
-                                description: The range of the subnet.
+                              subnetPool:
+                                description: The Neutron subnet pool that the range comes from.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the subnet pool.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one subnet pool.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
+                              prefixLength:
+                                description: The size of a range that the subnet pool chooses. By default the pool's.
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                              ipv6AddressMode:
+                                description: How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.
+                                type: string
+                                enum:
+                                  - slaac
+                                  - dhcpv6-stateless
+                                  - dhcpv6-stateful
+                              failureDomains:
+                                description: New machines in these failure domains get their address of this IP version here. Can be changed.
+                                type: array
+                                items:
+                                  type: string
+                                x-kubernetes-list-type: set
                               dnsNameservers:
                                 description: The name servers that DHCP hands out. Can be changed.
                                 type: array
                                 items:
                                   type: string
                               allocationPools:
-                                description: The parts of the range that Neutron picks addresses from. By default all of it.
+                                description: The parts of the range that Neutron picks addresses from. By default all of it. They can grow.
                                 type: array
                                 items:
                                   type: object
@@ -24080,17 +24398,15 @@ spec:
                                   required:
                                     - start
                                     - end
-                            required:
-                              - cidr
                         managedNetwork:
                           description: Settings for the network, if the cluster creates it.
                           type: object
                           properties:
                             mtu:
-                              description: The MTU of the network. By default the cloud's.
+                              description: The MTU of the network. By default the cloud's. Can be changed.
                               type: integer
                             enablePortSecurity:
-                              description: Whether ports on the network have port security by default.
+                              description: Whether new ports on the network have port security by default. Can be changed.
                               type: boolean
                           x-kubernetes-validations:
                             - rule: self == null || has(self.mtu) || has(self.enablePortSecurity)
@@ -24099,6 +24415,9 @@ spec:
                           description: Settings for the router, if the cluster creates it.
                           type: object
                           properties:
+                            name:
+                              description: The name of the router. By default the network's. Can be changed.
+                              type: string
                             externalIPs:
                               description: The addresses of the router's gateway.
                               type: array
@@ -24182,7 +24501,7 @@ spec:
                                 required:
                                   - subnet
                           x-kubernetes-validations:
-                            - rule: has(self.externalIPs)
+                            - rule: has(self.externalIPs) || has(self.name)
                               message: managedRouter must not be empty if set
                         network:
                           description: An existing network to use when there are no `managedSubnets`.
@@ -24241,7 +24560,7 @@ spec:
                           minProperties: 1
                           maxProperties: 1
                         subnets:
-                          description: Existing subnets to use. By default all those of `network`.
+                          description: Existing subnets to use. By default all those of `network`. More can be appended.
                           type: array
                           items:
                             type: object
@@ -24526,11 +24845,14 @@ spec:
                                   description: False is the same as asking for no load balancer.
                                   type: boolean
                                 additionalPorts:
-                                  description: Further TCP ports to forward to the control plane.
+                                  description: Further TCP ports to forward to the control plane. Can be changed.
                                   type: array
                                   items:
                                     type: integer
                                   x-kubernetes-list-type: set
+                                dualStack:
+                                  description: Give it a second virtual IP, on the first subnet of the other IP version.
+                                  type: boolean
                                 allowedCIDRs:
                                   description: Who may connect, besides the cluster's own addresses. By default anyone.
                                   type: array
@@ -25592,7 +25914,7 @@ spec:
                               type: string
                               maxLength: 16384
                         tags:
-                          description: Tags for everything that the cluster creates.
+                          description: Tags for everything that the cluster creates. Can be changed.
                           type: array
                           items:
                             type: string

@@ -1,10 +1,11 @@
-import { isBefore, isCidr, isWithin } from '../../common/ip.ts';
 import { sameJson } from '../../common/json.ts';
-import type { ManagedSubnet, OpenStackClusterSpec, OpenStackClusterStatus } from '../api/kinds.ts';
+import type { OpenStackClusterSpec, OpenStackClusterStatus } from '../api/kinds.ts';
 import { changedFields } from './changes.ts';
 import { ruleFaults } from './group-rules.ts';
 import { bastionFaults } from './instance.ts';
+import { refusalToChange } from './instead.ts';
 import { each, refuseEmpty, refuseIf } from './refusals.ts';
+import { managedSubnetFaults, poolsHaveGrown } from './subnets.ts';
 import * as check from './values.ts';
 
 const RULE_LISTS = [
@@ -19,8 +20,9 @@ export function clusterFaults(spec: OpenStackClusterSpec, at = 'spec'): string[]
   const inBalancer = `${at}.apiServer.managedLoadBalancer`;
   return [
     ...RULE_LISTS.flatMap((list) => each(groups?.[list], `${at}.managedSecurityGroups.${list}`, ruleFaults)),
-    ...each(spec.managedSubnets, `${at}.managedSubnets`, subnetFaults),
+    ...managedSubnetFaults(spec, at),
     ...check.between(68, 9216)(spec.managedNetwork?.mtu || undefined, `${at}.managedNetwork.mtu`),
+    ...routerNameFaults(spec, `${at}.managedRouter.name`),
     ...each(
       spec.managedRouter?.externalIPs,
       `${at}.managedRouter.externalIPs`,
@@ -49,31 +51,13 @@ export function clusterFaults(spec: OpenStackClusterSpec, at = 'spec'): string[]
 
 const port = check.between(1, 65535);
 
-function subnetFaults({ cidr, dnsNameservers = [], allocationPools }: ManagedSubnet, at: string): string[] {
-  const member = (address: string, field: string) => {
-    const faults = [...refuseEmpty(address, field), ...check.address(address, field)];
-    const isOutside = faults.length === 0 && cidr && isCidr(cidr) && !isWithin(address, cidr);
-    return [...faults, ...refuseIf(isOutside, field, `${address} is not in ${cidr}`)];
-  };
+function routerNameFaults(spec: OpenStackClusterSpec, at: string): string[] {
+  const { name } = spec.managedRouter ?? {};
+  const makesNone = spec.router ?? (!spec.managedSubnets?.length || spec.enableExternalNetwork === false);
   return [
-    ...refuseEmpty(cidr, `${at}.cidr`),
-    ...check.cidr(cidr, `${at}.cidr`),
-    ...check.atMost(16, 'items')(dnsNameservers, `${at}.dnsNameservers`),
-    ...each(dnsNameservers, `${at}.dnsNameservers`, (server, item) => [
-      ...refuseEmpty(server, item),
-      ...check.address(server, item),
-    ]),
-    ...refuseIf(
-      new Set(dnsNameservers).size < dnsNameservers.length,
-      `${at}.dnsNameservers`,
-      'names a server twice',
-    ),
-    ...each(allocationPools, `${at}.allocationPools`, ({ start, end }, pool) => {
-      const faults = [...member(start, `${pool}.start`), ...member(end, `${pool}.end`)];
-      return faults.length > 0
-        ? faults
-        : refuseIf(isBefore(end, start), `${pool}.end`, `${end} comes before ${start}`);
-    }),
+    ...check.shortText(name, at),
+    ...check.nameOfResource(name, at),
+    ...refuseIf(name && makesNone, at, 'has no effect, since this cluster makes no router'),
   ];
 }
 
@@ -82,6 +66,11 @@ const ALWAYS_MUTABLE = [
   'bastion',
   'managedSecurityGroups',
   'managedSubnets.*.dnsNameservers',
+  'managedSubnets.*.failureDomains',
+  'managedNetwork',
+  'managedRouter.name',
+  'tags',
+  'apiServer.managedLoadBalancer.additionalPorts',
   'apiServer.managedLoadBalancer.allowedCIDRs',
   'apiServer.managedLoadBalancer.monitor',
   'controlPlaneAvailabilityZones',
@@ -100,21 +89,44 @@ export function clusterChanges(
     ...ALWAYS_MUTABLE,
     ...filledIn(before),
     ...pinned(before, after, status),
+    ...grown(before, after),
     ...(status.correctableFields ?? []),
   ];
   return [
     ...refuseIf(
       before.bastion?.enabled && !after.bastion,
       'spec.bastion',
-      'cannot be removed before disabling it',
+      'cannot be removed before disabling it: set enabled to false first',
     ),
     ...refuseIf(
       before.managedSecurityGroups && !after.managedSecurityGroups,
       'spec.managedSecurityGroups',
-      'cannot be removed',
+      'cannot be removed, since machines are in its groups: to stop limiting traffic, add rules that allow it',
     ),
-    ...changedFields(before, after, mutable).map((field) => `${field}: cannot be modified`),
+    ...changedFields(settledPart(before, before, status), settledPart(after, before, status), mutable).map(
+      refusalToChange,
+    ),
   ];
+}
+
+/** A spec with only as many subnets as are in use. Those that follow them can be appended, corrected and removed. */
+function settledPart(
+  spec: OpenStackClusterSpec,
+  { managedSubnets: managed = [], subnets: borrowed = [] }: OpenStackClusterSpec,
+  { correctableFields = [], network }: OpenStackClusterStatus,
+): OpenStackClusterSpec {
+  if (managed.length > 0) {
+    const inUse = managed.findLastIndex((_, n) => !correctableFields.includes(`managedSubnets.${n}`)) + 1;
+    return { ...spec, managedSubnets: spec.managedSubnets?.slice(0, inUse) };
+  }
+  const inUse = Math.min(borrowed.length, network?.subnets?.length ?? Infinity);
+  return inUse > 0 ? { ...spec, subnets: spec.subnets?.slice(0, inUse) } : spec;
+}
+
+function grown(before: OpenStackClusterSpec, after: OpenStackClusterSpec): string[] {
+  return (before.managedSubnets ?? []).flatMap((subnet, n) =>
+    poolsHaveGrown(subnet, after.managedSubnets?.[n] ?? {}) ? `managedSubnets.${n}.allocationPools` : [],
+  );
 }
 
 /** What may be given late, once: a hosted control plane learns its endpoint after the cluster is created. */
@@ -134,7 +146,7 @@ function pinned(
   after: OpenStackClusterSpec,
   status: OpenStackClusterStatus,
 ): string[] {
-  const { network, apiServerManagedLoadBalancer: loadBalancer } = status;
+  const { network, router, externalNetwork, apiServerManagedLoadBalancer: loadBalancer } = status;
   const { subnets: oldSubnets = [] } = before;
   const { subnets = [] } = after;
   const sameSubnets = subnets.every((subnet, index) => {
@@ -145,6 +157,8 @@ function pinned(
   return where({
     'apiServer.floatingIP': loadBalancer?.ip === (after.apiServer?.floatingIP ?? ''),
     network: Boolean(before.network && network && after.network?.id === network.id),
+    router: Boolean(before.router && router && after.router?.id === router.id),
+    externalNetwork: Boolean(externalNetwork && after.externalNetwork?.id === externalNetwork.id),
     subnets: sameSubnets && subnets.length === oldSubnets.length,
   });
 }

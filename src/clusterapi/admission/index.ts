@@ -90,9 +90,13 @@ const admitted = [
   }),
   rulesFor(kinds.openStackServers, {
     faults: serverFaults,
-    // A server follows its machine, so what can change there can change here.
+    // A server follows its machine, so what can change there can change here. So can its cluster's tags.
     changes: (before, after, status) =>
-      immutableExcept(['identityRef', ADDRESS_PAIRS])(inNewSpelling(before), inNewSpelling(after), status),
+      immutableExcept(['identityRef', 'tags', ADDRESS_PAIRS])(
+        inNewSpelling(before),
+        inNewSpelling(after),
+        status,
+      ),
     triedOut: true,
   }),
   rulesFor(kinds.openStackFloatingIPPools, { faults: poolFaults, changes: () => [] }),

@@ -11,6 +11,7 @@ import {
   isObjectOf,
   namesNothing,
   notYet,
+  ofKind,
   OPENSTACK_ERROR,
   problemOf,
   READY,
@@ -24,7 +25,7 @@ import { reopened, unusedClusterFields } from './correctable.ts';
 import { ownAddress } from './plan/addresses.ts';
 import { ALLOCATED_HOST, endpointHost, unheededCidrs } from './plan/endpoint.ts';
 import { apiPortOf } from './spec.ts';
-import { childIn, roles, type ClusterState, type Found, type Inputs } from './state.ts';
+import { roles, type ClusterState, type Found, type Inputs } from './state.ts';
 import { inputsOf } from './status.ts';
 
 const FAILURES: Record<string, string> = {
@@ -117,7 +118,8 @@ export function judge(inputs: Inputs, planned: readonly Child[]) {
 
   const conditions: Verdicts = {};
   for (const [type, own] of Object.entries({ Ready: problem, ...parts })) {
-    const isSubnets = type === 'NetworkReady' && hasFailed(problemOf(childIn(inputs, roles.subnet)));
+    const isSubnets =
+      type === 'NetworkReady' && ofKind(inputs.children, roles.subnet.kind).map(problemOf).some(hasFailed);
     const verdict = verdictOn(
       own,
       isSubnets ? 'SubnetCreateFailed' : (FAILURES[type] ?? OPENSTACK_ERROR),

@@ -19,12 +19,16 @@ const BALANCER = 'apiServer.managedLoadBalancer';
 
 const USES: Use[] = [
   {
-    fields: ['managedSubnets', 'network', 'subnets', 'enableExternalNetwork', 'tags', BALANCER],
+    fields: ['managedSubnets', 'network', 'subnets', 'enableExternalNetwork', BALANCER],
     endpointFields: ['apiServer'],
     shownIn: 'network',
   },
-  { fields: ['managedNetwork'], by: [roles.network] },
-  { fields: ['managedSubnets.*.cidr', 'managedSubnets.*.allocationPools'], by: [roles.subnet] },
+  {
+    fields: ['cidr', 'allocationPools', 'subnetPool', 'prefixLength', 'ipv6AddressMode'].map(
+      (each) => `managedSubnets.*.${each}`,
+    ),
+    by: [roles.subnet],
+  },
   { fields: ['router', 'managedRouter'], by: [roles.router, roles.routerInterface], shownIn: 'router' },
   {
     fields: ['externalNetwork'],
@@ -32,7 +36,7 @@ const USES: Use[] = [
     shownIn: 'externalNetwork',
   },
   {
-    fields: ['network', 'subnets', 'availabilityZone', 'provider', 'flavor'].map(
+    fields: ['network', 'subnets', 'availabilityZone', 'provider', 'flavor', 'dualStack'].map(
       (each) => `${BALANCER}.${each}`,
     ),
     endpointFields: ['apiServer.fixedIP'],
@@ -52,13 +56,26 @@ function unmade(state: ClusterState): Use[] {
   return USES.filter((use) => !madeFrom(state, use).some(mayExist));
 }
 
+/** The subnets at the end of the list that have not been made, or that the router refuses. They can also be removed. */
+function unusedSubnets(state: ClusterState): string[] {
+  const places = [...(state.spec.managedSubnets?.keys() ?? [])];
+  const isInUse = (n: number) => {
+    const joint = childIn(state, roles.interfaceAt(n));
+    const isListed = state.self.status?.network?.subnets?.[n] !== undefined;
+    return (
+      n === 0 || isListed || (mayExist(childIn(state, roles.subnetAt(n))) && !(joint && isStalled(joint)))
+    );
+  };
+  return places.slice(places.findLastIndex(isInUse) + 1).map((n) => `managedSubnets.${n}`);
+}
+
 /** The fields from which nothing has been made. */
 export function unusedClusterFields(state: ClusterState): string[] | undefined {
   const hasEndpoint = Boolean(state.spec.controlPlaneEndpoint?.host);
   const all = unmade(state).flatMap(({ fields, endpointFields = [] }) =>
     hasEndpoint ? fields : [...fields, ...endpointFields],
   );
-  return unlessEmpty(unique(all));
+  return unlessEmpty(unique([...all, ...unusedSubnets(state)]));
 }
 
 /** A cluster that has failed, as if it had yet to choose whatever nothing has been made from. */

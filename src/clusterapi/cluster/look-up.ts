@@ -20,6 +20,7 @@ import { valueAt } from '../api/paths.ts';
 import { concerning, idIn } from '../family/index.ts';
 import { lookUpNetwork, lookUpOne, lookUpSubnet, lookUpSubnets, readAll, summaryOf } from '../lookups.ts';
 import { findBastionRefusal } from './bastion-replacement.ts';
+import { findSubnetPools, warnOfUnknownZones } from './look-up-subnets.ts';
 import { isPlaced, needsApiAddress, ownsApiAddress } from './plan/endpoint.ts';
 import { hasApiAddress, hasBastionAddress, loadBalancerOf } from './spec.ts';
 import {
@@ -36,16 +37,28 @@ import { inputsOf } from './status.ts';
 
 export async function lookUpCluster(search: Search): Promise<Found> {
   const { cloud, ctx, spec, self } = search;
-  const [externalNetwork, placement, routing, endpoint, bastionAddress, zones, tagless] = await Promise.all([
-    concerning('NetworkReady', findExternalNetwork(search)),
-    concerning('NetworkReady', findNetworks(search)),
-    concerning('RouterReady', findRouting(search)),
-    concerning('APIEndpointReady', findEndpoint(search)),
-    concerning('BastionReady', findBastionAddress(search)),
-    self.status?.failureDomains?.length ? undefined : cloud.mirror(computeZones).read('', ctx.reader),
-    Boolean(spec.tags?.length) && lacksTags(cloud.api),
-  ]);
-  const found = { externalNetwork, ...placement, ...routing, ...endpoint, bastionAddress, zones, tagless };
+  const [externalNetwork, placement, routing, endpoint, bastionAddress, zones, tagless, subnetPools] =
+    await Promise.all([
+      concerning('NetworkReady', findExternalNetwork(search)),
+      concerning('NetworkReady', findNetworks(search)),
+      concerning('RouterReady', findRouting(search)),
+      concerning('APIEndpointReady', findEndpoint(search)),
+      concerning('BastionReady', findBastionAddress(search)),
+      self.status?.failureDomains?.length ? undefined : cloud.mirror(computeZones).read('', ctx.reader),
+      Boolean(spec.tags?.length) && lacksTags(cloud.api),
+      findSubnetPools(search),
+      warnOfUnknownZones(search),
+    ]);
+  const found = {
+    externalNetwork,
+    ...placement,
+    ...routing,
+    ...endpoint,
+    bastionAddress,
+    zones,
+    tagless,
+    subnetPools,
+  };
   return { ...found, bastionRefusal: await findBastionRefusal(search, inputsOf(search, found)) };
 }
 
@@ -97,7 +110,8 @@ async function findBorrowedNetwork(search: Search): Promise<NetworkStatus> {
   const isThere = id && (await cloud.mirror(networks).read(id, ctx.reader));
   const { network, subnets: named } = await findNetwork(search, {
     network: isThere ? { id } : spec.network,
-    subnets: known.length === spec.subnets?.length ? known : spec.subnets,
+    subnets:
+      known.length === former.length ? spec.subnets?.map((asked, n) => known[n] ?? asked) : spec.subnets,
   });
   // The first subnet has a meaning, so one that is added later goes last.
   const all =
@@ -118,7 +132,9 @@ async function findNetworks(search: Search): Promise<Found> {
     const found = await findNetwork(search, balancer);
     return { network, loadBalancerNetwork: networkStatus(found.network, found.subnets) };
   }
-  const networkId = network?.id ?? childIn(search, roles.subnet)?.status?.resource?.networkID;
+  // The primary subnet may be any of a new cluster's own.
+  const last = self.status?.initialization?.provisioned ? 0 : (spec.managedSubnets?.length ?? 1) - 1;
+  const networkId = network?.id ?? childIn(search, roles.subnetAt(last))?.status?.resource?.networkID;
   if (!balancer || !spec.primarySubnet || !networkId || isPlaced(search)) return { network };
   return {
     network,

@@ -10,8 +10,9 @@ export function cloudNames(namespace: string | undefined, clusterName: string) {
   const network = `k8s-clusterapi-cluster-${cluster}`;
   return {
     description: `${CREATED_BY} cluster ${cluster}`,
-    /** The subnet and the router have this name too. */
+    /** By default the router has this name too. */
     network,
+    subnet: (n: number) => (n === 0 ? network : `${network}-${n}`),
     group: (group: ManagedGroupName) => `k8s-cluster-${cluster}-secgroup-${group}`,
     loadBalancer: `${network}-kubeapi`,
     /** The port's pool and monitor have this name too. */

@@ -2,6 +2,7 @@
 import type { Outcome } from '../../engine/outcome.ts';
 import type { Kind, ObjectOf } from '../../kube/objects.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
+import type { SubnetPool } from '../../openstack/services/subnet-pools.ts';
 import { machines } from '../api/core.ts';
 import {
   openStackClusters,
@@ -27,11 +28,16 @@ export interface Role<K extends Kind = Kind> {
 
 const role = <K extends Kind>(kind: K, name: string): Role<K> => ({ kind, name });
 
+const numbered = (name: string, n: number) => (n === 0 ? name : `${name}-${n}`);
+
 export const roles = {
   network: role(kinds.network, 'network'),
+  /** The first of `managedSubnets`. */
   subnet: role(kinds.subnet, 'subnet'),
+  subnetAt: (n: number) => role(kinds.subnet, numbered('subnet', n)),
   router: role(kinds.router, 'router'),
   routerInterface: role(kinds.routerInterface, 'router-interface'),
+  interfaceAt: (n: number) => role(kinds.routerInterface, numbered('router-interface', n)),
   group: (group: ManagedGroupName) => role(kinds.securityGroup, `${group}-group`),
   loadBalancer: role(kinds.loadBalancer, 'api'),
   listener: (port: number) => role(kinds.listener, `api-listener-${port}`),
@@ -69,6 +75,8 @@ export interface Found {
   /** These two are borrowed. */
   network?: NetworkStatus;
   router?: RouterStatus;
+  /** By place in `managedSubnets`, for those that have yet to be made. */
+  subnetPools?: ({ value?: SubnetPool; problem?: Outcome } | undefined)[];
   gatewayAddresses?: { subnetId: string; ip?: string }[];
   /** Where the spec puts the load balancer somewhere else than on all of the cluster's network. */
   loadBalancerNetwork?: NetworkStatus;

@@ -12,11 +12,13 @@ import type {
   OpenStackClusterStatus,
   RouterStatus,
   SecurityGroupStatus,
+  SubnetStatus,
 } from '../api/kinds.ts';
 import { isReleased } from '../family/index.ts';
 import { summaryOf } from '../lookups.ts';
 import { ownAddress } from './plan/addresses.ts';
-import { allowedCidrs, apiAddressOf } from './plan/endpoint.ts';
+import { additionalVipsOf, allowedCidrs, apiAddressOf } from './plan/endpoint.ts';
+import { currentSubnet, isInService } from './plan/subnets.ts';
 import { groupsOf, hasApiAddress, hasBastionAddress, loadBalancerOf } from './spec.ts';
 import { childIn, roles, type ClusterState, type Found, type Inputs, type Role } from './state.ts';
 
@@ -35,7 +37,7 @@ function observe(state: ClusterState, found: Found): Status {
     const seen = identify(child);
     return seen ? { id: seen.id, name: seen.name } : known;
   };
-  const network = found.network ?? managedNetwork(state, before.network);
+  const network = found.network ?? managedNetwork(state, found, before.network);
   const status: Status = {
     ...before,
     externalNetwork: found.externalNetwork,
@@ -56,8 +58,8 @@ export function remaining(state: ClusterState): Status {
   const before = self.status ?? {};
   const ifLeft = <T>(role: Role, known: T) => (childIn(state, role) ? known : undefined);
   const { network } = before;
-  const own =
-    network && ifLeft(roles.network, { ...network, subnets: ifLeft(roles.subnet, network.subnets) });
+  const subnets = unlessEmpty(network?.subnets?.filter((_, n) => childIn(state, roles.subnetAt(n))));
+  const own = network && ifLeft(roles.network, { ...network, subnets });
   return {
     ...before,
     network: spec.managedSubnets?.length ? own : network,
@@ -75,12 +77,18 @@ function identify(child: ResourceObject<unknown, unknown, { name?: string; tags?
   return id && resource ? summaryOf({ ...resource, id }) : undefined;
 }
 
-function managedNetwork(state: ClusterState, before: NetworkStatus | undefined) {
+/** Its subnets have the places that they have in the spec. Machines are put on them, so a later one shows only once it works. */
+function managedNetwork(state: ClusterState, found: Found, before: NetworkStatus | undefined) {
   const network = identify(childIn(state, roles.network)) ?? before;
-  const child = childIn(state, roles.subnet);
-  const subnet = identify(child);
-  const subnets = subnet ? [{ ...subnet, cidr: child?.status?.resource?.cidr ?? '' }] : before?.subnets;
-  return network && { ...network, subnets };
+  const subnets: SubnetStatus[] = [];
+  for (const n of state.spec.managedSubnets?.keys() ?? []) {
+    const [child, known] = [currentSubnet(state, n), before?.subnets?.[n]];
+    const seen = identify(child);
+    const subnet = seen ? { ...seen, cidr: child?.status?.resource?.cidr ?? '' } : known;
+    if (!subnet || (n > 0 && !known && !isInService({ ...state, found }, n))) break;
+    subnets.push(subnet);
+  }
+  return network && { ...network, subnets: unlessEmpty(subnets) };
 }
 
 function managedRouter(state: ClusterState): RouterStatus | undefined {
@@ -103,6 +111,7 @@ function loadBalancer(state: ClusterState, found: Found, status: Status): LoadBa
     ...balancer,
     ip: hasApiAddress(spec) ? (apiAddressOf({ ...state, found }) ?? before?.ip ?? '') : '',
     internalIP,
+    additionalIPs: unlessEmpty(additionalVipsOf(state)),
     allowedCIDRs: allowedCidrs(state, status, internalIP),
     loadBalancerNetwork: found.loadBalancerNetwork ?? (network && { ...network, tags: undefined }),
   };

@@ -78,6 +78,7 @@ export const clusterSpec: SpecConversion = {
       { v1beta1: 'networkMTU', v1beta2: 'managedNetwork.mtu' },
       { v1beta1: 'disablePortSecurity', v1beta2: 'managedNetwork.enablePortSecurity', negated: true },
       { v1beta1: 'externalRouterIPs', v1beta2: 'managedRouter.externalIPs' },
+      { v1beta1: 'routerName', v1beta2: 'managedRouter.name' },
       { v1beta1: 'disableExternalNetwork', v1beta2: 'enableExternalNetwork', negated: true },
       { v1beta1: 'apiServerPort', v1beta2: 'apiServer.port' },
       { v1beta1: 'apiServerFixedIP', v1beta2: 'apiServer.fixedIP' },

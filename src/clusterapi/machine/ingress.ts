@@ -1,7 +1,7 @@
 // Putting a control-plane machine behind the cluster's endpoint.
 import { isIP } from 'node:net';
 import { awaitsPart, invalidSpec } from '../../causes/index.ts';
-import { unlessEmpty } from '../../common/collections.ts';
+import { sortBy, unlessEmpty } from '../../common/collections.ts';
 import { ipVersionOf, isWithin } from '../../common/ip.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import { isDeleting, type ObjectOf } from '../../kube/objects.ts';
@@ -9,15 +9,18 @@ import { pools } from '../../openstack/services/load-balancers.ts';
 import type { OpenStackCluster, OpenStackClusterSpec } from '../api/kinds.ts';
 import * as kinds from '../child-kinds.ts';
 import { cloudNames } from '../cluster/names.ts';
-import { balancedPortsOf, hasApiAddress, loadBalancerOf } from '../cluster/spec.ts';
+import { apiPortOf, balancedPortsOf, hasApiAddress, loadBalancerOf } from '../cluster/spec.ts';
 import { roles } from '../cluster/state.ts';
 import {
   byId,
   childName,
   envelope,
   idIn,
+  isComposed,
   isManagedElsewhere,
+  isReleased,
   isUnseen,
+  mayExist,
   ofKind,
   parentOf,
   type Child,
@@ -59,16 +62,33 @@ export async function ingressChildren(run: MachineRun): Promise<Child[] | undefi
     return taken && parentOf(taken)?.name !== self.metadata.name ? [] : [child];
   }
   const found = await (isManagedElsewhere(cluster) ? poolsByName : poolsOfChildren)(run, cluster);
-  if (found?.length !== balancedPortsOf(cluster.spec).length)
+  if (!found || (isManagedElsewhere(cluster) && found.length < balancedPortsOf(cluster.spec).length))
     waitFor(awaitsPart("the load balancer's pools"));
-  return found.map((pool) => {
-    // An adopted member keeps the subnet that CAPO gave it.
-    const same = existing.find(
-      ({ spec: { resource } }) => resource?.address === to.ip && resource.port === pool.port,
-    );
-    const subnetId = same ? idIn(same.spec.resource?.subnetRef) : memberSubnet(cluster, to);
-    return memberChild(run, cluster, { ...pool, address: to.ip, subnetId });
-  });
+  const addresses = [to, ...secondAddress(cluster, ports, to)];
+  return found.flatMap((pool) =>
+    addresses.map((at) => {
+      // An adopted member keeps the subnet that CAPO gave it.
+      const same = existing.find(
+        ({ spec: { resource } }) => resource?.address === at.ip && resource.port === pool.port,
+      );
+      const subnetId = same ? idIn(same.spec.resource?.subnetRef) : memberSubnet(cluster, at);
+      return memberChild(run, cluster, { ...pool, address: at.ip, subnetId });
+    }),
+  );
+}
+
+/** OVN's load balancer does not translate, so each of its virtual IPs needs members of the same IP version. */
+function secondAddress(
+  { spec }: Infrastructure,
+  ports: readonly (PortObject | undefined)[],
+  first: PortAddress,
+): PortAddress[] {
+  if (!loadBalancerOf(spec)?.dualStack) return [];
+  if (ports.some(isUnseen)) waitFor(awaitsPart("the machine's ports"));
+  const isOther = ({ networkId, ip }: PortAddress) =>
+    networkId === first.networkId && ipVersionOf(ip) !== ipVersionOf(first.ip);
+  const others = addressesOn(ports).filter(isOther);
+  return sortBy(others, ({ ip }) => ip).slice(0, 1);
 }
 
 /** A pool of the API's load balancer. `name` is that of this machine's member in it. */
@@ -78,11 +98,15 @@ interface ApiPool {
   name: string;
 }
 
-/** Undefined until all exist. */
+/** Undefined until all exist, but for that of a port which is being added: it must not keep a machine from serving the API. */
 export async function poolsOfChildren({ ctx, self }: MachineRun, cluster: Infrastructure) {
   const found: ApiPool[] = [];
+  // Until then, as after a move or a take-over, a pool may exist though no object shows it.
+  const isServed = isComposed(cluster) && cluster.status?.initialization?.provisioned;
   for (const port of balancedPortsOf(cluster.spec)) {
     const pool = await ctx.get(kinds.pool, childName(cluster, roles.pool(port).name));
+    const isAbsent = !pool || isReleased(pool) || !mayExist(pool);
+    if (isAbsent && port !== apiPortOf(cluster.spec) && isServed) continue;
     if (!pool?.status?.id) return undefined;
     found.push({ poolId: pool.status.id, port, name: `${pool.spec.resource?.name}-${self.metadata.name}` });
   }

@@ -1,5 +1,6 @@
 // The OpenStackServer of an OpenStackMachine. It reads nothing and changes nothing.
 import { awaitsPart, type Cause } from '../../causes/index.ts';
+import { unique, unlessEmpty } from '../../common/collections.ts';
 import type { serverGroup } from '../../resources/compute/server-group.ts';
 import { clusters, machines, type Machine } from '../api/core.ts';
 import {
@@ -69,7 +70,7 @@ export function firstServerSpec(
   });
 }
 
-/** A server follows only its machine's credentials and address pairs. What else the cluster changes is for new ones. */
+/** A server follows only its machine's credentials and address pairs, and its cluster's tags. The rest is for new ones. */
 export function laterServerSpec(
   { spec }: Specified<OpenStackMachine>,
   current: OpenStackServerSpec,
@@ -78,6 +79,7 @@ export function laterServerSpec(
   return {
     ...current,
     identityRef: spec.identityRef ?? cluster?.spec.identityRef ?? current.identityRef,
+    tags: cluster ? unlessEmpty(unique([...(spec.tags ?? []), ...(cluster.spec.tags ?? [])])) : current.tags,
     ports: current.ports.map((port, n) => ({
       ...port,
       allowedAddressPairs: spec.ports?.[n]?.allowedAddressPairs,

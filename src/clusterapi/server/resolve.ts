@@ -49,10 +49,10 @@ export async function resolveServer(
     booted?.imageRef ?? parts?.volumes.map((each) => each.spec.resource?.imageRef).find(Boolean);
   const { image, flavor, serverGroup: group } = spec;
   const ports = spec.ports.map((options, n) => {
-    // Address pairs alone can change.
-    const { allowedAddressPairs } = options;
+    // Address pairs and tags alone can change.
+    const changeable = { allowedAddressPairs: options.allowedAddressPairs, tags: tagsOf(object, options) };
     const [stored, ids] = [known.ports?.[n], idsIn(parts?.ports[n])];
-    const former = stored ? { ...stored, allowedAddressPairs } : ids && resolvedPort(object, options, n, ids);
+    const former = stored ? { ...stored, ...changeable } : ids && resolvedPort(object, options, n, ids);
     return resolve(`ports.${n}`, former, async () =>
       resolvedPort(object, options, n, await lookUpPort(cloud, reader, options, spec.securityGroups, n)),
     );
@@ -83,6 +83,10 @@ function idsIn(port: PortObject | undefined): PortIds | undefined {
   );
 }
 
+function tagsOf({ spec }: Specified<OpenStackServer>, options: PortOptions): string[] | undefined {
+  return unlessEmpty(unique([...(spec.tags ?? []), ...(options.tags ?? [])]));
+}
+
 export function resolvedPort(
   object: Specified<OpenStackServer>,
   options: PortOptions,
@@ -91,14 +95,13 @@ export function resolvedPort(
 ): ResolvedPort {
   const { spec, metadata } = object;
   const { network: _network, fixedIPs: _ips, securityGroups: _groups, nameSuffix, ...settings } = options;
-  const tags = unique([...(spec.tags ?? []), ...(options.tags ?? [])]);
   const cluster = metadata.labels?.[CLUSTER_NAME] ?? '';
   return {
     ...settings,
     ...ids,
     name: `${metadata.name}-${nameSuffix ?? n}`,
     description: options.description ?? `${CREATED_BY} cluster ${cluster}`,
-    tags: unlessEmpty(tags),
+    tags: tagsOf(object, options),
     trunk: options.trunk ?? (spec.trunk || undefined),
   };
 }

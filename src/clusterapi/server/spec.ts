@@ -8,6 +8,7 @@ import type {
   OpenStackServerSpec,
   PortOptions,
 } from '../api/kinds.ts';
+import { subnetsForZone } from '../cluster/zone-subnets.ts';
 
 export interface ServerRequest {
   machineSpec: OpenStackMachineSpec;
@@ -36,7 +37,7 @@ export function serverSpecFor(request: ServerRequest): OpenStackServerSpec {
     userDataRef: userDataSecret ? { name: userDataSecret } : undefined,
     tags: unlessEmpty(unique(tags ?? [])),
     ports: (machine.ports?.length ? machine.ports : [{}]).map((port, n) =>
-      withGroups(withNetwork(port, n, request.cluster), request),
+      withGroups(withNetwork(port, n, request), request),
     ),
     trunk: machine.trunk || undefined,
     configDrive: machine.configDrive,
@@ -54,7 +55,12 @@ function serverGroupOf({ machineSpec: { serverGroup }, serverGroupId: id }: Serv
 }
 
 /** A port that names neither a network nor a subnet is on the cluster's network. */
-function withNetwork(port: PortOptions, n: number, { spec, status }: ServerRequest['cluster']): PortOptions {
+function withNetwork(
+  port: PortOptions,
+  n: number,
+  { cluster, availabilityZone }: ServerRequest,
+): PortOptions {
+  const { spec, status } = cluster;
   if (port.network || port.fixedIPs?.some(({ subnet }) => subnet)) return port;
   const id =
     status?.network?.id ||
@@ -62,7 +68,9 @@ function withNetwork(port: PortOptions, n: number, { spec, status }: ServerReque
       code: 'InvalidMachineSpec',
       problem: `no network configured: the cluster has none, and port ${n} names none`,
     });
-  const subnets = spec?.primarySubnet ? [spec.primarySubnet] : (spec?.subnets ?? []);
+  const subnets =
+    subnetsForZone(cluster, availabilityZone) ??
+    (spec?.primarySubnet ? [spec.primarySubnet] : (spec?.subnets ?? []));
   const fixedIPs = port.fixedIPs?.length ? port.fixedIPs : subnets.map((subnet) => ({ subnet }));
   return { ...port, network: { id }, fixedIPs: unlessEmpty(fixedIPs) };
 }

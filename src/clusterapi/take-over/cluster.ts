@@ -14,7 +14,7 @@ import { securityGroups } from '../../openstack/services/security-groups.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { hasPorts } from '../cluster/deletion.ts';
 import { findExternalNetwork } from '../cluster/look-up.ts';
-import { interfaceStep } from '../cluster/plan/network.ts';
+import { interfaceStep } from '../cluster/plan/subnets.ts';
 import { balancedPortsOf, hasApiAddress, isNamedAddress, loadBalancerOf } from '../cluster/spec.ts';
 import {
   childIn,

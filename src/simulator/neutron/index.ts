@@ -17,6 +17,8 @@ import { trunkActions, trunks } from './trunks.ts';
 /** External networks lie in 127.0.0.0/8, so that whatever dials a floating IP stays on this machine. */
 function seed(store: Store) {
   const base = () => standard(store, store.adminProjectId);
+  for (const [name, prefix] of Object.entries(store.profile.subnetPools ?? {}))
+    subnetPools(store).create({ name, prefixes: [prefix], shared: true }, base(), elevated);
   for (const [index, name] of (store.profile.externalNetworks ?? ['public']).entries()) {
     const { id } = networks(store).create(
       {

@@ -17,6 +17,7 @@ const MASKS = [
   [/"[\da-f]{20}"/g, '<mark>'],
   // The name of a child may have an address in it, after a port, and ends in a digest of what came before.
   [/(-\d+){4}(?=-)(?!-\d+-)/g, '-<address>'],
+  [/-2001-db8(-[\da-f]{1,4}(?=-))+/g, '-<address>'],
   [/-[\da-f]{5}\b/g, '-<digest>'],
 ];
 export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
@@ -25,7 +26,7 @@ const withMasks = (text) => MASKS.reduce((result, [pattern, mask]) => result.rep
 
 /** Without what differs from one run to the next. */
 export const withoutChance = (text) =>
-  text.replace(ID, '*').replace(/\d+-\d+-\d+-\d+-.*?(?=\/|$)|\d+\.\d+\.\d+\.\d+/g, '*');
+  text.replace(ID, '*').replace(/(\d+-\d+-\d+-\d+|2001-db8)-.*?(?=\/|$)|\d+\.\d+\.\d+\.\d+/g, '*');
 
 const byText = (a, b) => (a < b ? -1 : Number(a > b));
 

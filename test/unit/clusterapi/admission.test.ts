@@ -176,7 +176,6 @@ describe('OpenStackCluster', () => {
     ['spec.apiServer.port', fixed({ port: 443 }), fixed({ port: 6443 })],
     ['spec.apiServer.floatingIP', {}, { apiServer: { floatingIP: '203.0.113.6' } }],
     ['spec.apiServer.managedLoadBalancer.enabled', {}, balanced({})],
-    ['spec.apiServer.managedLoadBalancer.additionalPorts', balanced({}), balanced({ additionalPorts: [80] })],
     ['spec.bastion', { bastion }, {}],
     [
       'spec.bastion.spec.serverGroup.policy',

@@ -69,13 +69,14 @@ describe("a machine's server spec", () => {
     expect(() => specOf({}, { spec: { identityRef } })).toThrow(/no network configured/);
   });
 
-  test('later follows only credentials and address pairs', () => {
+  test('later follows only credentials, address pairs and tags', () => {
     const first = specOf({});
     const allowedAddressPairs = [{ ipAddress: '10.0.0.9' }];
     const changed = { spec: { identityRef: { ...identityRef, name: 'rotated' }, tags: ['new'] } };
     expect(laterServerSpec({ spec: { ports: [{ allowedAddressPairs }] } }, first, changed)).toEqual({
       ...first,
       identityRef: changed.spec.identityRef,
+      tags: ['new'],
       ports: [{ ...first.ports[0], allowedAddressPairs }],
     });
   });

@@ -29,6 +29,7 @@ export function clusterResources(strings: z.ZodArray<z.ZodString>) {
     ...tagged,
     ip: required('Its floating IP, or empty if it has none.'),
     internalIP: required('Its virtual IP.'),
+    additionalIPs: optional(z.array(z.string()), 'Its virtual IP in the other IP version, with `dualStack`.'),
     allowedCIDRs: optional(strings, 'Who may connect.'),
     loadBalancerNetwork: optional(network, 'The network of the virtual IP.'),
   });

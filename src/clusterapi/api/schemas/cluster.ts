@@ -13,21 +13,34 @@ import {
   stringSet,
 } from './fields.ts';
 import { machineSpec } from './machine.ts';
-import { identityRef, networkParam, routerParam, subnetParam } from './params.ts';
+import { identityRef, networkParam, routerParam, subnetParam, subnetPoolParam } from './params.ts';
 import { workloadCredential } from './workload-credential.ts';
 
 const managedSubnet = z.object({
-  cidr: required('The range of the subnet.'),
+  cidr: string('The range of the subnet, IPv4 or IPv6. Without it, `subnetPool` chooses.'),
+  subnetPool: optional(subnetPoolParam, 'The Neutron subnet pool that the range comes from.'),
+  prefixLength: optional(
+    z.int().min(1).max(128),
+    "The size of a range that the subnet pool chooses. By default the pool's.",
+  ),
+  ipv6AddressMode: optional(
+    z.enum(['slaac', 'dhcpv6-stateless', 'dhcpv6-stateful']),
+    'How machines learn their IPv6 addresses. The router advertises the same. By default it advertises nothing.',
+  ),
+  failureDomains: optional(
+    stringSet,
+    'New machines in these failure domains get their address of this IP version here. Can be changed.',
+  ),
   dnsNameservers: optional(stringList, 'The name servers that DHCP hands out. Can be changed.'),
   allocationPools: optional(
     z.array(z.object({ start: required('The first address.'), end: required('The last address.') })),
-    'The parts of the range that Neutron picks addresses from. By default all of it.',
+    'The parts of the range that Neutron picks addresses from. By default all of it. They can grow.',
   ),
 });
 
 export const managedNetwork = z.object({
-  mtu: integer("The MTU of the network. By default the cloud's."),
-  enablePortSecurity: flag('Whether ports on the network have port security by default.'),
+  mtu: integer("The MTU of the network. By default the cloud's. Can be changed."),
+  enablePortSecurity: flag('Whether new ports on the network have port security by default. Can be changed.'),
 });
 
 const externalIP = z.object({
@@ -36,6 +49,7 @@ const externalIP = z.object({
 });
 
 export const managedRouter = z.object({
+  name: string("The name of the router. By default the network's. Can be changed."),
   externalIPs: optional(z.array(externalIP), "The addresses of the router's gateway."),
 });
 
@@ -48,7 +62,11 @@ const monitor = z.object({
 
 const loadBalancer = z.object({
   enabled: z.boolean().default(true).describe('False is the same as asking for no load balancer.'),
-  additionalPorts: optional(setOf(z.int()), 'Further TCP ports to forward to the control plane.'),
+  additionalPorts: optional(
+    setOf(z.int()),
+    'Further TCP ports to forward to the control plane. Can be changed.',
+  ),
+  dualStack: flag('Give it a second virtual IP, on the first subnet of the other IP version.'),
   allowedCIDRs: optional(
     stringSet,
     "Who may connect, besides the cluster's own addresses. By default anyone.",
@@ -124,8 +142,8 @@ export function bastionOf<Spec extends z.ZodType>(spec: Spec) {
 export const clusterFields = {
   identityRef: identityRef.describe('The credentials for the cluster, and for machines that name none.'),
   managedSubnets: optional(
-    z.array(managedSubnet).max(1),
-    'Create a network with this subnet, and a router unless `router` names one.',
+    z.array(managedSubnet).max(32),
+    'Create a network with these subnets, and a router unless `router` names one. More can be appended.',
   ),
   managedNetwork: optional(
     rule(
@@ -136,11 +154,14 @@ export const clusterFields = {
     'Settings for the network, if the cluster creates it.',
   ),
   managedRouter: optional(
-    rule(managedRouter, 'has(self.externalIPs)', 'managedRouter must not be empty if set'),
+    rule(managedRouter, 'has(self.externalIPs) || has(self.name)', 'managedRouter must not be empty if set'),
     'Settings for the router, if the cluster creates it.',
   ),
   network: optional(networkParam, 'An existing network to use when there are no `managedSubnets`.'),
-  subnets: optional(z.array(subnetParam), 'Existing subnets to use. By default all those of `network`.'),
+  subnets: optional(
+    z.array(subnetParam),
+    'Existing subnets to use. By default all those of `network`. More can be appended.',
+  ),
   primarySubnet: optional(
     subnetParam,
     'The subnet for new nodes and the load balancer. By default the first.',
@@ -174,7 +195,7 @@ export const clusterFields = {
     'What becomes of the things that the workload cluster made, when it is deleted. Can be changed.',
   ),
   workloadCredential,
-  tags: optional(stringSet, 'Tags for everything that the cluster creates.'),
+  tags: optional(stringSet, 'Tags for everything that the cluster creates. Can be changed.'),
 };
 
 const NO_EXTERNAL_NETWORK = 'has(self.enableExternalNetwork) && !self.enableExternalNetwork';

@@ -37,6 +37,7 @@ const clusterFields = z
     networkMTU: cluster.managedNetwork.shape.mtu,
     disablePortSecurity: flag('Turn off port security on the network, if the cluster creates it.'),
     externalRouterIPs: cluster.managedRouter.shape.externalIPs,
+    routerName: cluster.managedRouter.shape.name,
     disableExternalNetwork: flag('Give the cluster no external network.'),
     apiServerPort: cluster.apiServer.shape.port,
     disableAPIServerFloatingIP: flag('Give the endpoint no floating IP.'),

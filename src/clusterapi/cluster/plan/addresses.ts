@@ -12,6 +12,7 @@ import {
   type Role,
 } from '../state.ts';
 import { impossible, later, neutronTags, step, type Step } from './step.ts';
+import { usableSubnets } from './subnets.ts';
 
 type AddressRole = Role<typeof kinds.floatingIp>;
 
@@ -50,7 +51,8 @@ export function association(inputs: Inputs, user: 'api' | 'bastion', portId: str
   const role = roles[`${user}Association`];
   const existing = childIn(inputs, role);
   // Neutron refuses it until the port is routed to the external network.
-  if (!existing && inputs.spec.managedSubnets?.length && !isSettled(childIn(inputs, roles.routerInterface)))
+  const subnets = inputs.spec.managedSubnets?.slice(0, usableSubnets(inputs)?.length) ?? [];
+  if (!existing && !subnets.every((_, n) => isSettled(childIn(inputs, roles.interfaceAt(n)))))
     return later(inputs, role, 'the subnet to be joined to its router');
   const borrowed = inputs.found[`${user}Address`]?.id;
   const floatingIPRef = borrowed ? byId(borrowed) : nameOf(inputs, roles[`${user}Address`]);

@@ -7,10 +7,8 @@ import { serverSpecFor } from '../../server/spec.ts';
 import { hasBastionAddress } from '../spec.ts';
 import { childIn, roles, type Inputs } from '../state.ts';
 import { allocation, association, ownAddress } from './addresses.ts';
-import { later, placeFor, type Step } from './step.ts';
-
-/** On the bastion: a digest of what it was made from. Its spec will not do, as other releases spell it otherwise. */
-const MADE_FROM = 'moorage.dev/made-from';
+import { later, MADE_FROM, placeFor, type Step } from './step.ts';
+import { usableSubnets } from './subnets.ts';
 
 export function bastionSteps(inputs: Inputs): Step[] {
   if (!inputs.spec.bastion?.enabled || !inputs.spec.bastion.spec) return [];
@@ -32,11 +30,15 @@ export function bastionSteps(inputs: Inputs): Step[] {
 }
 
 /** The bastion that the spec asks for. Undefined until the cluster has what it is made from. */
-function desiredBastion({ spec, status }: Inputs) {
+function desiredBastion(inputs: Inputs) {
+  const { spec, status } = inputs;
   const { identityRef, primarySubnet, bastion: { availabilityZone, spec: machineSpec } = {} } = spec;
   const groupId = status.bastionSecurityGroup?.id;
-  if (!machineSpec || !status.network?.subnets?.length || (spec.managedSecurityGroups && !groupId))
+  const subnets = usableSubnets(inputs);
+  if (!machineSpec || !status.network || !subnets || (spec.managedSecurityGroups && !groupId))
     return undefined;
+  // A bastion is needed most when something is wrong, so it does not wait for its zone's subnet as a machine does.
+  const managedSubnets = spec.managedSubnets?.slice(0, subnets.length);
   const networkId = status.network.id;
   return {
     madeFrom: digest({ machineSpec, availabilityZone, primarySubnet, groupId, networkId }, 16),
@@ -46,7 +48,7 @@ function desiredBastion({ spec, status }: Inputs) {
       tags: [...(machineSpec.tags ?? []), ...(spec.tags ?? [])],
       availabilityZone,
       defaultSecurityGroupId: groupId,
-      cluster: { spec, status },
+      cluster: { spec: { ...spec, managedSubnets }, status },
     }),
   };
 }
@@ -66,7 +68,7 @@ function serverStep(inputs: Inputs): Step {
   const { identityRef } = inputs.spec;
   return {
     ...placeFor(inputs, roles.bastion),
-    spec: { ...(existing?.spec ?? desired.spec), identityRef },
+    spec: { ...(existing?.spec ?? desired.spec), identityRef, tags: desired.spec.tags },
     annotations: { [MADE_FROM]: desired.madeFrom },
     replaces: bastionReplacement(inputs) !== undefined || (existing !== undefined && isDeleting(existing)),
   };

@@ -3,12 +3,13 @@ import { isIP } from 'node:net';
 import { unique, unlessEmpty } from '../../../common/collections.ts';
 import { canonicalCidr, ipVersionOf, isCidr, isWithin } from '../../../common/ip.ts';
 import { ownershipOf } from '../../../resources/ownership.ts';
-import type { ManagedLoadBalancer, OpenStackClusterStatus, SubnetStatus } from '../../api/kinds.ts';
+import type { ManagedLoadBalancer, OpenStackClusterStatus } from '../../api/kinds.ts';
 import { byId, isUnseen } from '../../family/index.ts';
 import { balancedPortsOf, hasApiAddress, loadBalancerOf } from '../spec.ts';
 import { childIn, nameOf, roles, type ClusterState, type Inputs } from '../state.ts';
 import { allocation, association, ownAddress } from './addresses.ts';
-import { later, step, type Step } from './step.ts';
+import { impossible, later, step, type Step } from './step.ts';
+import { managedRanges, usableSubnets } from './subnets.ts';
 
 /** On the cluster: the host of its endpoint, where that is a floating IP of its own and so not the user's. */
 export const ALLOCATED_HOST = 'moorage.dev/allocated-host';
@@ -61,32 +62,63 @@ export function isPlaced(state: ClusterState): boolean {
   return child !== undefined && ownershipOf(child)?.id !== undefined;
 }
 
-/** The first that can hold the virtual IP that is asked for, or take a floating IP, which is IPv4. */
-function vipSubnetAmong(inputs: Inputs, subnets: readonly SubnetStatus[] = []) {
-  const vipAddress =
-    childIn(inputs, roles.loadBalancer)?.spec.resource?.vipAddress ?? inputs.found.vipAddress;
-  const suits = ({ cidr }: SubnetStatus) =>
-    vipAddress ? isWithin(vipAddress, cidr) : !hasApiAddress(inputs.spec) || ipVersionOf(cidr) === 4;
-  return (subnets.find(suits) ?? subnets[0])?.id;
+/** A subnet that a virtual IP could be on. The range of a lone managed one need not be known. */
+interface Site {
+  ref: string;
+  cidr?: string;
+  id?: string;
 }
 
-function placeOf(inputs: Inputs): { vipNetworkRef?: string; vipSubnetRef?: string } | undefined {
+/** Undefined until they are known. */
+function sitesOf(inputs: Inputs): Site[] | undefined {
   const { spec, found } = inputs;
-  if (found.loadBalancerNetwork) {
-    const chosen = vipSubnetAmong(inputs, found.loadBalancerNetwork.subnets);
-    return chosen ? { vipSubnetRef: byId(chosen) } : { vipNetworkRef: byId(found.loadBalancerNetwork.id) };
+  const borrowed = found.loadBalancerNetwork ?? found.network;
+  if (borrowed) return borrowed.subnets?.map((subnet) => ({ ...subnet, ref: byId(subnet.id) })) ?? [];
+  if (spec.managedSubnets?.length === 1) return [{ ref: nameOf(inputs, roles.subnet) }];
+  return usableSubnets(inputs)?.map((subnet, n) => ({ ...subnet, ref: nameOf(inputs, roles.subnetAt(n)) }));
+}
+
+/** The primary subnet, or else the first that can hold the address that is asked for, or take a floating IP, which is IPv4. */
+function vipSiteAmong(inputs: Inputs, sites: readonly Site[]): Site | undefined {
+  const { spec, found } = inputs;
+  if (spec.primarySubnet && !found.loadBalancerNetwork) {
+    const id = found.primarySubnetId;
+    return id ? { ...sites.find((site) => site.id === id), ref: byId(id) } : undefined;
   }
-  const id = spec.primarySubnet ? found.primarySubnetId : vipSubnetAmong(inputs, found.network?.subnets);
-  if (id) return { vipSubnetRef: byId(id) };
-  return spec.primarySubnet ? undefined : { vipSubnetRef: nameOf(inputs, roles.subnet) };
+  const vipAddress = childIn(inputs, roles.loadBalancer)?.spec.resource?.vipAddress ?? found.vipAddress;
+  const suits = ({ cidr = '' }: Site) =>
+    vipAddress ? isWithin(vipAddress, cidr) : !hasApiAddress(spec) || ipVersionOf(cidr) === 4;
+  return sites.find(suits) ?? sites[0];
+}
+
+interface Place {
+  vipNetworkRef?: string;
+  vipSubnetRef?: string;
+  additionalVIPs?: { subnetRef: string }[];
+}
+
+function placeOf(inputs: Inputs, { dualStack }: ManagedLoadBalancer): Place | undefined {
+  const sites = sitesOf(inputs);
+  const chosen = sites && vipSiteAmong(inputs, sites);
+  const network = inputs.found.loadBalancerNetwork;
+  if (!chosen) return network && { vipNetworkRef: byId(network.id) };
+  const other = sites.find(
+    ({ cidr }) => cidr && chosen.cidr && ipVersionOf(cidr) !== ipVersionOf(chosen.cidr),
+  );
+  return {
+    vipSubnetRef: chosen.ref,
+    additionalVIPs: dualStack && other ? [{ subnetRef: other.ref }] : undefined,
+  };
 }
 
 function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
   const { names, found } = inputs;
   const existing = childIn(inputs, roles.loadBalancer);
   const had = existing?.spec.resource;
-  const place = isPlaced(inputs) ? had : placeOf(inputs);
+  const place = isPlaced(inputs) ? had : placeOf(inputs, asked);
   if (!place) return later(inputs, roles.loadBalancer, "the cluster's network");
+  if (asked.dualStack && !place.additionalVIPs && !isPlaced(inputs))
+    return impossible(inputs, roles.loadBalancer, 'dualStack needs a subnet of each IP version');
   const { provider, flavor } = had ?? found.offerings ?? {};
   const resource = {
     name: names.loadBalancer,
@@ -94,6 +126,7 @@ function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
     tags: unlessEmpty(inputs.spec.tags),
     vipNetworkRef: place.vipNetworkRef,
     vipSubnetRef: place.vipSubnetRef,
+    additionalVIPs: place.additionalVIPs,
     vipAddress: had?.vipAddress ?? existing?.status?.resource?.vipAddress ?? found.vipAddress,
     provider,
     flavor,
@@ -151,10 +184,16 @@ export function providerOf(state: ClusterState): string | undefined {
   return childIn(state, roles.loadBalancer)?.status?.resource?.provider;
 }
 
-/** Octavia takes only ranges in the IP version of the virtual IP. */
+export function additionalVipsOf(state: ClusterState): string[] {
+  const { additionalVIPs = [] } = childIn(state, roles.loadBalancer)?.status?.resource ?? {};
+  return additionalVIPs.flatMap(({ ip }) => ip ?? []);
+}
+
+/** Octavia takes only ranges in the IP version of a virtual IP. */
 function suitsVip(state: ClusterState, text: string | undefined): text is string {
   const vip = childIn(state, roles.loadBalancer)?.status?.resource?.vipAddress ?? '';
-  return text !== undefined && (isIP(text) !== 0 || isCidr(text)) && ipVersionOf(text) === ipVersionOf(vip);
+  const versions = [vip, ...additionalVipsOf(state)].map(ipVersionOf);
+  return text !== undefined && (isIP(text) !== 0 || isCidr(text)) && versions.includes(ipVersionOf(text));
 }
 
 /** Who may connect, if not everybody: those that the spec names, and the cluster itself. */
@@ -165,9 +204,9 @@ export function allowedCidrs(
 ): string[] | undefined {
   const asked = loadBalancerOf(state.spec)?.allowedCIDRs;
   if (!asked?.length || providerOf(state) === 'ovn') return undefined;
-  const subnets = status.network?.subnets ?? state.spec.managedSubnets ?? [];
+  const subnets = [...managedRanges(state), ...(status.network?.subnets?.map(({ cidr }) => cidr) ?? [])];
   const { bastion, router } = status;
-  const own = [bastion?.floatingIP, bastion?.ip, ...subnets.map(({ cidr }) => cidr), ...(router?.ips ?? [])];
+  const own = [bastion?.floatingIP, bastion?.ip, ...subnets, ...(router?.ips ?? [])];
   const ranges = [...asked, ...own].filter((text) => suitsVip(state, text));
   // An empty list would let everybody in.
   return unique((ranges.length > 0 ? ranges : [vip]).map(canonicalCidr)).sort();

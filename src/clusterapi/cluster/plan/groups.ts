@@ -9,6 +9,7 @@ import { apiPortOf, groupsOf, loadBalancerOf, servedPortsOf } from '../spec.ts';
 import { nameOf, roles, type Inputs } from '../state.ts';
 import { endpointHost } from './endpoint.ts';
 import { impossible, neutronTags, step, type Step } from './step.ts';
+import { managedRanges } from './subnets.ts';
 
 type Rule = z.input<typeof ruleSchema>;
 type Remote = Pick<Rule, 'ethertype' | 'remoteGroupRef' | 'remoteIPPrefix'>;
@@ -27,8 +28,8 @@ function tcp(description: string, from: Remote[], min: number, max = min): Rule[
   return from.map((each) => ({ ...ingress(description, each), protocol: 'tcp', portRange: { min, max } }));
 }
 
-function subnetsOf({ spec, found }: Inputs): Remote[] {
-  return (found.network?.subnets ?? spec.managedSubnets ?? []).map(({ cidr }) => ({
+function subnetsOf(inputs: Inputs): Remote[] {
+  return (inputs.found.network?.subnets?.map(({ cidr }) => cidr) ?? managedRanges(inputs)).map((cidr) => ({
     ethertype: `IPv${ipVersionOf(cidr)}`,
     remoteIPPrefix: canonicalCidr(cidr),
   }));
@@ -47,7 +48,8 @@ function membersOf(inputs: Inputs, ...groups: ManagedGroupName[]): Remote[] {
 /** IPv6 addresses may be public, so the world gets in by IPv6 only where that is the way to the cluster. */
 function clientsOf(inputs: Inputs, group: ManagedGroupName): Remote[] {
   const { internalIP, allowedCIDRs } = inputs.status.apiServerManagedLoadBalancer ?? {};
-  const isEndpointIPv6 = ipVersionOf(internalIP || endpointHost(inputs) || '') === 6;
+  const isEndpointIPv6 =
+    loadBalancerOf(inputs.spec)?.dualStack || ipVersionOf(internalIP || endpointHost(inputs) || '') === 6;
   // A client that reached a machine directly would get round the load balancer's limit.
   const isLimited =
     group === 'controlplane' && (allowedCIDRs !== undefined || (!internalIP && loadBalancerOf(inputs.spec)));

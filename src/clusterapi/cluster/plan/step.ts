@@ -9,6 +9,9 @@ import { nameOf, type ClusterState, type Inputs, type Role } from '../state.ts';
 
 export type Step = Child & { role: string };
 
+/** On a child: a digest of what it was made from. Its spec will not do, as other releases spell it otherwise. */
+export const MADE_FROM = 'moorage.dev/made-from';
+
 type Fields<K extends Kind> =
   ObjectOf<K> extends { spec?: infer Spec } ? Spec | Record<string, string | undefined> : never;
 
