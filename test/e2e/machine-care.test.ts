@@ -7,23 +7,29 @@ import {
   openStackMachineTemplates,
   openStackServers,
 } from '../../src/clusterapi/api/kinds.ts';
+import * as kinds from '../../src/clusterapi/child-kinds.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
-import { apiVersionOf } from '../../src/kube/objects.ts';
+import { apiVersionOf, namespaces, secrets } from '../../src/kube/objects.ts';
+import { deleteObject, getObject } from '../../src/kube/verbs.ts';
 import { serverGroups } from '../../src/openstack/services/server-groups.ts';
 import { snapshots } from '../../src/openstack/services/snapshots.ts';
 import { volumes } from '../../src/openstack/services/volumes.ts';
+import { serverGroup as groupKind } from '../../src/resources/compute/server-group.ts';
 import { installClusterApi } from '../support/capi-crds.ts';
 import {
   applyMachine,
   identityOf,
   machineProvisioned,
+  pauseCluster,
   provisionCluster,
   removeMachine,
   v1beta1,
 } from '../support/capi.ts';
+import { startCluster } from '../support/cluster.ts';
 import { commandsFor } from '../support/commands.ts';
 import { eventually } from '../support/eventually.ts';
 import { hasCondition } from '../support/machines.ts';
+import { move, worldBeside } from '../support/move.ts';
 import { moveToOwnProject, setQuota } from '../support/own-project.ts';
 import { test } from '../support/world.ts';
 
@@ -67,6 +73,49 @@ describe.concurrent('machines', () => {
       `openstack --os-cloud=${world.member.cloudName} volume delete ${volume.id}`,
       '',
     ]);
+  });
+
+  test('keep their server group through a move, and take it along with their namespace', async ({
+    createWorld,
+    onTestFinished,
+  }) => {
+    const plane = await startCluster();
+    onTestFinished(plane.stop);
+    await installClusterApi(plane.client);
+    const source = await createWorld();
+    const target = await worldBeside(source, plane);
+    onTestFinished(() => target.operator.stop());
+    async function addMember(world, name) {
+      const labels = { 'cluster.x-k8s.io/deployment-name': 'md' };
+      await applyMachine(world, 'c', name, { serverGroup: { policy: 'soft-affinity' } }, { labels });
+      return (await machineProvisioned(world, name)).status.resolved.serverGroupID;
+    }
+    await provisionCluster(source, 'c', ISOLATED);
+    const [groupId] = await Promise.all(['a', 'b'].map((name) => addMember(source, name)));
+
+    await pauseCluster(source, 'c');
+    const parents = [clusters, openStackClusters, machines, openStackMachines, openStackServers];
+    await move(source, target, [
+      ...parents,
+      groupKind,
+      kinds.network,
+      kinds.subnet,
+      kinds.port,
+      kinds.server,
+    ]);
+    await pauseCluster(target, 'c', false);
+    await target.until(openStackClusters, 'c', ({ status }) =>
+      expect(status.initialization.provisioned).toBe(true),
+    );
+    expect(await addMember(target, 'n')).toBe(groupId);
+    expect((await serverGroups.get(source.api, groupId)).members).toHaveLength(3);
+
+    const namespace = await getObject(plane.client, namespaces, { name: target.namespace });
+    await deleteObject(plane.client, namespaces, namespace);
+    await target.gone(openStackClusters, 'c');
+    await target.gone(secrets, 'member');
+    const left = await serverGroups.find(source.api, {});
+    expect(left.filter(({ name }) => name.includes(source.namespace))).toEqual([]);
   });
 
   test('that have no Node show their console to `why`, and to nothing else', async ({ world }) => {

@@ -1,9 +1,9 @@
 // The conditions that warn of a Node that does not come, and of quota that will not suffice.
 import { expect } from 'vitest';
 import { machines } from '../../src/clusterapi/api/core.ts';
-import { openStackMachines } from '../../src/clusterapi/api/kinds.ts';
+import { openStackClusters, openStackMachines } from '../../src/clusterapi/api/kinds.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
-import { applyMachine } from '../support/capi.ts';
+import { applyCluster, applyMachine } from '../support/capi.ts';
 import { setQuota } from '../support/own-project.ts';
 import { habit } from './rig/habit.ts';
 import { MINUTE } from './rig/world.ts';
@@ -94,6 +94,39 @@ habit('a batch that fits exactly is never warned, and shares its readings', {}, 
   expect([world.cloud.inventory().servers.length, [...warnings]]).toEqual([6, []]);
   // Two rounds in seven seconds, of Nova, Neutron and Cinder.
   expect(reads).toHaveLength(6);
+});
+
+habit('a cluster that will not fit says so from its first status, until it does', {}, async (world) => {
+  await setQuota(world, 'network', { security_group: 3, floatingip: 1 });
+  await setQuota(world, 'compute', { instances: 0 });
+  const warnings = warningsTo(world, 'c');
+  const bastion = { spec: { flavor: { id: '1' }, image: { filter: { name: 'cirros' } } } };
+  await applyCluster(world, 'c', {
+    managedSubnets: [{ cidr: '10.6.0.0/24' }],
+    managedSecurityGroups: {},
+    bastion,
+  });
+  const quota = () => said(world, 'c', 'QuotaSufficient', openStackClusters);
+  await world.wait(MINUTE / 2);
+  expect([...warnings].slice(0, 2)).toEqual([
+    'Nova instances: needs 1, and 0 of 0 are free',
+    'Neutron floatingip: needs 2, and 1 of 1 are free',
+  ]);
+  expect((await quota()).message.split('\n')).toEqual([
+    'Quota will not suffice. Nova instances: needs 1, and 0 of 0 are free',
+    'Quota will not suffice. Neutron floatingip: needs 1, and 0 of 1 are free',
+    'Quota will not suffice. Neutron security_group: needs 1, and 0 of 3 are free',
+  ]);
+  const reads = [];
+  world.weather.call = (call) => void reads.push(...[call].filter(isQuotaRead));
+  await world.wait(MINUTE);
+  expect(reads.length).toBeLessThanOrEqual(2);
+
+  await setQuota(world, 'network', { security_group: 4, floatingip: 2 });
+  await setQuota(world, 'compute', { instances: 1 });
+  await world.settle();
+  expect(await quota()).toBeUndefined();
+  expect(await said(world, 'c', 'BastionReady', openStackClusters)).toMatchObject({ status: 'True' });
 });
 
 habit('a set that is larger than a server group may be says so', {}, async (world) => {

@@ -93,6 +93,18 @@ habit('a group whose object is deleted serves old and new members to the end', {
   expect(groupsIn(world)).toEqual(['soft-anti-affinity a b']);
 });
 
+habit('a group goes with machines that were removed by force', {}, async (world) => {
+  await smallCluster(world);
+  await applyMember(world, 'a');
+  await world.settle();
+  world.kill();
+  await world.patch(openStackMachines, 'a', { metadata: { finalizers: null } });
+  await world.delete(openStackMachines, 'a');
+  world.start();
+  await world.settle();
+  expect([groupsIn(world), await world.list('ServerGroup')]).toEqual([[], []]);
+});
+
 const PERIODS = { operator: { observePeriodMs: MINUTE, syncPeriodMs: 2 * MINUTE } };
 
 test('a group that was deleted in the cloud is made again for new members', () =>

@@ -3,6 +3,9 @@ import { clusters } from '../api/core.ts';
 import { openStackClusters } from '../api/kinds.ts';
 import * as kinds from '../child-kinds.ts';
 import { CLUSTER_NAME, defineParent, ownerNamed } from '../family/index.ts';
+import { clusterQuota } from '../quota/cluster.ts';
+import { QUOTA_SUFFICIENT } from '../quota/shortage.ts';
+import { serverParts } from '../quota/usage.ts';
 import { takeOverCluster } from '../take-over/cluster.ts';
 import {
   credentialRole,
@@ -24,7 +27,7 @@ export const clusterController = defineParent({
   kind: openStackClusters,
   owner: clusters,
   roles: [...childRoles, credentialRole],
-  reads: clusterReads,
+  reads: [...clusterReads, ...serverParts],
   writes: [secrets],
   async around({ self }) {
     const { labels, name, namespace } = self.metadata;
@@ -44,6 +47,7 @@ export const clusterController = defineParent({
     keep: ({ kind }) =>
       kind === kinds.port.kind || (kind === credentialRole.kind.kind && credential.isUndecided === true),
   }),
+  warnings: [{ type: QUOTA_SUFFICIENT, look: clusterQuota }],
   status: (state, progress) => withCredential(clusterReport(state, progress), state, progress),
   deletion: {
     waitsFor: machinesLeft,

@@ -11,8 +11,9 @@ import { quotasOf } from './readings.ts';
 
 export const QUOTA_SUFFICIENT = 'QuotaSufficient';
 
-/** Those who ask within this time share a reading. */
-const MAX_AGE_MS = 5000;
+/** How old a reading may be for a first look, and for one at a warning that stands. */
+const SHARED_MS = 5000;
+const REPEATED_MS = 60_000;
 
 export interface Check {
   /** Whether something that takes quota is about to be asked for. */
@@ -26,7 +27,8 @@ export interface Check {
 
 /** The condition, if quota will not suffice. While a build goes well, nothing is read. */
 export async function quotaVerdict(ctx: Context<ParentObject, never, never>, check: Check) {
-  const wasShort = conditionOf(ctx.self, QUOTA_SUFFICIENT) !== undefined;
+  const before = conditionOf(ctx.self, QUOTA_SUFFICIENT);
+  const wasShort = before !== undefined;
   if (!check.isStarting && !check.isRefused && !wasShort) return undefined;
   const cloud = await check.openCloud();
 
@@ -42,9 +44,10 @@ export async function quotaVerdict(ctx: Context<ParentObject, never, never>, che
     return causes.length > 0 ? notYet('InsufficientQuota', waiting(causes)) : undefined;
   }
 
-  if (check.isRefused) return shortages(0);
-  // An older reading lacks what has been made since, so it cannot end a warning.
-  return (await shortages(MAX_AGE_MS)) ?? (wasShort ? shortages(0) : undefined);
+  if (!before) return shortages(check.isRefused ? 0 : SHARED_MS);
+  // An older reading lacks what has been made since. It can repeat a warning, but not change or end one.
+  const again = await shortages(REPEATED_MS);
+  return again?.message === before.message ? again : shortages(0);
 }
 
 function shortageOf({ service, name, used, limit }: Quota, needed: number): Cause[] {

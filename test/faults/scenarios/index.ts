@@ -1,6 +1,7 @@
 import { cleanupScenario } from './cleanup.ts';
 import { clusterScenario } from './cluster.ts';
 import { kindScenarios, stackScenario } from './kinds.ts';
+import { serverGroupScenario } from './server-group.ts';
 import { credentialScenario } from './workload-credential.ts';
 
 /** What the explorer plays, each with the number of its storms. */
@@ -10,4 +11,5 @@ export const explored = [
   { scenario: clusterScenario(), storms: 20 },
   { scenario: cleanupScenario, storms: 10 },
   { scenario: credentialScenario, storms: 10 },
+  { scenario: serverGroupScenario, storms: 10 },
 ];
