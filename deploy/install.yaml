@@ -614,6 +614,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -1265,6 +1293,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2025,6 +2081,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2680,6 +2764,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -3148,6 +3260,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4002,6 +4142,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4612,6 +4780,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5071,6 +5267,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5619,6 +5843,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6143,6 +6395,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6684,6 +6964,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7196,6 +7504,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7674,6 +8010,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -8391,6 +8755,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9241,6 +9633,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9752,6 +10172,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10270,6 +10718,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10822,6 +11298,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11325,6 +11829,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11807,6 +12339,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12284,6 +12844,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12743,6 +13331,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13226,6 +13842,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13772,6 +14416,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -14310,6 +14982,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -14791,6 +15491,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15382,6 +16110,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16037,6 +16793,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16717,6 +17501,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -17364,6 +18176,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -17886,6 +18726,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object

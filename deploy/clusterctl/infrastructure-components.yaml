@@ -616,6 +616,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -1268,6 +1296,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2029,6 +2085,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2685,6 +2769,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -3154,6 +3266,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4009,6 +4149,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4620,6 +4788,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5080,6 +5276,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5629,6 +5853,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6154,6 +6406,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6696,6 +6976,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7209,6 +7517,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7688,6 +8024,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -8406,6 +8770,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9257,6 +9649,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9769,6 +10189,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10288,6 +10736,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10841,6 +11317,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11345,6 +11849,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11828,6 +12360,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12306,6 +12866,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12766,6 +13354,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13250,6 +13866,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13797,6 +14441,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -14336,6 +15008,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -14818,6 +15518,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15410,6 +16138,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16066,6 +16822,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16747,6 +17531,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -17395,6 +18207,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -17918,6 +18758,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object

@@ -94,6 +94,30 @@ export const CLUSTERS = {
       'What is about to be built takes more than the project has left. As much as fits is built. See [quota](cluster-api.md#check-the-quota).',
     next: 'Have the quota raised, or delete what the project no longer needs: `openstack quota show --usage`.',
   },
+  AwaitsRepair: {
+    outlook: 'working',
+    says: 'It was repaired a short while ago, so the next try is at {time}',
+    means: 'See [repair](cluster-api.md#repair).',
+  },
+  MayNotMend: {
+    outlook: 'stuck',
+    says: 'It has worked and may still carry traffic, so it is kept. These credentials may not start a {remedy}, and an administrator can: openstack {command}',
+    means: 'It follows the failure of a load balancer. See [repair](cluster-api.md#repair).',
+    next: "Ask the cloud's administrator to run `openstack {command}`.",
+  },
+  WayOutByReplacing: {
+    outlook: 'stuck',
+    says: 'To have it deleted and made again, which interrupts its traffic, annotate the OpenStackCluster with moorage.dev/replace={id}',
+    means: 'The new one has the same addresses. Listeners that others added to the old one are lost.',
+    next: 'If its traffic may be interrupted, annotate {source} with moorage.dev/replace={id}.',
+  },
+  EndpointLost: {
+    outlook: 'failed',
+    reason: 'APIEndpointConfigFailed',
+    says: "The floating IP of the endpoint {address} has been deleted, and cannot be allocated again. A cluster's endpoint cannot change, so its API is out of reach from outside until an administrator gives the project that address",
+    means: 'By default only an administrator may ask for a particular address.',
+    next: 'Have an administrator run `openstack floating ip create --floating-ip-address {address}` for the project, and annotate the FloatingIP child with moorage.dev/adopt=name.',
+  },
   BastionKept: {
     outlook: 'failed',
     says: 'The bastion stays as it is until its new spec can be built: {problem}',

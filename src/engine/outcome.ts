@@ -55,8 +55,8 @@ export function waitFor(...causes: Cause[]): never {
 }
 
 /** Fails as the cause's entry says: until something that was read changes, or until the next try. */
-export function refuse(cause: Cause): never {
-  throw new Interruption(failure(cause));
+export function refuse(cause: Cause, ...more: Cause[]): never {
+  throw new Interruption(failure(cause, ...more));
 }
 
 /** The object was changed or removed under a run. The run ends without a word, and another follows. */

@@ -65,6 +65,8 @@ export interface State<W> {
   available?(resource: W): boolean;
   /** Why a resource will not become available by waiting. */
   failure?(resource: W): Cause | undefined;
+  /** The cloud's own remedy for one that has worked and then failed, with the `openstack` command that takes its ID. */
+  mending?: { name: string; command: string; call(resource: W, env: Env): Promise<unknown> };
   /** Whether the cloud would refuse changes for now. */
   busy?(resource: W): boolean;
   /** `status.id`, where it is not the collection's key. */

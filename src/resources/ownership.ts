@@ -4,6 +4,7 @@ import { ensure } from '../common/collections.ts';
 import { int32 } from '../engine/schema.ts';
 import { hasFinalizer, isDeleting, type KubeObject } from '../kube/objects.ts';
 import { objectPart, partsOf } from '../openstack/marks.ts';
+import { repairs } from './repairs.ts';
 
 export const OWNERSHIP = 'moorage.dev/ownership';
 export const ADOPT = 'moorage.dev/adopt';
@@ -49,6 +50,15 @@ export const ownership = z.object({
     .optional()
     .describe('Whether the resource has yet to be brought to the whole spec.'),
   operation: operation.optional().describe('The operation that is under way, or that has failed.'),
+  isUnproven: z.boolean().optional().describe("Whether a parent's child has yet to see its resource work."),
+  repairs: repairs
+    .extend({
+      discards: z.string().optional().describe('The resource that is being deleted, to be made again.'),
+      isRefused: z.boolean().optional().describe('Whether the cloud refused to mend the resource.'),
+    })
+    .optional()
+    .describe("The self-repairs of a parent's child."),
+  formerIds: texts.optional().describe("The resources that a parent's child had before, newest first."),
   attempt: z
     .object({
       at: z.string().describe('When the last create was sent.'),

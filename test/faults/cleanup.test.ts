@@ -14,7 +14,7 @@ import { applyCluster } from '../support/capi.ts';
 import { standInWorkload } from '../support/workload-api.ts';
 import { casesOf } from './rig/explorer.ts';
 import { leftovers } from './rig/states.ts';
-import { trial } from './rig/trial.ts';
+import { story } from './rig/story.ts';
 import { MINUTE } from './rig/world.ts';
 import { expectAllPass } from './sample.ts';
 import { cleanupScenario, clusterWithNode, resourcesIn } from './scenarios/cleanup.ts';
@@ -22,19 +22,9 @@ import { cleanupScenario, clusterWithNode, resourcesIn } from './scenarios/clean
 const OWN = { managedSubnets: [{ cidr: '10.6.0.0/24' }] };
 const PERIOD = 10 * MINUTE;
 
-function story(title, work, options = {}) {
-  test(title, () =>
-    trial(title, options, (world) => {
-      world.events = [];
-      const { request } = world.client;
-      world.client.request = (sent) => {
-        if (sent.path.endsWith('/events')) world.events.push(sent.body.message);
-        return request(sent);
-      };
-      return work(world, resourcesIn(world));
-    }),
-  );
-}
+const scene = (title, work, options = {}) =>
+  story(title, options, (world) => work(world, resourcesIn(world)));
+const said = (world) => world.events.map(({ message }) => message);
 
 /** In Cluster API's order. `meanwhile` runs once the machine has gone. Gives the cluster, if it is still there. */
 async function deleteCluster(world, name, meanwhile) {
@@ -71,7 +61,7 @@ test('a clean-up ends as it does with no fault', async () => {
   await expectAllPass(await casesOf(cleanupScenario), 4);
 });
 
-story(
+scene(
   'status lists what would go, and the deletion leaves the project empty',
   async (world) => {
     await cleanupScenario.given(world);
@@ -81,7 +71,7 @@ story(
     );
     expect(await deleteCluster(world, 'c')).toBeUndefined();
     expect(leftovers(world)).toEqual([]);
-    expect(world.events.filter((text) => /, which (the|led)/.test(text))).toEqual(
+    expect(said(world).filter((text) => /, which (the|led)/.test(text))).toEqual(
       ['floating ip', 'load balancer', 'security group', 'the route', 'volume snapshot', 'volume'].map(
         (noun) => expect.stringMatching(`^Deleted ${noun} `),
       ),
@@ -92,7 +82,7 @@ story(
 
 describe('load balancers and routes', () => {
   for (const profile of [undefined, { withoutExtensions: ['extraroute-atomic'] }]) {
-    story(
+    scene(
       `on a borrowed network, a namesake loses nothing${profile ? ', where routes are set whole' : ''}`,
       async (world, made) => {
         const { spec, routerId, externalId } = await borrowed(world);
@@ -112,7 +102,7 @@ describe('load balancers and routes', () => {
     );
   }
 
-  story('a namesake with the same addresses on a network of its own loses nothing', async (world, made) => {
+  scene('a namesake with the same addresses on a network of its own loses nothing', async (world, made) => {
     const [a, b] = [await clusterWithNode(world, 'a'), await clusterWithNode(world, 'b')];
     await made.expose('web', [{ ...a.node, ip: b.node.ip }]);
     const theirs = await made.expose('web', [{ ...b.node, ip: a.node.ip }]);
@@ -120,12 +110,12 @@ describe('load balancers and routes', () => {
     expect((await loadBalancers.list(world.api)).map(({ id }) => id)).toEqual([theirs.id]);
   });
 
-  story('one that serves a namesake too is kept, and goes with the last of them', async (world, made) => {
+  scene('one that serves a namesake too is kept, and goes with the last of them', async (world, made) => {
     const { spec, externalId } = await borrowed(world);
     const [a, b] = [await clusterWithNode(world, 'a', spec), await clusterWithNode(world, 'b', spec)];
     const { id } = await made.expose('web', [a.node, b.node], { externalId });
     await deleteCluster(world, 'a');
-    expect(world.events).toContainEqual(
+    expect(said(world)).toContainEqual(
       expect.stringMatching(`^Kept load balancer ${id} .*somebody else uses it`),
     );
     expect([left(world, 'loadbalancers').length, left(world, 'floatingips').length]).toEqual([1, 2]);
@@ -133,7 +123,7 @@ describe('load balancers and routes', () => {
     expect([...left(world, 'loadbalancers'), ...left(world, 'floatingips')]).toEqual([]);
   });
 
-  story(
+  scene(
     "one that a namesake's Service has taken for its own is kept, whomever it serves",
     async (world, made) => {
       const { spec } = await borrowed(world);
@@ -147,7 +137,7 @@ describe('load balancers and routes', () => {
     },
   );
 
-  story(
+  scene(
     "one that an earlier cluster left is not taken for that of its address's next holder",
     async (world, made) => {
       const { spec, subnetId } = await borrowed(world);
@@ -164,7 +154,7 @@ describe('load balancers and routes', () => {
     },
   );
 
-  story('a route stays once its next hop is somebody else', async (world, made) => {
+  scene('a route stays once its next hop is somebody else', async (world, made) => {
     const { spec, routerId, subnetId } = await borrowed(world);
     const { node } = await clusterWithNode(world, 'a', spec);
     await made.route(routerId, '192.168.1.0/24', node.ip);
@@ -175,7 +165,7 @@ describe('load balancers and routes', () => {
     expect(await routesOf(world, routerId)).toEqual(['192.168.1.0/24']);
   });
 
-  story(
+  scene(
     'addresses that the user brought or asked to keep stay, and so does one of which nothing is known',
     async (world, made) => {
       const { status, node } = await clusterWithNode(world, 'c');
@@ -207,7 +197,7 @@ describe('load balancers and routes', () => {
     'one with the tag to keep it': { own: { tags: ['moorage-keep'] } },
     'one under Retain': { spec: { cleanup: { loadBalancers: 'Retain' } } },
   })) {
-    story(`${what} is named, with the command that removes it`, async (world, made) => {
+    scene(`${what} is named, with the command that removes it`, async (world, made) => {
       const { node } = await clusterWithNode(world, 'c', { ...OWN, ...spec });
       const { id, service } = await made.expose('web', [node], { own });
       await standInWorkload(world, 'c', [service]);
@@ -221,7 +211,7 @@ describe('load balancers and routes', () => {
     });
   }
 
-  story('a policy that is changed to Delete ends the wait', async (world, made) => {
+  scene('a policy that is changed to Delete ends the wait', async (world, made) => {
     const { node } = await clusterWithNode(world, 'c', { ...OWN, cleanup: { loadBalancers: 'Retain' } });
     await made.expose('web', [node]);
     await deleteCluster(world, 'c');
@@ -231,7 +221,7 @@ describe('load balancers and routes', () => {
     expect(leftovers(world)).toEqual([]);
   });
 
-  story("one that is older than the Service that names it is the user's", async (world, made) => {
+  scene("one that is older than the Service that names it is the user's", async (world, made) => {
     const { spec } = await borrowed(world);
     const { node } = await clusterWithNode(world, 'c', spec);
     const { service } = await made.expose('web', [node]);
@@ -242,7 +232,7 @@ describe('load balancers and routes', () => {
     expect(left(world, 'loadbalancers')).toHaveLength(1);
   });
 
-  story("a route that is not the pods' is named, with the command that removes it", async (world, made) => {
+  scene("a route that is not the pods' is named, with the command that removes it", async (world, made) => {
     const { status, node } = await clusterWithNode(world, 'c');
     await made.route(status.router.id, '172.16.0.0/12', node.ip);
     expect(conditionOf(await deleteCluster(world, 'c'), 'Ready').message).toContain(
@@ -250,7 +240,7 @@ describe('load balancers and routes', () => {
     );
   });
 
-  story('another janitor is neither waited for nor overruled', async (world, made) => {
+  scene('another janitor is neither waited for nor overruled', async (world, made) => {
     const finalizer = 'janitor.capi.stackhpc.com';
     const { node } = await clusterWithNode(world, 'c');
     const [first] = [await made.expose('one', [node]), await made.expose('two', [node])];
@@ -261,7 +251,7 @@ describe('load balancers and routes', () => {
     expect(leftovers(world)).toEqual([]);
   });
 
-  story('where Octavia does not answer, a cluster with nothing in it still goes', async (world) => {
+  scene('where Octavia does not answer, a cluster with nothing in it still goes', async (world) => {
     await clusterWithNode(world, 'c');
     world.weather.call = ({ path }) =>
       path.includes('loadbalancers') ? (call) => call.answer(503) : undefined;
@@ -274,16 +264,16 @@ describe('load balancers and routes', () => {
 describe('volumes', () => {
   const DELETE = { ...OWN, cleanup: { volumes: 'Delete' } };
 
-  story('by default they stay, and are listed', async (world, made) => {
+  scene('by default they stay, and are listed', async (world, made) => {
     await clusterWithNode(world, 'c');
     const { id, pv } = await made.provision('pvc-1');
     await standInWorkload(world, 'c', [pv]);
     expect(await deleteCluster(world, 'c')).toBeUndefined();
     expect(leftovers(world)).toEqual(['volumes pvc-1']);
-    expect(world.events).toContain(`Kept volume ${id} (pvc-1), since cleanup.volumes is Retain`);
+    expect(said(world)).toContain(`Kept volume ${id} (pvc-1), since cleanup.volumes is Retain`);
   });
 
-  story('under Delete, only those go that the cluster made and nobody wants', async (world, made) => {
+  scene('under Delete, only those go that the cluster made and nobody wants', async (world, made) => {
     await clusterWithNode(world, 'c', DELETE);
     await clusterWithNode(world, 'other');
     const all = {};
@@ -334,10 +324,10 @@ describe('volumes', () => {
       .map((name) => `volumes ${name === 'renamed' ? 'pvc-of-another' : name}`);
     expect(new Set(left(world, 'volumes'))).toEqual(new Set(kept));
     expect(left(world, 'snapshots')).toHaveLength(3);
-    expect(world.events).toContainEqual(expect.stringMatching(`^Kept volume ${untold.id} .*has not said`));
+    expect(said(world)).toContainEqual(expect.stringMatching(`^Kept volume ${untold.id} .*has not said`));
   });
 
-  story(
+  scene(
     'a PersistentVolume that is set to Retain just before its namespace goes is heeded',
     async (world, made) => {
       await clusterWithNode(world, 'c', DELETE);
@@ -353,7 +343,7 @@ describe('volumes', () => {
     },
   );
 
-  story(
+  scene(
     'what the API last said stands once it has gone, and a copy of the manifest inherits none of it',
     async (world, made) => {
       await clusterWithNode(world, 'c', DELETE);

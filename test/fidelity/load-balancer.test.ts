@@ -120,6 +120,16 @@ describe.concurrent('Octavia', () => {
     expect(await member.get(`network/ports?network_id=${subnet.network_id}`)).toEqual([]);
   });
 
+  test('only an administrator may fail a load balancer over', async ({ member, admin, make, subnet }) => {
+    const { id } = await make(balancers, { loadbalancer: { vip_subnet_id: subnet.id } });
+    const path = `${balancers}/${id}`;
+    await reaches(member, path, active);
+    expect(await member.refusal('PUT', `${path}/failover`)).toMatch(/^403/);
+    await admin.ok('PUT', `${path}/failover`);
+    expect(await admin.refusal('PUT', `${path}/failover`)).toMatch(/^409.*Invalid state PENDING_UPDATE/);
+    await reaches(member, path, active);
+  });
+
   test('a load balancer can be made whole in one request', async ({ member, make, subnet }) => {
     const second = await make('network/subnets', {
       subnet: { network_id: subnet.network_id, ip_version: 4, cidr: '10.1.0.0/24' },

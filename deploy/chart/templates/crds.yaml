@@ -609,6 +609,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -1261,6 +1289,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2022,6 +2078,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2678,6 +2762,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -3147,6 +3259,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4002,6 +4142,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4613,6 +4781,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5073,6 +5269,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -5622,6 +5846,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6147,6 +6399,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6689,6 +6969,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7202,6 +7510,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7681,6 +8017,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -8399,6 +8763,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9250,6 +9642,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -9762,6 +10182,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10281,6 +10729,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10834,6 +11310,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11338,6 +11842,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11821,6 +12353,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12299,6 +12859,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12759,6 +13347,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13243,6 +13859,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13790,6 +14434,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -14329,6 +15001,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -14811,6 +15511,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15403,6 +16131,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16059,6 +16815,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16740,6 +17524,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -17388,6 +18200,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -17911,6 +18751,34 @@ spec:
                         - name
                         - applies
                         - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object

@@ -1,7 +1,7 @@
 // From a plan and its children to the cluster's conditions. The types and the reasons for failure are CAPO's.
 import { awaitsObject, invalidSpec } from '../../causes/index.ts';
 import { conditionOf } from '../../engine/conditions.ts';
-import { causesOf, describe, failure, waiting, type Outcome } from '../../engine/outcome.ts';
+import { causesOf, describe, done, failure, waiting, type Outcome } from '../../engine/outcome.ts';
 import { withAnnotations } from '../../kube/objects.ts';
 import type { OpenStackCluster } from '../api/kinds.ts';
 import { leftoversIn } from '../cleanup/teardown.ts';
@@ -24,6 +24,7 @@ import {
 import { reopened, unusedClusterFields } from './correctable.ts';
 import { ownAddress } from './plan/addresses.ts';
 import { ALLOCATED_HOST, endpointHost, unheededCidrs } from './plan/endpoint.ts';
+import { isBeingRemade, lostEndpoint } from './repair.ts';
 import { apiPortOf } from './spec.ts';
 import { roles, type ClusterState, type Found, type Inputs } from './state.ts';
 import { inputsOf } from './status.ts';
@@ -107,15 +108,23 @@ export function judge(inputs: Inputs, planned: readonly Child[]) {
   const problemIn = (type: string) =>
     deepest(planned.filter(({ condition }) => condition === type).map((each) => problemOfStep(inputs, each)));
   const unreachable = endpointProblem(inputs);
+  const lost = lostEndpoint(inputs);
   const parts = {
     NetworkReady: problemIn('NetworkReady'),
     ...((spec.router ?? spec.managedSubnets?.[0]) && { RouterReady: problemIn('RouterReady') }),
     SecurityGroupsReady: problemIn('SecurityGroupsReady'),
     APIEndpointReady:
-      problemIn('APIEndpointReady') ?? (unreachable ? failure(invalidSpec(unreachable)) : undefined),
+      (lost && failure(lost, ...causesOf(problemIn('APIEndpointReady') ?? done))) ??
+      problemIn('APIEndpointReady') ??
+      (unreachable ? failure(invalidSpec(unreachable)) : undefined),
   };
   const problem = Object.values(parts).find(hasFailed) ?? Object.values(parts).find(Boolean);
 
+  const remade = planned.filter((each) =>
+    inputs.children.some((child) => isObjectOf(each, child) && isBeingRemade(child)),
+  );
+  const isDown = (type: string) =>
+    remade.some(({ condition = '' }) => condition === type || (type === 'Ready' && condition in parts));
   const conditions: Verdicts = {};
   for (const [type, own] of Object.entries({ Ready: problem, ...parts })) {
     const isSubnets =
@@ -127,7 +136,7 @@ export function judge(inputs: Inputs, planned: readonly Child[]) {
     );
     // What works goes on working while a change is applied. Its condition then speaks of the generation before.
     const before = conditionOf(self, type);
-    const stands = own?.state === 'waiting' && before?.status === 'True';
+    const stands = own?.state === 'waiting' && before?.status === 'True' && !isDown(type);
     conditions[type] = stands ? { ...verdict, ...READY, generation: before.observedGeneration } : verdict;
   }
   const reachable = !parts.APIEndpointReady;

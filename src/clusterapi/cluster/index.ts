@@ -20,6 +20,7 @@ import { childRoles, deletionReport, machinesLeft, tearDownCluster } from './del
 import { lookUpCluster } from './look-up.ts';
 import { cloudNames } from './names.ts';
 import { planCluster } from './plan/index.ts';
+import { giveUpLostBastion, withRepairs } from './repair.ts';
 import { clusterReads } from './state.ts';
 import { inputsOf } from './status.ts';
 
@@ -42,12 +43,13 @@ export const clusterController = defineParent({
     return { ...found, credential: await tendCredential(search, found) };
   },
   children: (state, { credential, ...found }) => ({
-    children: [...planCluster(inputsOf(reopened(state), found)), ...credential.children],
-    // The ports that CAPO leaked stay until the cluster goes.
+    children: [...withRepairs(state, planCluster(inputsOf(reopened(state), found))), ...credential.children],
+    // Release 0.1 adopted the ports that CAPO had leaked. They stay until the cluster goes.
     keep: ({ kind }) =>
       kind === kinds.port.kind || (kind === credentialRole.kind.kind && credential.isUndecided === true),
   }),
   warnings: [{ type: QUOTA_SUFFICIENT, look: clusterQuota }],
+  write: giveUpLostBastion,
   status: (state, progress) => withCredential(clusterReport(state, progress), state, progress),
   deletion: {
     waitsFor: machinesLeft,

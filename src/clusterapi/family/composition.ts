@@ -6,8 +6,8 @@ import type { Happening } from '../../kube/events.ts';
 import { hasFinalizer, isDeleting, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
 import type { Composition } from '../../resources/lifecycle/run.ts';
-import { floatingIpAssociation } from '../../resources/network/floating-ip-association.ts';
 import { clusters } from '../api/core.ts';
+import * as kinds from '../child-kinds.ts';
 import { identityKinds, identitySecret } from './identity.ts';
 import { EVENTS_TO, isChild, PARENT_FINALIZER, parentOf } from './labels.ts';
 import { isPaused, parentKinds } from './pause.ts';
@@ -31,18 +31,33 @@ function isParents(finalizer: string): boolean {
   return finalizer.includes('infrastructure.cluster.x-k8s.io');
 }
 
+/** The children that hold no data, and that a cluster cannot work without. */
+const REPLACEABLE = [
+  kinds.router,
+  kinds.routerInterface,
+  kinds.securityGroup,
+  kinds.loadBalancer,
+  kinds.listener,
+  kinds.pool,
+  kinds.floatingIp,
+  kinds.association,
+].map(({ kind }) => kind);
+
+const REPEATED_AS_THEY_ARE = ['LeftBehind', 'Lost', 'Replacing', 'Mending'];
+
 /** CAPO's reasons, in the letter case that its recorder gives them, such as `Successfulcreateserver`. */
 function repeatEvent(ctx: Context, { type, reason, message }: Happening): void {
   const { kind, metadata } = ctx.self;
   const [create, remove] =
-    kind === floatingIpAssociation.kind
+    kind === kinds.association.kind
       ? ['associatefloatingip', 'disassociatefloatingip']
       : [`create${kind.toLowerCase()}`, `delete${kind.toLowerCase()}`];
   // A resource that somebody else deleted was created well enough, and leaves nothing to delete.
   const isFailure = type === 'Warning' && /Error$|^Invalid/.test(reason) && !hasCause(ctx.self, 'Vanished');
   const repeated = isFailure
     ? `Failed${isDeleting(ctx.self) ? remove : create}`
-    : { Created: `Successful${create}`, Deleted: `Successful${remove}`, LeftBehind: reason }[reason];
+    : ({ Created: `Successful${create}`, Deleted: `Successful${remove}` }[reason] ??
+      REPEATED_AS_THEY_ARE.find((each) => each === reason));
   const about = eventsTarget(metadata.annotations?.[EVENTS_TO]);
   if (!about || !repeated) return;
   const happening = { type, reason: repeated, message: `${kind}/${metadata.name}: ${message}` };
@@ -68,6 +83,7 @@ export const familyKinds = [clusters, ...parentKinds];
 export const composition: Composition = {
   reads: [...familyKinds, ...identityKinds],
   isChild,
+  isReplaceable: (object) => isChild(object) && REPLACEABLE.includes(object.kind),
   isPaused,
   isKeptByParent,
   repeatEvent,

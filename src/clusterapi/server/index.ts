@@ -21,6 +21,7 @@ import { unusedFields } from './correctable.ts';
 import { partRoles, partsOf, serverReads, type ServerRun } from './parts.ts';
 import { dueChildren, planServer } from './plan.ts';
 import { associationFor, chooseTarget, claimAddress, isMissingPool, releaseClaim } from './pool-address.ts';
+import { withRemadeGroups } from './remade-groups.ts';
 import { resolveServer, traitsOf } from './resolve.ts';
 import { departingStatus, POOL_ADDRESS_READY, serverStatus } from './status.ts';
 
@@ -73,7 +74,7 @@ async function lookUp(run: ServerRun) {
   const lacksPool = unclaimed !== undefined && (await isMissingPool(ctx, spec.floatingIPPoolRef));
   return {
     addresses,
-    resolved,
+    resolved: await withRemadeGroups(run, resolved),
     problems,
     traits: await traitsOf(cloud, resolved, parts),
     poolAddress,

@@ -8,7 +8,14 @@ import { openStackFloatingIPPools, openStackMachines, type OpenStackServer } fro
 import * as kinds from '../child-kinds.ts';
 import { childName, ofKind, type ChildRole, type Run, type State } from '../family/index.ts';
 
-export const serverReads = [image, ipAddresses, ipAddressClaims, openStackFloatingIPPools, openStackMachines];
+export const serverReads = [
+  image,
+  kinds.securityGroup,
+  ipAddresses,
+  ipAddressClaims,
+  openStackFloatingIPPools,
+  openStackMachines,
+];
 export type ServerReads = Reads<(typeof serverReads)[number]>;
 export type ServerRun = Run<OpenStackServer, (typeof serverReads)[number], typeof ipAddressClaims>;
 

@@ -23,6 +23,8 @@ export interface Actions {
   change(session: Session, resolution: Resolution, resource: Resource, decision: ToChange): Promise<Progress>;
   /** Takes one step. With no waits the operation has moved on, and there is more to decide. */
   operate(session: Session, resource: Resource, decision: ToOperate): Promise<Progress>;
+  /** Mends or replaces a child's resource that has failed. Returns what there is to say if it stays so. */
+  selfRepair(session: Session, resource: Resource): Promise<Cause[]>;
   /** The kind's work beside the diff, such as an image's upload. */
   tend(session: Session, resolution: Resolution, resource: Resource): Promise<Cause[]>;
 }

@@ -6,6 +6,7 @@ import { create } from './create.ts';
 import { operate } from './operations.ts';
 import { discardTwins, watchForTwins } from './recover.ts';
 import { repair } from './repair.ts';
+import { selfRepair } from './self-repair.ts';
 import { keepMarked } from './update.ts';
 
 /** The operator's way to act: by calling the cloud. */
@@ -13,6 +14,7 @@ export const calls: Actions = {
   create,
   change: repair,
   operate,
+  selfRepair,
 
   async secure(session, resource, twins) {
     await discardTwins(session, resource, twins);

@@ -14,6 +14,7 @@ import { requireLastingCredentials } from './connect.ts';
 import { digestsOf } from './edits.ts';
 import { findOurs, recordFound } from './recover.ts';
 import { secretVersions } from './secrets.ts';
+import { isReplaceable } from './self-repair.ts';
 import type { Session } from './session.ts';
 
 /** The attributes with the mark among them. Undefined where the request has no room for one. */
@@ -30,7 +31,7 @@ export async function prepare(
   { resolution, attributes }: Blueprint,
 ): Promise<Partial<Ownership>> {
   const { run } = session;
-  const { creation, relation } = run.kind.definition;
+  const { creation, relation, state } = run.kind.definition;
   const holds = (await creation.holds?.(resolution.spec, session)) ?? [];
   await session.hold(holds);
   return {
@@ -43,6 +44,7 @@ export async function prepare(
     applied: digestsOf(run, resolution),
     isFirstRepairDue: true,
     usedBefore: false,
+    isUnproven: (state.failure && isReplaceable(run)) || undefined,
   };
 }
 
@@ -54,6 +56,7 @@ const UNATTEMPTED = {
   applied: undefined,
   isFirstRepairDue: undefined,
   usedBefore: undefined,
+  isUnproven: undefined,
 };
 
 export async function create(session: Session, blueprint: Blueprint): Promise<Resource> {

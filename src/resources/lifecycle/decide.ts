@@ -18,7 +18,7 @@ export interface Due {
 export interface Lost {
   is: 'lost';
   mayRecreate: boolean;
-  /** Whether an edit, a resync or the adopt annotation asks for another. */
+  /** Whether an edit, a resync, the adopt annotation or self-repair asks for another. */
   isAskedFor: boolean;
 }
 

@@ -38,8 +38,19 @@ export function haveOneParent({ ctx, options }: Run, object: ResourceObject): bo
   return isChild && controllerOf(object)?.uid === controllerOf(ctx.self)?.uid;
 }
 
+/** A machine's member, for one, is made again in the pool that takes the place of its own. */
+function isRemadeWith({ ctx, options, record }: Run, object: ResourceObject): boolean {
+  const isReplaced = record?.id !== undefined && record.repairs?.discards === record.id;
+  return (
+    isReplaced &&
+    object.metadata.namespace === ctx.self.metadata.namespace &&
+    options.composition?.isChild(object) === true
+  );
+}
+
 export function asManager(run: Run, object: ResourceObject): Manager {
   const isDeleted = object.spec.managedOptions?.onDelete !== 'detach';
-  const isLeavingToo = isDeleted && (isDeleting(object) || haveOneParent(run, object));
+  const isLeavingToo =
+    isDeleted && (isDeleting(object) || haveOneParent(run, object) || isRemadeWith(run, object));
   return { object, record: ownershipOf(object), isLeavingToo };
 }

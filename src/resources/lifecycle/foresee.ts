@@ -126,6 +126,7 @@ function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
       return { resource, waits: [] };
     },
 
+    selfRepair: async () => [],
     tend: async () => [],
   };
 }

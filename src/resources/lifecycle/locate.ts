@@ -12,6 +12,7 @@ import { identityOfKind } from './identities.ts';
 import { ABSENT } from './report.ts';
 import { resolveResource } from './resolve.ts';
 import type { Resync } from './resync.ts';
+import { afterLoss, isReplaceable, waitForTurn } from './self-repair.ts';
 import type { Session } from './session.ts';
 
 /** A resource, with the twins that were found beside it. */
@@ -47,15 +48,21 @@ async function forgetLost(session: Session, resync: Resync): Promise<void> {
   await run.kind.definition.state.touches?.(undefined, session);
   if (identityOfKind(run.kind).isYetToBeMade(run)) return;
 
+  const waits = isReplaceable(run) ? waitForTurn(run) : undefined;
   const decision = decide({
     is: 'lost',
     mayRecreate: run.spec.managedOptions?.onLoss !== 'fail' && !isDeleting(object),
-    isAskedFor: (await hasUnappliedSpec(session)) || resync.isDue || adoptionAsked(session) !== undefined,
+    isAskedFor:
+      waits?.length === 0 ||
+      (await hasUnappliedSpec(session)) ||
+      resync.isDue ||
+      adoptionAsked(session) !== undefined,
   });
-  if (decision.to === 'refuse') refuse(decision.cause);
+  if (decision.to === 'refuse') refuse(decision.cause, ...(waits ?? []));
   const message = `${collection.noun} ${run.record?.id} has been deleted from OpenStack, and will be made again`;
-  session.event({ type: 'Warning', reason: 'Lost', message });
-  await session.save({ id: undefined, ...FORGOTTEN });
+  if (run.record?.repairs?.discards !== run.record?.id)
+    run.tell({ type: 'Warning', reason: 'Lost', message });
+  await session.save({ id: undefined, ...FORGOTTEN, ...(waits && afterLoss(run)) });
 }
 
 /** A name may have passed to a new resource, as it does when a whole stack is rebuilt. */

@@ -23,6 +23,8 @@ import {
 export interface Composition {
   reads: readonly Kind[];
   isChild(object: ResourceObject): boolean;
+  /** Whether it holds no data, and is made again as soon as its resource vanishes. */
+  isReplaceable(object: ResourceObject): boolean;
   /** A paused object is left exactly as it is. */
   isPaused(ctx: Context<ResourceObject>): Promise<boolean>;
   /** Whether a child's deletion has been asked for, and its parent has yet to allow it. */

@@ -25,13 +25,16 @@ export async function sync(session: Session, actions: Actions): Promise<Outcome>
   // Status tells of the resource even if what follows fails.
   await observe(session, resource);
   try {
-    const progress = await converge(session, actions, await actions.secure(session, resource, twins), resync);
+    const secured = await actions.secure(session, resource, twins);
+    const remedies = await actions.selfRepair(session, secured);
+    const progress = await converge(session, actions, secured, resync);
     const current = progress.resource ?? waitFor(NOT_READY);
     return await conclude(
       session,
       current,
       [...progress.waits, ...(await ensureCompanion(run))],
       progress.setback,
+      remedies,
     );
   } catch (error) {
     // What it touches is told from the difference to status, and status is about to be written.
@@ -46,12 +49,13 @@ async function conclude(
   resource: Resource,
   waits: Cause[],
   setback?: Cause,
+  remedies: Cause[] = [],
 ): Promise<Outcome> {
   const { state } = session.run.kind.definition;
   const { available } = await observe(session, resource);
   session.cloud.mirror(session.collection).willWant(resource.id, resyncMaxAge(session.run));
   await state.touches?.(withoutMark(resource), session);
   const failure = state.failure?.(withoutMark(resource)) ?? setback;
-  if (failure) refuse(failure);
+  if (failure) refuse(failure, ...remedies);
   return waiting(available ? waits : [NOT_READY, ...waits]);
 }

@@ -155,6 +155,11 @@ export const loadBalancer = defineResource({
   state: {
     busy: (found) => found.provisioning_status === 'ERROR',
     ...octaviaState,
+    mending: {
+      name: 'failover',
+      command: 'loadbalancer failover',
+      call: ({ id }, { api }) => loadBalancers.call(api, 'PUT', [id, 'failover']),
+    },
   },
   creation: {
     request: async ({ flavor }, { api }) => ({ flavor_id: flavor && (await flavorId(api, flavor)) }),

@@ -3,7 +3,7 @@ import { accepted, created, fail, noContent, ok, owns, type Call, type Routes } 
 import { flag, omit, pick, text, unwrap, uuid, type Invalid } from '../core/input.ts';
 import type { Service } from '../core/service.ts';
 import { newId, type Table } from '../core/table.ts';
-import { findOwn, kindRoutes, listReply, type Kind } from './kind.ts';
+import { findOwn, kindRoutes, listReply, provision, requireMutable, type Kind } from './kind.ts';
 import { listeners } from './listeners.ts';
 import { loadBalancers, providersOf } from './load-balancers.ts';
 import { members, membersOf, replaceMembers } from './members.ts';
@@ -113,6 +113,20 @@ function statusTree(store: Store, { caller }: Call, id: string) {
   return ok({ statuses: { loadbalancer } });
 }
 
+function failOver(store: Store, call: Call, id: string) {
+  const balancer = store.loadBalancers.get(id);
+  requireAdmin(call);
+  requireMutable(store, id, true);
+  if (store.provider === 'ovn')
+    fail(
+      501,
+      "Provider 'ovn' does not support a requested action: OVN provider does not support loadbalancer failover",
+    );
+  balancer.provisioning_status = 'PENDING_UPDATE';
+  provision(store, id);
+  return accepted();
+}
+
 const explain = ({ kind, attribute, parents, shown, message }: Invalid) =>
   ({
     unknown: `Unknown attribute for argument ${parents.join('.')}: ${attribute}`,
@@ -152,6 +166,7 @@ export function octavia(store: Store): Service {
       ...served.reduce<Routes>((all, { routes }) => ({ ...all, ...routes }), {}),
       'PUT /v2/lbaas/pools/*/members': (call, poolId) => replaceMembers(store, call, poolId),
       'GET /v2/lbaas/loadbalancers/*/status': (call, id) => statusTree(store, call, id),
+      'PUT /v2/lbaas/loadbalancers/*/failover': (call, id) => failOver(store, call, id),
       ...offerings(store),
       ...quotaRoutes(store),
     },
