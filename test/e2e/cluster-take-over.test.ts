@@ -40,11 +40,8 @@ test.for([
       expect(ids.filter((id) => !JSON.stringify(body).includes(id))).toEqual([]);
   }
 
-  // Only the port that is plainly CAPO's is adopted at once. Both go in the end, however the end comes.
-  expect((await world.list('Port')).map((port) => port.status.id)).toEqual(
-    expect.arrayContaining([leaked[0].id]),
-  );
-  expect((await ports.get(world.api, leaked[1].id)).tags).toEqual([]);
+  // The ports that CAPO leaked are left alone until the end, however that comes.
+  for (const { id } of leaked) expect((await ports.get(world.api, id)).tags).toEqual([]);
   await (moved ? world.clear() : removeCluster(world, 'old'));
   expect(await remainsOf(world)).toEqual([]);
 });

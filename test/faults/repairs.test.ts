@@ -11,11 +11,12 @@ import { routers } from '../../src/openstack/services/routers.ts';
 import { subnets } from '../../src/openstack/services/subnets.ts';
 import { applyCluster, identityOf } from '../support/capi.ts';
 import { complaints } from '../support/complaints.ts';
+import { mishaps } from '../support/mishaps.ts';
 import { casesOf } from './rig/explorer.ts';
 import { story } from './rig/story.ts';
 import { MINUTE } from './rig/world.ts';
 import { expectAllPass } from './sample.ts';
-import { buildCluster, mishaps, repairScenario } from './scenarios/repairs.ts';
+import { buildCluster, repairScenario } from './scenarios/repairs.ts';
 
 const SWEEPING = { operator: { observePeriodMs: MINUTE } };
 const NO_BASTION = { bastion: undefined };

@@ -12,7 +12,7 @@ import { findRoutes } from './routes.ts';
 import { findSecurityGroups } from './security-groups.ts';
 import { checkVolumes, findVolumes } from './volumes.ts';
 
-type Part = [types: Leftover['type'][], find: (evidence: Evidence) => Promise<Finding[]>];
+export type Part = [types: Leftover['type'][], find: (evidence: Evidence) => Promise<Finding[]>];
 
 const whileLiving: Index<OpenStackCluster> = {
   keysOf: (cluster) => (isDeleting(cluster) ? [] : leftoversOf(cluster).items.map(({ id }) => id)),
@@ -22,6 +22,7 @@ export async function survey(
   reads: Reads<typeof openStackClusters>,
   self: Specified<OpenStackCluster>,
   given: Omit<Evidence, 'reader' | 'hasRival'>,
+  ...more: Part[]
 ): Promise<{ findings: Finding[]; problem?: Outcome }> {
   const hasRival = async (id: string) =>
     (await reads.members(openStackClusters, whileLiving, id)).some(
@@ -33,6 +34,7 @@ export async function survey(
     [['SecurityGroup'], findSecurityGroups],
     [['Route'], findRoutes],
     [['Volume'], given.isLast && self.spec.cleanup?.volumes === 'Delete' ? checkVolumes : findVolumes],
+    ...more,
   ];
   const results = await Promise.all(
     parts.map(async ([types, find]) => {

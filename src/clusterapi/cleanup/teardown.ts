@@ -6,6 +6,7 @@ import type { Happening } from '../../kube/events.ts';
 import type { OpenStackCluster, OpenStackClusterStatus, Specified } from '../api/kinds.ts';
 import type { ClusterRun } from '../cluster/state.ts';
 import { attempt } from '../family/index.ts';
+import { findLeakedPorts, isInherited } from '../take-over/leaked-ports.ts';
 import type { Finding } from './evidence.ts';
 import { leftoversOf, NOUNS, whyRetained, withLeftovers, type Leftover } from './record.ts';
 import { placeOf, survey } from './survey.ts';
@@ -25,7 +26,7 @@ export async function cleanUp(run: ClusterRun): Promise<Cleanup> {
   const { ctx, self, spec } = run;
   const { generation } = self.metadata;
   const known = leftoversOf(self);
-  const hasHadMachines = self.status?.initialization?.provisioned ?? known.items.length > 0;
+  const hasHadMachines = Boolean(self.status?.initialization?.provisioned) || known.items.length > 0 || isInherited(run);
   if (!hasHadMachines || known.cleanedAt === generation) return { pending: [], waits: [] };
 
   const isDoomed = (item: Leftover) => !whyRetained(item, spec);
@@ -40,7 +41,7 @@ export async function cleanUp(run: ClusterRun): Promise<Cleanup> {
     isLast: true,
     ...placeOf(self),
   };
-  const { findings, problem: unseen } = await survey(ctx, self, evidence);
+  const { findings, problem: unseen } = await survey(ctx, self, evidence, [['Port'], (given) => findLeakedPorts(run, given)]);
 
   let problem = unseen;
   const left: Finding[] = [];

@@ -27,7 +27,7 @@ import { roles, type ClusterRun, type ClusterState } from './state.ts';
 import { remaining } from './status.ts';
 
 /** A bastion that is being deleted may be held up by a volume long after its ports have gone. */
-export function hasPorts(child: KubeObject): boolean {
+function hasPorts(child: KubeObject): boolean {
   return (
     isServer(child) && (!isReleased(child) || !progressOf(child) || child.status?.resources !== undefined)
   );
@@ -40,6 +40,7 @@ function isNamed(child: ObjectOf<typeof kinds.floatingIp>, { spec }: OpenStackCl
 
 const bastion = { kind: openStackServers, where: hasPorts };
 const addresses = [{ kind: kinds.association }, { kind: kinds.floatingIp, isRetained: isNamed }];
+/** Release 0.1 made a child of each port that CAPO had leaked. */
 const leakedPorts = { kind: kinds.port };
 
 /** Every kind of child, with the order of deletion that the children's own references do not give. */

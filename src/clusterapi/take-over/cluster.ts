@@ -12,9 +12,9 @@ import { ports } from '../../openstack/services/ports.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { securityGroups } from '../../openstack/services/security-groups.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
-import { hasPorts } from '../cluster/deletion.ts';
 import { findExternalNetwork } from '../cluster/look-up.ts';
 import { interfaceStep } from '../cluster/plan/subnets.ts';
+import { placeFor } from '../cluster/plan/step.ts';
 import { balancedPortsOf, hasApiAddress, isNamedAddress, loadBalancerOf } from '../cluster/spec.ts';
 import {
   childIn,
@@ -28,44 +28,37 @@ import {
 import {
   byId,
   concerning,
+  envelope,
   idOf,
   isComposed,
   isLeftByCapo,
-  isReleased,
   isResource,
   type Child,
   type Inheritance,
 } from '../family/index.ts';
 import { lookUpOne, readAll } from '../lookups.ts';
 import { claimServer } from './claim-server.ts';
-import { adopter, findLeakedPorts } from './leaked-ports.ts';
-
-/** On a cluster that was CAPO's. Only such a cluster can have ports that no child knows of. */
-const INHERITED = 'moorage.dev/inherited';
+import { INHERITED } from './leaked-ports.ts';
 
 export async function takeOverCluster(run: ClusterRun): Promise<Inheritance | undefined> {
   const { ctx, self, names } = run;
   // A status that names resources shows CAPO's work as well as its finalizer does, which a restore may have dropped.
   const isCapos = isLeftByCapo(self) || (!isComposed(self) && Boolean(self.status?.network?.id));
-  const isLastChance = isDeleting(self) && self.metadata.annotations?.[INHERITED] && isNetworkVacant(run);
-  if (!isCapos && !isLastChance) return undefined;
+  if (!isCapos) return undefined;
   const search = { ...run, cloud: await run.openCloud() };
-  if (!isCapos) return { children: await findLeakedPorts(search, idFor(search, roles.network), 'any') };
 
   await concerning('BastionReady', claimServer(ctx, run, names.bastion));
   const found = { ...search, inherited: await findResources(search) };
-  const leaked = await findLeakedPorts(found, idFor(found, roles.network), "plainly CAPO's");
   return {
-    children: [...found.inherited, ...leaked, ...(await findInterface(found))],
+    children: [...found.inherited, ...(await findInterface(found))],
     annotations: { [INHERITED]: 'true' },
   };
 }
 
-/** Whether the bastion and the load balancer have gone, and the subnet has not. */
-function isNetworkVacant(state: ClusterState): boolean {
-  const subnet = childIn(state, roles.subnet);
-  const isOccupied = state.children.some(hasPorts) || childIn(state, roles.loadBalancer);
-  return !isOccupied && subnet !== undefined && !isReleased(subnet);
+/** A child that can adopt a resource and do no more. It is never resynced, since its spec is not the whole. */
+function adopter(state: ClusterState, role: Role, adopt: string, resource: object): Child {
+  const spec = { ...envelope(state.spec.identityRef, '0s', { foreignItems: 'keep' }), resource };
+  return { ...placeFor(state, role), spec, adopt };
 }
 
 function idFor(state: ClusterState, role: Role): string | undefined {

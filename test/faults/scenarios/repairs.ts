@@ -1,32 +1,11 @@
 // A cluster whose parts somebody deletes behind its back.
 import { openStackClusters } from '../../../src/clusterapi/api/kinds.ts';
-import { floatingIps } from '../../../src/openstack/services/floating-ips.ts';
-import { loadBalancers, removeWithCascade } from '../../../src/openstack/services/load-balancers.ts';
-import { ports } from '../../../src/openstack/services/ports.ts';
-import { routerInterfaces, routers } from '../../../src/openstack/services/routers.ts';
-import { securityGroups } from '../../../src/openstack/services/security-groups.ts';
-import { servers } from '../../../src/openstack/services/servers.ts';
+import { loadBalancers } from '../../../src/openstack/services/load-balancers.ts';
 import { applyCluster, applyMachine, clusterProvisioned } from '../../support/capi.ts';
+import { mishaps } from '../../support/mishaps.ts';
 import { MINUTE } from '../rig/world.ts';
 
 const instance = { flavor: { filter: { name: 'm1.tiny' } }, image: { filter: { name: 'cirros' } } };
-
-/** By the API and the cluster's status. Each does what OpenStack demands beforehand. */
-export const mishaps = {
-  'load balancer': (api, status) => removeWithCascade(api, status.apiServerManagedLoadBalancer.id),
-  async router(api, { router, network }) {
-    for (const ip of await floatingIps.list(api, { router_id: router.id }))
-      await floatingIps.update(api, ip, { port_id: null });
-    await routerInterfaces.remove(api, { router_id: router.id, subnet_id: network.subnets[0].id });
-    await routers.remove(api, router);
-  },
-  async 'security group'(api, { controlPlaneSecurityGroup: group }) {
-    for (const port of await ports.list(api, { security_groups: group.id }))
-      await ports.update(api, port, { security_groups: [] });
-    await securityGroups.remove(api, group);
-  },
-  bastion: (api, { bastion }) => servers.remove(api, bastion),
-};
 
 export async function buildCluster(world, more) {
   await applyCluster(world, 'c', {
