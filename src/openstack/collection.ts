@@ -70,8 +70,8 @@ export interface Endpoint {
   noun: string;
   service: Service;
   path: readonly string[];
-  /** The keys that wrap one resource and a list of them. */
-  one: string;
+  /** The keys that wrap one resource, unless it stands bare, and a list of them. */
+  one?: string;
   many: string;
   /** Below `path`, where the full list is, as in `servers/detail`. */
   listPath?: string;
@@ -97,7 +97,9 @@ export function rest<W extends Resource>(endpoint: Endpoint): RestCollection<W> 
   const call: RestCollection<W>['call'] = (api, method, below, body) =>
     api.request({ service, method, path: [...path, ...below], microversion, body });
   const callForOne = async (api: Api, method: Request['method'], below: string[], attributes?: Attributes) =>
-    (await call<Record<typeof one, W>>(api, method, below, attributes && { [one]: attributes }))[one] as W;
+    one === undefined
+      ? call<W>(api, method, below, attributes)
+      : ((await call<Record<string, W>>(api, method, below, attributes && { [one]: attributes }))[one] as W);
   const list: RestCollection<W>['list'] = (api, query) =>
     api.list({ service, path: listPath ? [...path, listPath] : path, query, microversion }, many);
   return {

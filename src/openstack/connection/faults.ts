@@ -77,9 +77,9 @@ function read({ service, method, url }: Asked, { status, requestId }: Reply, com
 /** The error for a reply that is not a success. */
 export function replyError(asked: Asked, reply: Reply): CloudError {
   const { status, requestId, retryAfterMs } = reply;
-  const complaint = complaintIn(reply.json);
+  const { name, errors } = SERVICES[asked.service];
+  const complaint = errors.read?.(fieldsOf(reply.json)) ?? complaintIn(reply.json);
   const { means: fault, hint } = read(asked, reply, complaint);
-  const { name } = SERVICES[asked.service];
   const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
 
   let message = `${name} answered ${answer}`;

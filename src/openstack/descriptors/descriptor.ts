@@ -1,6 +1,6 @@
 // All that sets one service apart from the others. The connection, `plan` and `doctor` know a service only by this.
 import type { Fault } from '../errors.ts';
-import type { ErrorFormat } from './error-formats.ts';
+import type { Complaint, ErrorFormat } from './error-formats.ts';
 
 export interface Descriptor {
   /** What users call it. */
@@ -24,6 +24,8 @@ export interface Descriptor {
   errors: {
     /** The formats in which it says that a resource is missing. A 404 in any other may be a proxy's. */
     missingIn: readonly ErrorFormat[];
+    /** Reads a body in a format that this service alone has, which it calls `own`. The common ones are tried after it. */
+    read?(body: Record<string, unknown>): Complaint | undefined;
     /** Replies that do not mean what their status usually does. The first that matches counts. */
     exceptions?: readonly Exception[];
   };

@@ -2,7 +2,7 @@
 import { isRecord } from '../../common/json.ts';
 import { fieldsOf, textOf } from '../connection/untrusted.ts';
 
-export type ErrorFormat = 'neutron' | 'wsme' | 'webob' | 'keystone' | 'named';
+export type ErrorFormat = 'neutron' | 'wsme' | 'webob' | 'keystone' | 'named' | 'own';
 
 export interface Complaint {
   message: string;
