@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { applyManifests, placeManifests } from '../../src/cli/shared/apply.ts';
 import { parseManifests } from '../../src/cli/shared/manifests.ts';
+import { installClusterApi } from '../support/capi-crds.ts';
 import { test } from '../support/world.ts';
 
 const filesIn = (folder, ending) =>
@@ -17,6 +18,10 @@ function manifestsShownIn(page) {
 }
 
 test('every example and every manifest in the docs can be applied', async ({ world }) => {
+  const addons = { group: 'addons.cluster.x-k8s.io', version: 'v1beta2', namespaced: true };
+  await installClusterApi(world.client, [
+    { ...addons, kind: 'ClusterResourceSet', plural: 'clusterresourcesets' },
+  ]);
   const examples = filesIn('examples', '.yaml').map((file) =>
     parseManifests(readFileSync(file, 'utf8'), file),
   );

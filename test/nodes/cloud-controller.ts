@@ -26,28 +26,29 @@ export function loadCloudController() {
   return loadProgram(image, 'openstack-cloud-controller-manager', join('usr', args[0]));
 }
 
-/** It signs in as `cloudName` of `cloudsYaml`, and gives Services their addresses on the external network. */
-export function installCloudController(cluster, { cloudsYaml, cloudName, externalNetworkId }) {
+/** Its pod waits for the Secret `cloud-config`. */
+export function installCloudController(cluster) {
   const { objects, pod } = manifests();
   pod.nodeSelector = { 'node-role.kubernetes.io/control-plane': '' }; // As kubeadm writes it.
   pod.containers[0].args.push(...ELECTION_FLAGS);
-  const settings = `[Global]
-use-clouds = true
-clouds-file = /etc/config/clouds.yaml
-cloud = ${cloudName}
+  return cluster.apply(objects);
+}
 
-[LoadBalancer]
-floating-network-id = ${externalNetworkId}
+export async function cloudControllerPods(cluster) {
+  return cluster.list(
+    'pods',
+    '--namespace=kube-system',
+    '--selector=k8s-app=openstack-cloud-controller-manager',
+  );
+}
 
-[Metadata]
-# The lab has no metadata service.
-search-order = configDrive
-`;
-  const secret = {
-    apiVersion: 'v1',
-    kind: 'Secret',
-    metadata: { namespace: 'kube-system', name: 'cloud-config' },
-    stringData: { 'cloud.conf': settings, 'clouds.yaml': cloudsYaml },
-  };
-  return cluster.apply([secret, ...objects]);
+/** Adds to a cluster's objects what the manual shows for a credential of its own. */
+export function addOwnCredential(objects, name) {
+  const [, shown] = /^## Give a cluster its own credential$.*?^```yaml\n(.*?)^```/ms.exec(
+    readFileSync('docs/cluster-api.md', 'utf8'),
+  );
+  const [infrastructure, resourceSet] = objectsIn(shown.replaceAll('demo', name));
+  ofKind(objects, 'OpenStackCluster')[0].spec.workloadCredential = infrastructure.spec.workloadCredential;
+  ofKind(objects, 'Cluster')[0].metadata.labels = resourceSet.spec.clusterSelector.matchLabels;
+  objects.push(resourceSet);
 }

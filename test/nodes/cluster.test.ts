@@ -1,14 +1,15 @@
 // The life of a real cluster. Cluster API and Moorage run in pods on one guest, and the lab boots the others.
 import { readdirSync } from 'node:fs';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
-import { loadCloudController } from './cloud-controller.ts';
+import { conditionOf } from '../../src/engine/conditions.ts';
+import { cloudControllerPods, loadCloudController } from './cloud-controller.ts';
 import { clusterctl, installProviders, prepareProviders } from './clusterctl.ts';
-import { clusterNamed, nameOf } from './kubectl.ts';
+import { clusterNamed, holds, nameOf } from './kubectl.ts';
 import { expectApiThroughout, expectWebhooksThroughout } from './load.ts';
 import { lab, linesOf, note, until } from './programs.ts';
 import { dropped } from './security-groups.ts';
 import { isRunning, startSingleNode } from './single-node.ts';
-import { createWorkload, openstack, resources, untilMachines } from './workload.ts';
+import { createWorkload, credentials, openstack, resources, untilMachines } from './workload.ts';
 
 const management = clusterNamed('management');
 const workload = clusterNamed('demo');
@@ -186,7 +187,61 @@ test('the security groups admit every connection that the nodes used', async () 
   expect(dropped(seen, withoutKubelet, groupsAt)).toEqual(inward.filter(({ port }) => port === 10250));
 });
 
-test('5. deleting the cluster leaves the project empty, and no guest running', () => deleteCluster('demo'));
+/** Gives the Service `web` these ports, and waits until its load balancer serves the last. */
+async function serve(...ports) {
+  const spec = {
+    type: 'LoadBalancer',
+    selector: { name: 'web' },
+    ports: ports.map((port) => ({ name: `port-${port}`, port, targetPort: 80 })),
+  };
+  await workload.apply([{ apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec }]);
+  await until(async () => {
+    const [{ ip }] = (await workload.get('service/web')).status.loadBalancer.ingress;
+    const reply = await fetch(`http://${ip}:${ports.at(-1)}`, { signal: AbortSignal.timeout(10_000) });
+    expect(await reply.text()).toBe('hello\n');
+  });
+  note(`the Service's load balancer serves port ${ports.at(-1)}`);
+}
+
+test('5a. the cloud controller makes a load balancer, and goes on while its credential is rotated', async () => {
+  const [, worker] = await machines((await management.list('machines')).length);
+  await workload.apply([podOn(worker, 'web', 'echo hello >/dev/shm/index.html && httpd -f -h /dev/shm')]);
+  await serve(80);
+  const infrastructure = () => management.get('openstackcluster/demo');
+  const { id: old } = (await infrastructure()).status.workloadCredential;
+  expect(await credentials()).toEqual([old]);
+
+  const workloadCredential = { rotateAfter: new Date().toISOString() };
+  await management.patch('openstackcluster/demo', { spec: { workloadCredential } });
+  const [pod] = await cloudControllerPods(workload);
+  await until(async () =>
+    expect(conditionOf(await infrastructure(), 'OldCredentialsRevoked').message).toContain(nameOf(pod)),
+  );
+  note('the new credential is delivered');
+  await serve(80, 81);
+  expect(await credentials()).toContain(old);
+
+  await workload.kubectl(
+    'rollout',
+    'restart',
+    '--namespace=kube-system',
+    'daemonset/openstack-cloud-controller-manager',
+  );
+  await until(async () => expect(holds(await infrastructure(), 'OldCredentialsRevoked')).toBe(true));
+  const { id } = (await infrastructure()).status.workloadCredential;
+  expect(id).not.toBe(old);
+  expect(await credentials()).toEqual([id]);
+  note('the old credential is revoked');
+  await serve(80, 81, 82);
+});
+
+test('5b. deleting the cluster, with its Service, leaves the project empty and no guest running', async () => {
+  expect(await openstack('GET', 'loadbalancer/loadbalancers')).toHaveLength(2);
+  await deleteCluster('demo');
+  expect(
+    (await management.list('secrets')).map(nameOf).filter((name) => name.includes('credential')),
+  ).toEqual([]);
+});
 
 test("without a load balancer, the API is reached at the control plane's floating IP", async () => {
   await createWorkload(management, 'small', ['--flavor=without-lb', '--worker-machine-count=1']);

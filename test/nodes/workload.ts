@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { findUserCloud } from '../../src/openstack/connection/user-cloud.ts';
 import { connectTo } from '../fidelity/client.ts';
-import { installCloudController } from './cloud-controller.ts';
+import { addOwnCredential, installCloudController } from './cloud-controller.ts';
 import { clusterctl } from './clusterctl.ts';
 import { ELECTION_ARGS } from './elections.ts';
 import { clusterNamed, holds, nameOf } from './kubectl.ts';
@@ -51,6 +51,7 @@ export async function createWorkload(management, name, flags) {
     }),
   );
   adaptToGuests(objects);
+  addOwnCredential(objects, name);
   await management.apply(objects);
 
   await until(async () =>
@@ -58,7 +59,7 @@ export async function createWorkload(management, name, flags) {
   );
   note(`the API of ${name} answers`);
   write(`${name}.kubeconfig`, await clusterctl(management, ['get', 'kubeconfig', name]));
-  await installCloudController(clusterNamed(name), { cloudsYaml, cloudName, externalNetworkId });
+  await installCloudController(clusterNamed(name));
 }
 
 /**
@@ -94,6 +95,12 @@ export function untilMachines(management, workload, count, gone = []) {
   });
 }
 
+/** The IDs of the user's application credentials. */
+export async function credentials() {
+  const { get, token } = await connectTo(cloudsYaml, cloudName);
+  return (await get(`identity/users/${token.user.id}/application_credentials`)).map(({ id }) => id);
+}
+
 const COLLECTIONS = [
   'compute/servers',
   'volume/volumes',
@@ -105,7 +112,7 @@ const COLLECTIONS = [
 
 /** What the project holds, but for the external network and the group that Neutron gives everybody. */
 export async function resources() {
-  const found = [];
+  const found = (await credentials()).map((id) => `identity/application_credentials/${id}`);
   for (const collection of COLLECTIONS) {
     const own = (await openstack('GET', collection)).filter(({ name }) => !/^(public|default$)/.test(name));
     found.push(...own.map(({ id }) => `${collection}/${id}`));
