@@ -289,6 +289,14 @@ spec:
                     propagateUplinkStatus:
                       description: Whether a virtual function follows its uplink's state.
                       type: boolean
+                    qosPolicyRef:
+                      description: Its QoS policy, as `id:` and the ID. Without it, the port keeps any policy that it has.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      x-kubernetes-validations:
+                        - rule: self.matches('^id:[0-9a-f-]{36}$')
+                          message: "qosPolicyRef must be id: and the ID of a policy"
                     valueSpecs:
                       description: More attributes for the create request, for a vendor's extensions.
                       maxItems: 128
@@ -780,6 +788,9 @@ spec:
                       type: string
                     hostID:
                       description: The host that it is bound to, which only an admin can see.
+                      type: string
+                    qosPolicyID:
+                      description: Its own QoS policy. Without one, its network's applies.
                       type: string
                     trustedVIF:
                       description: Whether an SR-IOV virtual function is trusted.
@@ -19819,6 +19830,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -20990,6 +21057,9 @@ spec:
                                 type: array
                                 items:
                                   type: string
+                              qosPolicyID:
+                                description: The ID of its QoS policy.
+                                type: string
                               tags:
                                 description: All of its tags.
                                 type: array
@@ -22364,6 +22434,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -23240,6 +23366,9 @@ spec:
                                 type: array
                                 items:
                                   type: string
+                              qosPolicyID:
+                                description: The ID of its QoS policy.
+                                type: string
                               tags:
                                 description: All of its tags.
                                 type: array
@@ -24314,6 +24443,62 @@ spec:
                                               minProperties: 1
                                           minProperties: 1
                                           maxProperties: 1
+                                      qosPolicy:
+                                        description: The port's QoS policy. By default its network's applies.
+                                        type: object
+                                        properties:
+                                          id:
+                                            description: The ID of the QoS policy.
+                                            type: string
+                                            format: uuid
+                                          filter:
+                                            description: A query that must match exactly one QoS policy.
+                                            type: object
+                                            properties:
+                                              name:
+                                                description: Match this name.
+                                                type: string
+                                              description:
+                                                description: Match this description.
+                                                type: string
+                                              projectID:
+                                                description: Match resources of this project.
+                                                type: string
+                                              tags:
+                                                description: Match resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              tagsAny:
+                                                description: Match resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTags:
+                                                description: Skip resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTagsAny:
+                                                description: Skip resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                            minProperties: 1
+                                        minProperties: 1
+                                        maxProperties: 1
                                       tags:
                                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                         type: array
@@ -26320,6 +26505,62 @@ spec:
                                               minProperties: 1
                                           minProperties: 1
                                           maxProperties: 1
+                                      qosPolicy:
+                                        description: The port's QoS policy. By default its network's applies.
+                                        type: object
+                                        properties:
+                                          id:
+                                            description: The ID of the QoS policy.
+                                            type: string
+                                            format: uuid
+                                          filter:
+                                            description: A query that must match exactly one QoS policy.
+                                            type: object
+                                            properties:
+                                              name:
+                                                description: Match this name.
+                                                type: string
+                                              description:
+                                                description: Match this description.
+                                                type: string
+                                              projectID:
+                                                description: Match resources of this project.
+                                                type: string
+                                              tags:
+                                                description: Match resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              tagsAny:
+                                                description: Match resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTags:
+                                                description: Skip resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTagsAny:
+                                                description: Skip resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                            minProperties: 1
+                                        minProperties: 1
+                                        maxProperties: 1
                                       tags:
                                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                         type: array
@@ -27102,6 +27343,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -27646,6 +27943,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array
@@ -28047,6 +28347,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -28579,6 +28935,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array
@@ -28986,6 +29345,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -29726,6 +30141,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -30504,6 +30975,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -31044,6 +31571,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array

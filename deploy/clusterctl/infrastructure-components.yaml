@@ -291,6 +291,14 @@ spec:
                     propagateUplinkStatus:
                       description: Whether a virtual function follows its uplink's state.
                       type: boolean
+                    qosPolicyRef:
+                      description: Its QoS policy, as `id:` and the ID. Without it, the port keeps any policy that it has.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      x-kubernetes-validations:
+                        - rule: self.matches('^id:[0-9a-f-]{36}$')
+                          message: "qosPolicyRef must be id: and the ID of a policy"
                     valueSpecs:
                       description: More attributes for the create request, for a vendor's extensions.
                       maxItems: 128
@@ -782,6 +790,9 @@ spec:
                       type: string
                     hostID:
                       description: The host that it is bound to, which only an admin can see.
+                      type: string
+                    qosPolicyID:
+                      description: Its own QoS policy. Without one, its network's applies.
                       type: string
                     trustedVIF:
                       description: Whether an SR-IOV virtual function is trusted.
@@ -19851,6 +19862,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -21022,6 +21089,9 @@ spec:
                                 type: array
                                 items:
                                   type: string
+                              qosPolicyID:
+                                description: The ID of its QoS policy.
+                                type: string
                               tags:
                                 description: All of its tags.
                                 type: array
@@ -22396,6 +22466,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -23272,6 +23398,9 @@ spec:
                                 type: array
                                 items:
                                   type: string
+                              qosPolicyID:
+                                description: The ID of its QoS policy.
+                                type: string
                               tags:
                                 description: All of its tags.
                                 type: array
@@ -24346,6 +24475,62 @@ spec:
                                               minProperties: 1
                                           minProperties: 1
                                           maxProperties: 1
+                                      qosPolicy:
+                                        description: The port's QoS policy. By default its network's applies.
+                                        type: object
+                                        properties:
+                                          id:
+                                            description: The ID of the QoS policy.
+                                            type: string
+                                            format: uuid
+                                          filter:
+                                            description: A query that must match exactly one QoS policy.
+                                            type: object
+                                            properties:
+                                              name:
+                                                description: Match this name.
+                                                type: string
+                                              description:
+                                                description: Match this description.
+                                                type: string
+                                              projectID:
+                                                description: Match resources of this project.
+                                                type: string
+                                              tags:
+                                                description: Match resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              tagsAny:
+                                                description: Match resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTags:
+                                                description: Skip resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTagsAny:
+                                                description: Skip resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                            minProperties: 1
+                                        minProperties: 1
+                                        maxProperties: 1
                                       tags:
                                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                         type: array
@@ -26352,6 +26537,62 @@ spec:
                                               minProperties: 1
                                           minProperties: 1
                                           maxProperties: 1
+                                      qosPolicy:
+                                        description: The port's QoS policy. By default its network's applies.
+                                        type: object
+                                        properties:
+                                          id:
+                                            description: The ID of the QoS policy.
+                                            type: string
+                                            format: uuid
+                                          filter:
+                                            description: A query that must match exactly one QoS policy.
+                                            type: object
+                                            properties:
+                                              name:
+                                                description: Match this name.
+                                                type: string
+                                              description:
+                                                description: Match this description.
+                                                type: string
+                                              projectID:
+                                                description: Match resources of this project.
+                                                type: string
+                                              tags:
+                                                description: Match resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              tagsAny:
+                                                description: Match resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTags:
+                                                description: Skip resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTagsAny:
+                                                description: Skip resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                            minProperties: 1
+                                        minProperties: 1
+                                        maxProperties: 1
                                       tags:
                                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                         type: array
@@ -27134,6 +27375,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -27678,6 +27975,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array
@@ -28079,6 +28379,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -28611,6 +28967,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array
@@ -29018,6 +29377,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -29758,6 +30173,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -30536,6 +31007,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -31076,6 +31603,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array

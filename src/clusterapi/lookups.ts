@@ -8,7 +8,7 @@ import { isTrue } from '../engine/conditions.ts';
 import type { Reads } from '../engine/controller.ts';
 import { refuse, waitFor } from '../engine/outcome.ts';
 import type { Cloud } from '../openstack/clouds.ts';
-import type { Attributes, Collection, Resource } from '../openstack/collection.ts';
+import { pluralOf, type Attributes, type Collection, type Resource } from '../openstack/collection.ts';
 import { withoutMark } from '../openstack/marks.ts';
 import { FOR_A_CHOICE, matches, readMatches } from '../openstack/searches.ts';
 import { images, type Image } from '../openstack/services/images.ts';
@@ -81,7 +81,9 @@ export async function lookUpOne<W extends Resource>(...query: Parameters<typeof 
   const wanted = canonicalJson({ ...attributesOf(filter), ...within });
   const some = found.slice(0, 5).map(({ id }) => id);
   return refuse(
-    invalidSpec(`${found.length} ${noun}s match ${wanted}, and exactly one must: ${some.join(', ')}`),
+    invalidSpec(
+      `${found.length} ${pluralOf(noun)} match ${wanted}, and exactly one must: ${some.join(', ')}`,
+    ),
   );
 }
 

@@ -133,6 +133,10 @@ export function tenantOf({ isPerUser }: Collection, scope: Scope): string {
   return isPerUser ? scope.userId : scope.projectId;
 }
 
+export function pluralOf(noun: string): string {
+  return `${noun.replace(/cy$/, 'cie')}s`;
+}
+
 export function byId<W extends Resource>(resources: W[]): Map<string, W> {
   return new Map(resources.map((resource) => [resource.id, resource]));
 }

@@ -11,6 +11,8 @@ import * as kinds from '../../src/clusterapi/child-kinds.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { apiVersionOf, namespaces, secrets } from '../../src/kube/objects.ts';
 import { deleteObject, getObject } from '../../src/kube/verbs.ts';
+import { ports } from '../../src/openstack/services/ports.ts';
+import { qosPolicies } from '../../src/openstack/services/qos-policies.ts';
 import { serverGroups } from '../../src/openstack/services/server-groups.ts';
 import { snapshots } from '../../src/openstack/services/snapshots.ts';
 import { volumes } from '../../src/openstack/services/volumes.ts';
@@ -73,6 +75,22 @@ describe.concurrent('machines', () => {
       `openstack --os-cloud=${world.member.cloudName} volume delete ${volume.id}`,
       '',
     ]);
+  });
+
+  test('get the QoS policy that a port names, in v1beta1 too', async ({ world }) => {
+    const { adminApi, namespace: name } = world;
+    const policy = await qosPolicies.create(adminApi, { name });
+    world.afterwards(() => qosPolicies.remove(adminApi, policy));
+    await provisionCluster(world, 'c', ISOLATED);
+    const spec = { ports: [{ qosPolicy: { filter: { name } } }] };
+    await applyMachine(world, 'c', 'm', spec, { kind: v1beta1(openStackMachines) });
+    const { status } = await machineProvisioned(world, 'm');
+    expect(await ports.get(world.api, status.resources.ports[0].id)).toMatchObject({
+      qos_policy_id: policy.id,
+    });
+    await expect(world.manage('Port', 'p', { networkRef: 'n', qosPolicyRef: name })).rejects.toThrow(
+      'must be id: and',
+    );
   });
 
   test('keep their server group through a move, and take it along with their namespace', async ({

@@ -26,6 +26,9 @@ const NOT_ATTRIBUTES = [
   'RouterInterface.type',
 ];
 
+/** No object can make what these name. qos.test.ts has the same checks. */
+const NAME_NO_KIND = ['Port.qosPolicyRef'];
+
 /** What the spec leaves to the cloud cannot drift, so before these edits it must ask for something. */
 const BEFORE = {
   'Network.mtu': { mtu: 1400 },
@@ -65,7 +68,7 @@ test.for(fieldEdits)('every field of a $name is applied and compared', ({ name: 
     for (const edit of edits) {
       const { field, isImmutable } = edit;
       const label = `${kind}.${field}`;
-      if (NEVER_SHOWN.includes(label) || NOT_ATTRIBUTES.includes(label)) continue;
+      if ([...NEVER_SHOWN, ...NOT_ATTRIBUTES, ...NAME_NO_KIND].includes(label)) continue;
       const [former, edited] = [{ ...spec, ...BEFORE[label] }, edit.edited].map((each) =>
         without(label, each),
       );

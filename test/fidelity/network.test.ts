@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
 
 import { ids, nowhere } from './client.ts';
-import { expectRefusals, reaches, test } from './cloud.ts';
+import { expectRefusals, reaches, test, unique } from './cloud.ts';
 
 describe.concurrent('Neutron', () => {
   test('networks refuse unknown, read-only and privileged attributes', async ({ member, admin, make }) => {
@@ -270,6 +270,28 @@ describe.concurrent('Neutron', () => {
     );
     expect(await member.refusal('DELETE', `network/trunks/${id}`)).toMatch(/^409.*TrunkDisabled/);
     await member.ok('PUT', `network/trunks/${id}`, { trunk: { admin_state_up: true } });
+  });
+
+  test('a port takes a QoS policy that its project can see, and holds it', async ({
+    member,
+    admin,
+    make,
+    port,
+  }) => {
+    const policies = 'network/qos/policies';
+    expect(await member.refusal('POST', policies, { policy: { name: 'mine' } })).toMatch(
+      /^403.*create_policy/,
+    );
+    const name = unique();
+    const hidden = await make(policies, { policy: { name } }, admin);
+    const own = await make(policies, { policy: { name, project_id: member.projectId } }, admin);
+    expect(ids(await member.get(`${policies}?name=${name}`))).toEqual([own.id]);
+    const { id, qos_policy_id } = await port({ qos_policy_id: own.id });
+    expect(qos_policy_id).toBe(own.id);
+    expect(
+      await member.refusal('PUT', `network/ports/${id}`, { port: { qos_policy_id: hidden.id } }),
+    ).toMatch(/^404.*QosPolicyNotFound/);
+    expect(await admin.refusal('DELETE', `${policies}/${own.id}`)).toMatch(/^409.*QosPolicyInUse/);
   });
 
   test('a shared address scope stays shared', async ({ admin, make }) => {

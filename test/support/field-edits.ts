@@ -98,6 +98,7 @@ const TABLE = {
       bindingProfile: { trusted: true },
       trustedVIF: true,
       propagateUplinkStatus: false,
+      qosPolicyRef: 'id:11111111-1111-4111-8111-111111111111',
       valueSpecs: [{ key: 'a', value: 'b' }],
       deleteForeignTrunk: true,
     },

@@ -284,6 +284,14 @@ spec:
                     propagateUplinkStatus:
                       description: Whether a virtual function follows its uplink's state.
                       type: boolean
+                    qosPolicyRef:
+                      description: Its QoS policy, as `id:` and the ID. Without it, the port keeps any policy that it has.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      x-kubernetes-validations:
+                        - rule: self.matches('^id:[0-9a-f-]{36}$')
+                          message: "qosPolicyRef must be id: and the ID of a policy"
                     valueSpecs:
                       description: More attributes for the create request, for a vendor's extensions.
                       maxItems: 128
@@ -775,6 +783,9 @@ spec:
                       type: string
                     hostID:
                       description: The host that it is bound to, which only an admin can see.
+                      type: string
+                    qosPolicyID:
+                      description: Its own QoS policy. Without one, its network's applies.
                       type: string
                     trustedVIF:
                       description: Whether an SR-IOV virtual function is trusted.
@@ -19845,6 +19856,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -21016,6 +21083,9 @@ spec:
                                 type: array
                                 items:
                                   type: string
+                              qosPolicyID:
+                                description: The ID of its QoS policy.
+                                type: string
                               tags:
                                 description: All of its tags.
                                 type: array
@@ -22390,6 +22460,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -23266,6 +23392,9 @@ spec:
                                 type: array
                                 items:
                                   type: string
+                              qosPolicyID:
+                                description: The ID of its QoS policy.
+                                type: string
                               tags:
                                 description: All of its tags.
                                 type: array
@@ -24341,6 +24470,62 @@ spec:
                                               minProperties: 1
                                           minProperties: 1
                                           maxProperties: 1
+                                      qosPolicy:
+                                        description: The port's QoS policy. By default its network's applies.
+                                        type: object
+                                        properties:
+                                          id:
+                                            description: The ID of the QoS policy.
+                                            type: string
+                                            format: uuid
+                                          filter:
+                                            description: A query that must match exactly one QoS policy.
+                                            type: object
+                                            properties:
+                                              name:
+                                                description: Match this name.
+                                                type: string
+                                              description:
+                                                description: Match this description.
+                                                type: string
+                                              projectID:
+                                                description: Match resources of this project.
+                                                type: string
+                                              tags:
+                                                description: Match resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              tagsAny:
+                                                description: Match resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTags:
+                                                description: Skip resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTagsAny:
+                                                description: Skip resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                            minProperties: 1
+                                        minProperties: 1
+                                        maxProperties: 1
                                       tags:
                                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                         type: array
@@ -26347,6 +26532,62 @@ spec:
                                               minProperties: 1
                                           minProperties: 1
                                           maxProperties: 1
+                                      qosPolicy:
+                                        description: The port's QoS policy. By default its network's applies.
+                                        type: object
+                                        properties:
+                                          id:
+                                            description: The ID of the QoS policy.
+                                            type: string
+                                            format: uuid
+                                          filter:
+                                            description: A query that must match exactly one QoS policy.
+                                            type: object
+                                            properties:
+                                              name:
+                                                description: Match this name.
+                                                type: string
+                                              description:
+                                                description: Match this description.
+                                                type: string
+                                              projectID:
+                                                description: Match resources of this project.
+                                                type: string
+                                              tags:
+                                                description: Match resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              tagsAny:
+                                                description: Match resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTags:
+                                                description: Skip resources that have all of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                              notTagsAny:
+                                                description: Skip resources that have one or more of these tags.
+                                                type: array
+                                                items:
+                                                  type: string
+                                                  minLength: 1
+                                                  pattern: ^[^,]+$
+                                                x-kubernetes-list-type: set
+                                            minProperties: 1
+                                        minProperties: 1
+                                        maxProperties: 1
                                       tags:
                                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                         type: array
@@ -27130,6 +27371,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -27674,6 +27971,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array
@@ -28075,6 +28375,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -28607,6 +28963,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array
@@ -29015,6 +29374,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -29755,6 +30170,62 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   maxProperties: 1
+                              qosPolicy:
+                                description: The port's QoS policy. By default its network's applies.
+                                type: object
+                                properties:
+                                  id:
+                                    description: The ID of the QoS policy.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A query that must match exactly one QoS policy.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Match this name.
+                                        type: string
+                                      description:
+                                        description: Match this description.
+                                        type: string
+                                      projectID:
+                                        description: Match resources of this project.
+                                        type: string
+                                      tags:
+                                        description: Match resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Match resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Skip resources that have all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Skip resources that have one or more of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          minLength: 1
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
                               tags:
                                 description: Tags for the port and its trunk, besides the machine's and the cluster's.
                                 type: array
@@ -30534,6 +31005,62 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                      qosPolicy:
+                        description: The port's QoS policy. By default its network's applies.
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the QoS policy.
+                            type: string
+                            format: uuid
+                          filter:
+                            description: A query that must match exactly one QoS policy.
+                            type: object
+                            properties:
+                              name:
+                                description: Match this name.
+                                type: string
+                              description:
+                                description: Match this description.
+                                type: string
+                              projectID:
+                                description: Match resources of this project.
+                                type: string
+                              tags:
+                                description: Match resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              tagsAny:
+                                description: Match resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTags:
+                                description: Skip resources that have all of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                              notTagsAny:
+                                description: Skip resources that have one or more of these tags.
+                                type: array
+                                items:
+                                  type: string
+                                  minLength: 1
+                                  pattern: ^[^,]+$
+                                x-kubernetes-list-type: set
+                            minProperties: 1
+                        minProperties: 1
+                        maxProperties: 1
                       tags:
                         description: Tags for the port and its trunk, besides the machine's and the cluster's.
                         type: array
@@ -31074,6 +31601,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          qosPolicyID:
+                            description: The ID of its QoS policy.
+                            type: string
                           tags:
                             description: All of its tags.
                             type: array

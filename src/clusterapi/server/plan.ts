@@ -130,6 +130,7 @@ function portFields(port: ResolvedPort, traits: CloudTraits): Fields {
     hostID: port.hostID ? { id: port.hostID } : undefined,
     bindingProfile: bindingProfile.capabilities || bindingProfile.trusted ? bindingProfile : undefined,
     trustedVIF: (trustedVF && hasTrustedVif) || undefined,
+    qosPolicyRef: refTo(port.qosPolicyID),
     propagateUplinkStatus: port.propagateUplinkStatus,
     valueSpecs: unlessEmpty([...valueSpecs.values()]),
     deleteForeignTrunk: true,

@@ -5,6 +5,7 @@ import { Interruption, refuse, type Outcome } from '../../engine/outcome.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
 import { flavors } from '../../openstack/services/flavors.ts';
 import { lacksTags } from '../../openstack/services/neutron.ts';
+import { qosPolicies } from '../../openstack/services/qos-policies.ts';
 import { serverGroups } from '../../openstack/services/server-groups.ts';
 import type {
   OpenStackServer,
@@ -21,7 +22,7 @@ import { lookUpImage, lookUpNetwork, lookUpOne, lookUpSecurityGroups, lookUpSubn
 import type { Parts, PortObject, ServerReads } from './parts.ts';
 import type { CloudTraits } from './plan.ts';
 
-type PortIds = Pick<ResolvedPort, 'networkID' | 'fixedIPs' | 'securityGroups'>;
+type PortIds = Pick<ResolvedPort, 'networkID' | 'fixedIPs' | 'securityGroups' | 'qosPolicyID'>;
 
 /**
  * Each field is resolved apart from the others, so that a missing image does not hold up the ports. Those that are
@@ -79,6 +80,7 @@ function idsIn(port: PortObject | undefined): PortIds | undefined {
       networkID: idIn(fields.networkRef) ?? '',
       fixedIPs: fields.addresses?.map(({ subnetRef, ip }) => ({ subnet: idIn(subnetRef), ipAddress: ip })),
       securityGroups: fields.securityGroupRefs?.flatMap((ref) => idIn(ref) ?? []),
+      qosPolicyID: idIn(fields.qosPolicyRef),
     }
   );
 }
@@ -94,7 +96,14 @@ export function resolvedPort(
   ids: PortIds,
 ): ResolvedPort {
   const { spec, metadata } = object;
-  const { network: _network, fixedIPs: _ips, securityGroups: _groups, nameSuffix, ...settings } = options;
+  const {
+    network: _network,
+    fixedIPs: _ips,
+    securityGroups: _groups,
+    qosPolicy: _policy,
+    nameSuffix,
+    ...settings
+  } = options;
   const cluster = metadata.labels?.[CLUSTER_NAME] ?? '';
   return {
     ...settings,
@@ -134,6 +143,8 @@ async function lookUpPort(
     networkID,
     fixedIPs: unlessEmpty(resolvedAddresses),
     securityGroups: unlessEmpty(unique(resolvedGroups.flat())),
+    // A Port does not look its policy up, so an ID is checked here too.
+    qosPolicyID: options.qosPolicy && (await lookUpOne(cloud, reader, qosPolicies, options.qosPolicy)).id,
   };
 }
 

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { chunks, ensure, groupBy, sortBy } from '../../common/collections.ts';
 import { isList } from '../../common/json.ts';
 import type { Api, Query } from '../api.ts';
-import { byId, hasAny, rest, toQuery, type Resource, type RestCollection } from '../collection.ts';
+import { byId, hasAny, pluralOf, rest, toQuery, type Resource, type RestCollection } from '../collection.ts';
 import { CloudError } from '../errors.ts';
 import { afterDescription, insteadOfDescription, inTags } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
@@ -75,6 +75,8 @@ export function listerBy<W extends NeutronResource>(
 
 export function neutron<W extends NeutronResource>(names: {
   noun: string;
+  /** The segment before `path`, where there is one. */
+  below?: string;
   path: string;
   one: string;
   many: string;
@@ -87,7 +89,7 @@ export function neutron<W extends NeutronResource>(names: {
   tidy?: (resource: W) => W;
 }): RestCollection<W> {
   const { noun, fields, extension, tidy = (resource: W) => resource } = names;
-  const base = rest<W>({ ...names, service: 'network', path: [names.path] });
+  const base = rest<W>({ ...names, service: 'network', path: [names.below ?? [], names.path].flat() });
   const list = async (api: Api, query?: Query) =>
     (await base.list(await capable(api), { ...query, fields })).map(tidy);
   const cut = <T extends W | string | undefined>(resource: T): T => {
@@ -98,7 +100,10 @@ export function neutron<W extends NeutronResource>(names: {
 
   async function capable(api: Api): Promise<Api> {
     if (extension === undefined || (await api.hasExtension(extension))) return api;
-    throw new CloudError('unsupported', `this cloud's Neutron has no ${noun}s (the ${extension} extension)`);
+    throw new CloudError(
+      'unsupported',
+      `this cloud's Neutron has no ${pluralOf(noun)} (the ${extension} extension)`,
+    );
   }
 
   async function setTags(api: Api, id: string, tags: readonly unknown[]): Promise<void> {

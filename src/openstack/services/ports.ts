@@ -14,6 +14,7 @@ export interface Port extends NeutronResource {
   port_security_enabled?: boolean;
   allowed_address_pairs?: { ip_address: string; mac_address: string }[];
   propagate_uplink_status?: boolean;
+  qos_policy_id?: string | null;
   trusted?: boolean | null;
   'binding:vnic_type'?: string;
   'binding:host_id'?: string;
@@ -40,6 +41,7 @@ const fields = [
   'port_security_enabled',
   'allowed_address_pairs',
   'propagate_uplink_status',
+  'qos_policy_id',
   'trusted',
   'binding:vnic_type',
   'binding:host_id',

@@ -5,7 +5,7 @@ import { ports, type Port } from '../../openstack/services/ports.ts';
 import { servers } from '../../openstack/services/servers.ts';
 import { description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { ref } from '../refs.ts';
+import { parseLookup, ref } from '../refs.ts';
 import { canonicalIp, isMadeFromMac } from '../../common/ip.ts';
 import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
 import { removeWithTrunk } from './trunk-subports.ts';
@@ -87,6 +87,14 @@ const fields = z.object({
   propagateUplinkStatus: immutable(z.boolean())
     .optional()
     .describe("Whether a virtual function follows its uplink's state."),
+  // Spelled as a ref, so that the name of an object can be allowed once there is a kind for it.
+  qosPolicyRef: rule(
+    text(1, 260),
+    "self.matches('^id:[0-9a-f-]{36}$')",
+    'qosPolicyRef must be id: and the ID of a policy',
+  )
+    .optional()
+    .describe('Its QoS policy, as `id:` and the ID. Without it, the port keeps any policy that it has.'),
   valueSpecs: immutable(
     listBy(
       ['key'],
@@ -177,6 +185,10 @@ export const port = defineResource({
     'binding:vnic_type': { from: 'vnicType', value: (asked) => asked.vnicType || undefined },
     'binding:host_id': { from: 'hostID', value: (asked) => asked.hostID?.id },
     'binding:profile': 'bindingProfile',
+    qos_policy_id: {
+      from: 'qosPolicyRef',
+      value: ({ qosPolicyRef }) => qosPolicyRef && parseLookup(qosPolicyRef)?.text,
+    },
     trusted: 'trustedVIF',
     propagate_uplink_status: 'propagateUplinkStatus',
   },
@@ -227,6 +239,7 @@ export const port = defineResource({
     ),
     vnicType: seen.text('binding:vnic_type', 'How it is plugged in.'),
     hostID: seen.text('binding:host_id', 'The host that it is bound to, which only an admin can see.'),
+    qosPolicyID: seen.text('qos_policy_id', "Its own QoS policy. Without one, its network's applies."),
     trustedVIF: seen.flag('trusted', 'Whether an SR-IOV virtual function is trusted.'),
     propagateUplinkStatus: seen.flag(
       'propagate_uplink_status',
@@ -262,6 +275,7 @@ export const port = defineResource({
         portSecurity: found.port_security_enabled === false ? 'Disabled' : undefined,
         vnicType: found['binding:vnic_type'] === 'normal' ? undefined : found['binding:vnic_type'],
         hostID: undefined,
+        qosPolicyRef: found.qos_policy_id ? `id:${found.qos_policy_id}` : undefined,
       }),
       isBuiltIn: ({ device_owner, device_id, name }) =>
         /^(network:|neutron:|manila:|octavia$)/i.test(device_owner) ||
@@ -280,6 +294,7 @@ export const port = defineResource({
     features: [
       { what: 'portSecurity', extension: 'port-security' },
       { what: 'allowedAddressPairs', extension: 'allowed-address-pairs' },
+      { what: 'qosPolicyRef', extension: 'qos' },
       { what: 'trustedVIF', extension: 'port-trusted-vif' },
       { what: 'propagateUplinkStatus', extension: 'uplink-status-propagation' },
     ],

@@ -22,6 +22,9 @@ import { tagRoutes, tagsSchema } from './tags.ts';
 export interface Collection<Row extends Standard, Creation = unknown, Changes = unknown> {
   /** The key of a request's body. The path and the quota are named after it. */
   singular: string;
+  /** Where it is not the singular with an s, or its path has more in front. */
+  plural?: string;
+  below?: string;
   table: Table<Row>;
   creation: z.ZodType<Creation> & { shape: object };
   changes: z.ZodType<Changes> & { shape: object };
@@ -53,7 +56,7 @@ export const collection = <Row extends Standard, Creation, Changes>(
 
 export const described = { name: text, description: text };
 
-/** No QoS policy exists, so only "none" can be named. */
+/** For what takes no QoS policy here: only "none" can be named. */
 export const qosPolicy = z
   .guid()
   .nullable()
@@ -87,9 +90,8 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
   store: Store,
   kind: Collection<Row, Creation, Changes>,
 ): Routes {
-  const { singular, table } = kind;
-  const plural = `${singular}s`;
-  const path = `/v2.0/${plural.replaceAll('_', '-')}`;
+  const { singular, table, plural = `${singular}s`, below = '' } = kind;
+  const path = `/v2.0${below}/${plural.replaceAll('_', '-')}`;
   const absent = absentAttributes(store.profile);
   const [creatable, changeable] = [Object.keys(kind.creation.shape), Object.keys(kind.changes.shape)];
   const known = [...standardAttributes, ...creatable, ...changeable, ...(kind.readOnly ?? [])].filter(

@@ -31,6 +31,7 @@ const extensions: Record<string, string[]> = {
   'port-trusted-vif': ['trusted'],
   'project-id': [],
   provider: ['provider:network_type', 'provider:physical_network', 'provider:segmentation_id'],
+  qos: ['qos_policy_id', 'qos_network_policy_id'],
   quota_details: [],
   quotas: [],
   'revision-if-match': [],

@@ -7,6 +7,7 @@ import { absentAttributes, loadedExtensions } from './extensions.ts';
 import { floatingIps } from './floating-ips.ts';
 import { addressScopes, networks } from './networks.ts';
 import { ports } from './ports.ts';
+import { qosPolicies } from './qos.ts';
 import { routerActions, routers } from './routers.ts';
 import { rules, securityGroups } from './security-groups.ts';
 import { disallowed, elevated, standard, type Standard, type Store } from './store.ts';
@@ -90,6 +91,7 @@ export function neutron(store: Store): Service {
     isImplicit?: (row: Row) => boolean,
   ) => ({
     name: kind.singular,
+    plural: kind.plural ?? `${kind.singular}s`,
     routes: collectionRoutes(store, kind),
     used: (projectId: string) => kind.table.count('project_id', projectId),
     rows: () =>
@@ -112,6 +114,7 @@ export function neutron(store: Store): Service {
         rule.description === null && store.securityGroups.get(rule.security_group_id).name === 'default',
     ),
     ...(aliases.includes('address-scope') ? [serve(addressScopes(store))] : []),
+    ...(aliases.includes('qos') ? [serve(qosPolicies(store))] : []),
     ...(aliases.includes('trunk') ? [serve(trunks(store))] : []),
   ];
 
@@ -148,6 +151,6 @@ export function neutron(store: Store): Service {
     errorBody: ({ status, type, message }) => ({
       NeutronError: { type: type ?? `HTTP${STATUS_CODES[status]?.replaceAll(' ', '')}`, message, detail: '' },
     }),
-    inventory: () => Object.fromEntries(served.map(({ name, rows }) => [`${name}s`, rows()])),
+    inventory: () => Object.fromEntries(served.map(({ plural, rows }) => [plural, rows()])),
   };
 }

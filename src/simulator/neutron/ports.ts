@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { ipOrCidr, macAddress } from '../core/addresses.ts';
 import { fail, owns, type Caller } from '../core/http.ts';
 import { flag, text, uuid } from '../core/input.ts';
-import { collection, described, qosPolicy } from './collection.ts';
+import { collection, described } from './collection.ts';
 import { allocate, fixedIpRequests } from './ipam.ts';
 import { dnsDomain, visibleNetwork } from './networks.ts';
 import { forbidAttributes } from './policy.ts';
+import { requireQosPolicy } from './qos.ts';
 import { defaultGroup } from './security-groups.ts';
 import { elevated, owners, revise, type Network, type Port, type Standard, type Store } from './store.ts';
 
@@ -46,7 +47,7 @@ const changes = z
     extra_dhcp_opts: z.array(z.looseObject({ opt_name: text })),
     dns_name: text,
     dns_domain: dnsDomain,
-    qos_policy_id: qosPolicy,
+    qos_policy_id: uuid.nullable(),
     propagate_uplink_status: flag,
     trusted: flag,
     'binding:vnic_type': z.enum(vnicTypes),
@@ -83,6 +84,7 @@ function applied(
   caller: Caller,
 ): Port {
   const next = { ...port, ...plain };
+  requireQosPolicy(store, caller, plain.qos_policy_id);
   if (
     store.ports
       .by('mac_address', next.mac_address)

@@ -69,6 +69,7 @@ export interface Port extends Standard {
   security_groups: string[];
   allowed_address_pairs: { ip_address: string; mac_address: string }[];
   dns_name: string;
+  qos_policy_id: string | null;
   trusted: boolean | null;
   'binding:vnic_type': string;
   'binding:host_id': string | null;
@@ -122,6 +123,11 @@ export interface Trunk extends Standard {
 }
 
 export interface AddressScope extends Standard {
+  shared: boolean;
+}
+
+export interface QosPolicy extends Standard {
+  name: string;
   shared: boolean;
 }
 
@@ -200,6 +206,7 @@ export function createStore(world: World) {
       subport: (trunk) => trunk.sub_ports.map((subport) => subport.port_id),
     }),
     subnetPools: table<SubnetPool>('SubnetPool', 'Subnet pool % could not be found.'),
+    qosPolicies: table<QosPolicy>('QosPolicy', 'QoS policy % could not be found.'),
     addressScopes: table<AddressScope>('AddressScope', 'Address scope % could not be found.'),
     /** The last address that each subnet handed out. */
     cursors: new WeakMap<Subnet, bigint>(),

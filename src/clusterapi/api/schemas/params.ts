@@ -28,6 +28,7 @@ const neutronFilter = {
 export const networkParam = exactlyOne(z.object(param('network', neutronFilter)));
 export const routerParam = exactlyOne(z.object(param('router', neutronFilter)));
 export const subnetPoolParam = exactlyOne(z.object(param('subnet pool', neutronFilter)));
+export const qosPolicyParam = exactlyOne(z.object(param('QoS policy', neutronFilter)));
 export const securityGroupParam = exactlyOne(z.object(param('security group', neutronFilter)));
 export const serverGroupParam = exactlyOne(z.object(param('server group', { name })));
 

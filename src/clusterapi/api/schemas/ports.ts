@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { listBy } from '../../../engine/schema.ts';
 import { flag, optional, required, string, stringList, stringSet } from './fields.ts';
-import { networkParam, securityGroupParam, subnetParam } from './params.ts';
+import { networkParam, qosPolicyParam, securityGroupParam, subnetParam } from './params.ts';
 
 const addressPair = z.object({
   ipAddress: required('An address or a CIDR.'),
@@ -51,6 +51,7 @@ export const portOptions = z.object({
     'The addresses of the port, all on its network.',
   ),
   securityGroups: optional(z.array(securityGroupParam), "Groups to use in place of the machine's."),
+  qosPolicy: optional(qosPolicyParam, "The port's QoS policy. By default its network's applies."),
   tags: optional(stringSet, "Tags for the port and its trunk, besides the machine's and the cluster's."),
   trunk: flag("Whether the port is the parent of a trunk. By default the machine's `trunk` decides."),
   ...settings,
@@ -64,6 +65,7 @@ export const resolvedPort = z.object({
     'The addresses asked for.',
   ),
   securityGroups: optional(stringList, 'The IDs of its security groups.'),
+  qosPolicyID: string('The ID of its QoS policy.'),
   tags: optional(stringSet, 'All of its tags.'),
   trunk: flag('Whether it is the parent of a trunk.'),
   ...settings,
