@@ -2,15 +2,19 @@
 import { expect, test } from 'vitest';
 import { admit } from '../../src/clusterapi/admission/index.ts';
 import { openStackClusters, openStackMachines } from '../../src/clusterapi/api/kinds.ts';
+import { finalizerOf } from '../../src/clusterapi/family/labels.ts';
 import { mergePatch } from '../../src/common/json.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { events } from '../../src/kube/events.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
+import { routers } from '../../src/openstack/services/routers.ts';
 import { subnets } from '../../src/openstack/services/subnets.ts';
-import { applyCluster, applyMachine } from '../support/capi.ts';
+import { applyCluster, applyMachine, identityOf } from '../support/capi.ts';
 import { complaints } from '../support/complaints.ts';
+import { mishaps } from '../support/mishaps.ts';
 import { casesOf } from './rig/explorer.ts';
 import { habit } from './rig/habit.ts';
+import { story } from './rig/story.ts';
 import { MINUTE } from './rig/world.ts';
 import { expectAllPass } from './sample.ts';
 import { networkScenario, pooled } from './scenarios/networks.ts';
@@ -252,3 +256,70 @@ for (const octavia of ['amphora', 'ovn']) {
     },
   );
 }
+
+const sweeping = { ...options, operator: { observePeriodMs: MINUTE } };
+
+story('a router and a load balancer that are made again serve every subnet', sweeping, async (world) => {
+  const managedSubnets = [first, pooled, { cidr: '10.6.1.0/24' }];
+  const { status } = await build(world, { managedSubnets, ...balanced({ dualStack: true }) });
+  await prefixesOf(world, 'm', { controlPlane: true });
+  for (const part of ['router', 'load balancer']) await mishaps[part](world.api, status);
+  const mended = await current(world);
+  const joints = inCloud(world, 'ports').filter(
+    ({ device_owner }) => device_owner === 'network:router_interface',
+  );
+  expect(joints.map(({ device_id }) => device_id)).toEqual(managedSubnets.map(() => mended.status.router.id));
+  expect([await complaints(world), membersOf(world)]).toEqual([[], ['IPv4 6443', 'IPv6 6443']]);
+  expect(mended.status.network).toEqual(status.network);
+});
+
+story("the spec may follow an admin who changes the router's address", sweeping, async (world) => {
+  const [
+    {
+      id: network_id,
+      subnets: [subnet_id],
+    },
+  ] = await networks.list(world.api, { 'router:external': true });
+  const at = (fixedIP) => ({ managedRouter: { externalIPs: [{ subnet: { id: subnet_id }, fixedIP }] } });
+  const { status } = await build(world, { identityRef: identityOf(world, 'admin'), ...at('127.77.0.50') });
+  expect(await refusalsOf(world, at('127.77.0.51'))).toEqual([
+    expect.stringContaining('openstack router set'),
+  ]);
+  const external_fixed_ips = [{ subnet_id, ip_address: '127.77.0.51' }];
+  await routers.update(world.adminApi, status.router, {
+    external_gateway_info: { network_id, external_fixed_ips },
+  });
+  await current(world);
+  await change(world, at('127.77.0.51'));
+  const [router] = await world.list('Router');
+  expect([router.status.drift, await complaints(world)]).toEqual([undefined, []]);
+});
+
+habit('the pools and tags of a subnet that CAPO made can change', options, async (world) => {
+  const name = `k8s-clusterapi-cluster-${world.namespace}-c`;
+  const upTo = (end) => [{ start: '10.6.0.10', end }];
+  const network = await networks.create(world.api, { name });
+  const made = { name, network_id: network.id, ip_version: 4, ...first, allocation_pools: upTo('10.6.0.20') };
+  const subnet = await subnets.create(world.api, made);
+  await subnets.update(world.api, subnet, { tags: ['old', 'theirs'] });
+  const spec = { managedSubnets: [{ ...first, allocationPools: upTo('10.6.0.20') }], tags: ['old'] };
+  await applyCluster(world, 'c', spec, { metadata: { finalizers: [finalizerOf(openStackClusters)] } });
+  await current(world);
+  const { status } = await change(world, {
+    managedSubnets: [{ ...first, allocationPools: upTo('10.6.0.30') }],
+    tags: ['new'],
+  });
+  expect(status.network.subnets).toMatchObject([{ id: subnet.id, tags: ['new', 'theirs'] }]);
+  expect(await subnets.get(world.api, subnet.id)).toMatchObject({ allocation_pools: upTo('10.6.0.30') });
+});
+
+habit('a cluster may have only IPv6, from a pool', options, async (world) => {
+  const { apiServer } = balanced({});
+  const { spec } = await build(world, {
+    managedSubnets: [pooled],
+    apiServer: { ...apiServer, enableFloatingIP: false },
+  });
+  expect(spec.controlPlaneEndpoint.host).toMatch(/^2001:db8:6:/);
+  await prefixesOf(world, 'm', { controlPlane: true });
+  expect([await complaints(world), membersOf(world)]).toEqual([[], ['IPv6 6443']]);
+});

@@ -13,7 +13,8 @@ export const mishaps = {
   async router(api, { router, network }) {
     for (const ip of await floatingIps.list(api, { router_id: router.id }))
       await floatingIps.update(api, ip, { port_id: null });
-    await unlessMissing(routerInterfaces.remove(api, { router_id: router.id, subnet_id: network.subnets[0].id }));
+    for (const { id } of network.subnets)
+      await unlessMissing(routerInterfaces.remove(api, { router_id: router.id, subnet_id: id }));
     await routers.remove(api, router);
   },
   async 'security group'(api, { controlPlaneSecurityGroup: group }) {

@@ -1,5 +1,6 @@
 import { sameJson } from '../../common/json.ts';
 import type { OpenStackClusterSpec, OpenStackClusterStatus } from '../api/kinds.ts';
+import { namesGateway } from '../cluster/spec.ts';
 import { changedFields } from './changes.ts';
 import { ruleFaults } from './group-rules.ts';
 import { bastionFaults } from './instance.ts';
@@ -159,6 +160,9 @@ function pinned(
     network: Boolean(before.network && network && after.network?.id === network.id),
     router: Boolean(before.router && router && after.router?.id === router.id),
     externalNetwork: Boolean(externalNetwork && after.externalNetwork?.id === externalNetwork.id),
+    'managedRouter.externalIPs':
+      Boolean(before.managedRouter?.externalIPs?.some(({ fixedIP }) => fixedIP)) &&
+      namesGateway(after, router?.ips),
     subnets: sameSubnets && subnets.length === oldSubnets.length,
   });
 }

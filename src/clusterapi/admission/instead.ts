@@ -20,7 +20,7 @@ const ADVICE: Record<string, string> = {
     'subnets can only be appended, to a list that has some: to put new machines on one alone, name it in primarySubnet',
   router: `the cluster's floating IPs depend on its router: for another, ${NEW_CLUSTER}`,
   'managedRouter.externalIPs':
-    'they are set when the router is made: have an admin run `openstack router set --external-gateway NETWORK --fixed-ip …`, and status.router.ips follows',
+    'a change breaks every connection out of the cluster: have an admin run `openstack router set --external-gateway NETWORK --fixed-ip …`, and then write here what status.router.ips shows',
   externalNetwork: `floating IPs cannot move to another network: ${NEW_CLUSTER}`,
   enableExternalNetwork: `it decides whether the cluster has a router and floating IPs: attach a router of your own to its subnets, or ${NEW_CLUSTER}`,
   controlPlaneEndpoint: ENDPOINT,

@@ -1,14 +1,11 @@
 // What a cluster's subnets may be, and how they may change.
 import { canonicalCidr, ipNumber, ipVersionOf, isBefore, isCidr, isWithin } from '../../common/ip.ts';
 import type { ManagedSubnet, OpenStackClusterSpec } from '../api/kinds.ts';
+import { isAutomatic } from '../cluster/spec.ts';
 import { each, refuseEmpty, refuseIf } from './refusals.ts';
 import * as check from './values.ts';
 
 type Pool = NonNullable<ManagedSubnet['allocationPools']>[number];
-
-/** Whether hosts derive their addresses from their MAC addresses. Neutron then puts every port on the subnet. */
-const isAutomatic = ({ ipv6AddressMode: mode }: ManagedSubnet) =>
-  mode === 'slaac' || mode === 'dhcpv6-stateless';
 
 const rangeOf = ({ cidr = '' }: ManagedSubnet) => (isCidr(cidr) ? canonicalCidr(cidr) : undefined);
 const firstOf = (range: string) => range.split('/')[0] ?? '';

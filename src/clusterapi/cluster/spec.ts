@@ -1,11 +1,14 @@
 // What a spec asks for, once its defaults are applied.
 import { unique } from '../../common/collections.ts';
+import { canonicalIp } from '../../common/ip.ts';
+import { sameJson } from '../../common/json.ts';
 import type { Reads } from '../../engine/controller.ts';
 import { clusters } from '../api/core.ts';
 import {
   openStackClusters,
   type ManagedGroupName,
   type ManagedLoadBalancer,
+  type ManagedSubnet,
   type OpenStackClusterSpec,
 } from '../api/kinds.ts';
 
@@ -44,6 +47,17 @@ export function hasApiAddress({ apiServer, enableExternalNetwork }: Spec): boole
 /** Whether it is the cluster that gives the bastion a floating IP. A port takes only one, and a pool's comes first. */
 export function hasBastionAddress({ bastion, enableExternalNetwork }: Spec): boolean {
   return bastion?.enabled === true && !bastion.spec?.floatingIPPoolRef && enableExternalNetwork !== false;
+}
+
+/** Whether hosts derive their addresses from their MAC addresses. Neutron then puts every port on the subnet. */
+export function isAutomatic({ ipv6AddressMode: mode }: ManagedSubnet): boolean {
+  return mode === 'slaac' || mode === 'dhcpv6-stateless';
+}
+
+/** Whether the spec gives the router exactly these external addresses. */
+export function namesGateway({ managedRouter }: Spec, addresses: readonly string[] = []): boolean {
+  const named = managedRouter?.externalIPs?.map(({ fixedIP = '' }) => canonicalIp(fixedIP)) ?? [];
+  return named.length > 0 && sameJson(named.sort(), addresses.toSorted());
 }
 
 export function groupsOf({ managedSecurityGroups, bastion }: Spec): ManagedGroupName[] {

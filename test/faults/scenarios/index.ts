@@ -1,6 +1,7 @@
 import { cleanupScenario } from './cleanup.ts';
 import { clusterScenario } from './cluster.ts';
 import { kindScenarios, stackScenario } from './kinds.ts';
+import { networkScenario } from './networks.ts';
 import { repairScenario } from './repairs.ts';
 import { serverGroupScenario } from './server-group.ts';
 import { credentialScenario } from './workload-credential.ts';
@@ -10,6 +11,7 @@ export const explored = [
   ...kindScenarios.map((scenario) => ({ scenario, storms: 10 })),
   { scenario: stackScenario, storms: 100 },
   { scenario: clusterScenario(), storms: 20 },
+  { scenario: networkScenario, storms: 5 },
   { scenario: cleanupScenario, storms: 10 },
   { scenario: repairScenario, storms: 0 },
   { scenario: credentialScenario, storms: 10 },

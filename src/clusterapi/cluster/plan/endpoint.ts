@@ -5,7 +5,7 @@ import { canonicalCidr, ipVersionOf, isCidr, isWithin } from '../../../common/ip
 import { ownershipOf } from '../../../resources/ownership.ts';
 import type { ManagedLoadBalancer, OpenStackClusterStatus } from '../../api/kinds.ts';
 import { byId, isUnseen } from '../../family/index.ts';
-import { balancedPortsOf, hasApiAddress, loadBalancerOf } from '../spec.ts';
+import { balancedPortsOf, hasApiAddress, isAutomatic, loadBalancerOf } from '../spec.ts';
 import { childIn, nameOf, roles, type ClusterState, type Inputs } from '../state.ts';
 import { allocation, association, ownAddress } from './addresses.ts';
 import { impossible, later, step, type Step } from './step.ts';
@@ -111,6 +111,14 @@ function placeOf(inputs: Inputs, { dualStack }: ManagedLoadBalancer): Place | un
   };
 }
 
+/** Neutron gives nobody a SLAAC address on request, so one that is not yet the endpoint must not bind a second try. */
+function vipToKeep(inputs: Inputs, { vipSubnetRef }: Place): string | undefined {
+  const { managedSubnets, controlPlaneEndpoint } = inputs.spec;
+  const subnet = managedSubnets?.find((_, n) => vipSubnetRef === nameOf(inputs, roles.subnetAt(n)));
+  if (subnet && isAutomatic(subnet) && !controlPlaneEndpoint?.host) return undefined;
+  return childIn(inputs, roles.loadBalancer)?.status?.resource?.vipAddress;
+}
+
 function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
   const { names, found } = inputs;
   const existing = childIn(inputs, roles.loadBalancer);
@@ -127,7 +135,7 @@ function balancerStep(inputs: Inputs, asked: ManagedLoadBalancer): Step {
     vipNetworkRef: place.vipNetworkRef,
     vipSubnetRef: place.vipSubnetRef,
     additionalVIPs: place.additionalVIPs,
-    vipAddress: had?.vipAddress ?? existing?.status?.resource?.vipAddress ?? found.vipAddress,
+    vipAddress: had?.vipAddress ?? vipToKeep(inputs, place) ?? found.vipAddress,
     provider,
     flavor,
     availabilityZone: asked.availabilityZone || undefined,

@@ -1,4 +1,5 @@
 import { byId } from '../../family/index.ts';
+import { namesGateway } from '../spec.ts';
 import { childIn, roles, type Inputs } from '../state.ts';
 import { neutronTags, step, type Step } from './step.ts';
 import { interfaceSteps, subnetStep } from './subnets.ts';
@@ -35,7 +36,19 @@ export function routerSteps(inputs: Inputs): Step[] {
     name: spec.managedRouter?.name || names.network,
     description: names.description,
     tags: neutronTags(inputs),
-    externalGateways: childIn(inputs, roles.router)?.spec.resource?.externalGateways ?? [gateway],
+    externalGateways: gatewaysOfRouter(inputs) ?? [gateway],
   };
   return [step(inputs, roles.router, { resource }), ...joined];
+}
+
+/** Those that it was made with, unless an admin has changed its addresses and the spec has followed. */
+function gatewaysOfRouter(inputs: Inputs) {
+  const { spec, status } = childIn(inputs, roles.router) ?? {};
+  const had = spec?.resource?.externalGateways;
+  const actual = status?.resource?.externalGateways?.[0]?.fixedIPs ?? [];
+  const hasMoved = status?.drift?.some(({ field }) => field === 'external_gateway_info');
+  const addresses = actual.flatMap(({ ip }) => ip ?? []);
+  if (!hasMoved || !namesGateway(inputs.spec, addresses)) return had;
+  const fixedIPs = actual.map(({ subnetID = '', ip }) => ({ subnetRef: byId(subnetID), ip }));
+  return had?.map((gateway) => ({ ...gateway, fixedIPs }));
 }
