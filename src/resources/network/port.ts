@@ -282,8 +282,9 @@ export const port = defineResource({
         device_id.startsWith('lb-') ||
         /^(octavia-lb|ovn-lb)-/.test(name ?? ''),
     },
-    predict: ({ fixed_ips: asked = [{}] }, unknown) => ({
+    predict: ({ fixed_ips: asked = [{}], mac_address }, unknown) => ({
       status: 'DOWN',
+      mac_address: typeof mac_address === 'string' ? mac_address : '',
       device_id: '',
       fixed_ips: (asked as Partial<Port['fixed_ips'][number]>[]).map((each) => ({
         subnet_id: each.subnet_id ?? unknown.id,
