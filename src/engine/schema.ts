@@ -26,6 +26,7 @@ export interface JsonSchema {
 /** Each rule has a key of its own, because zod lets later metadata replace earlier metadata key by key. */
 const RULE = 'x-rule:';
 const UNCHANGED = 'self == oldSelf';
+const EDIT_ONLY = 'only an edit applies it';
 
 /** Adds a CEL rule. Apply it after `.extend()`, which forgets it. */
 export function rule<S extends z.ZodType>(schema: S, cel: string, message: string): S {
@@ -34,6 +35,18 @@ export function rule<S extends z.ZodType>(schema: S, cel: string, message: strin
 
 export function immutable<S extends z.ZodType>(schema: S): S {
   return schema.meta({ [RULE + UNCHANGED]: '' });
+}
+
+/**
+ * A field that only an edit of its own value applies. To a resync, an upgrade and a target's new ID it is immutable,
+ * and admission lets it change.
+ */
+export function editOnly<S extends z.ZodType>(schema: S): S {
+  return schema.meta({ [RULE + UNCHANGED]: EDIT_ONLY });
+}
+
+export function isEditOnly(schema: JsonSchema): boolean {
+  return schema['x-kubernetes-validations']?.some(({ message }) => message === EDIT_ONLY) ?? false;
 }
 
 export function isImmutable(schema: JsonSchema): boolean {

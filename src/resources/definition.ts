@@ -61,8 +61,8 @@ export interface Importing<F extends z.ZodObject> {
 
 /** How the lifecycle reads a resource, on every run. */
 export interface State<W> {
-  /** True by default. */
-  available?(resource: W): boolean;
+  /** True by default. It is given the spec as it is written, where there is one. */
+  available?(resource: W, spec?: Attributes): boolean;
   /** Why a resource will not become available by waiting. */
   failure?(resource: W): Cause | undefined;
   /** The cloud's own remedy for one that has worked and then failed, with the `openstack` command that takes its ID. */
@@ -106,6 +106,8 @@ export interface Creation<Spec, Written, W> {
 export interface Change {
   /** With none, the change is bookkeeping: it is applied with its part, and is not drift. */
   differences: Difference[];
+  /** Its name, if it stops a workload. Then only an edit or the first repair applies it, and `plan` warns of it. */
+  disruption?: string;
   /** May `waitFor` something. The other changes are still applied, and the edit stays due. */
   apply(): Promise<void>;
 }
@@ -121,6 +123,8 @@ export interface Part<Spec, W> {
 export interface Changes<Spec, W> {
   parts?: Part<Spec, W>[];
   operations?: Operation<Spec, W>[];
+  /** By edit-only field: the update that applies it, where that is not just the attributes that differ. */
+  edits?: Partial<Record<FieldOf<Spec>, (spec: Spec, resource: W, env: Env) => Attributes>>;
   /** What the cloud never shows. It is sent at creation and when a Secret changes, and is never compared. */
   writeOnly?: {
     attributes(spec: Spec): Attributes;

@@ -25,9 +25,7 @@ export const cloudCredentialsRef = rule(
 ).describe('The credentials for OpenStack.');
 
 /** The operations that stop or wipe a workload. An object allows each by name. */
-const disruption = z.enum(['Resize']);
-
-export type Disruption = z.infer<typeof disruption>;
+const disruption = z.enum(['Resize', 'Rebuild']);
 
 export const managedOptions = z
   .object({
@@ -53,7 +51,7 @@ export const managedOptions = z
       .optional()
       .describe(
         'The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. ' +
-          "`Resize` lets a Server's `flavorRef` change.",
+          "`Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.",
       ),
   })
   .describe('How a managed resource is treated.');

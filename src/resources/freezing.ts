@@ -25,6 +25,10 @@ function mayExist({ definition }: ResourceKind): string {
   return `has(oldSelf.status) && (${signs.join(' || ')})`;
 }
 
+export function frozenFieldsOf({ immutableFields, editOnlyFields }: ResourceKind): string[] {
+  return immutableFields.filter((field) => !editOnlyFields.includes(field));
+}
+
 function consentFor(kind: ResourceKind, field: string): string | undefined {
   return kind.definition.changes.operations?.find((operation) => operation.field === field)?.name;
 }
@@ -85,7 +89,10 @@ export function frozenOnceMade(kind: ResourceKind, root: JsonSchema): JsonSchema
   const spec = root.properties?.spec ?? {};
   const own = (kind.definition.flat ? spec : spec.properties?.resource) ?? {};
   const rules = [
-    ...kind.immutableFields.map((field) => freezing(kind, field)),
+    ...frozenFieldsOf(kind).map((field) => freezing(kind, field)),
+    ...(kind.definition.changes.operations ?? []).flatMap(({ field, limit }) =>
+      limit ? [{ rule: limit[0], message: limit[1], fieldPath: `.${path}.${field}` }] : [],
+    ),
     ...transitionsIn(own, path),
     ...Object.entries(own.properties ?? {}).flatMap(([field, schema]) =>
       transitionsIn(schema, `${path}.${field}`),
@@ -115,7 +122,7 @@ export function frozenEdits(kind: ResourceKind, before: ResourceObject, after: R
   if (!(record?.id ?? record?.attempt) || (before.status?.id ?? before.status?.resource)) return [];
   const [was, is] = [envelopeOf(kind, before), envelopeOf(kind, after)];
   const allowed: readonly (string | undefined)[] = is.managedOptions?.allowDisruption ?? [];
-  return kind.immutableFields
+  return frozenFieldsOf(kind)
     .filter((field) => !sameJson(was.resource?.[field], is.resource?.[field]))
     .filter((field) => !allowed.includes(consentFor(kind, field)))
     .map((field) => `${specPathOf(kind)}.${field}: ${refusalOf(kind, field)}`);

@@ -1,6 +1,6 @@
 // From a description to a kind that the operator serves.
 import { z } from 'zod';
-import { isImmutable, toJsonSchema } from '../engine/schema.ts';
+import { isEditOnly, isImmutable, toJsonSchema } from '../engine/schema.ts';
 import type { Kind } from '../kube/objects.ts';
 import type { Attributes, RelationCollection, Resource } from '../openstack/collection.ts';
 import { rowsOf, type Row } from './attributes.ts';
@@ -44,8 +44,9 @@ export interface ResourceKind<T extends ResourceObject = ResourceObject> extends
   /** On an object of this kind it protects the resource. On another object it is this kind's guard. */
   finalizer: string;
   refs: { resource: RefMap | undefined; filter: RefMap | undefined };
-  /** The fields of the spec that cannot change once the resource exists, and the defaults of those that have one. */
+  /** The fields of the spec that no resync applies. Admission refuses a change to them, but for those that an edit applies. */
   immutableFields: readonly string[];
+  editOnlyFields: readonly string[];
   defaults: Attributes;
 }
 
@@ -139,6 +140,7 @@ function kindOf<S extends z.ZodObject, F extends z.ZodObject, O extends z.ZodRaw
     finalizer: `${group}/${kind.toLowerCase()}`,
     refs: { resource: refMapOf(schema), filter: refMapOf(toJsonSchema(importing.filter)) },
     immutableFields,
+    editOnlyFields: fields.flatMap(([name, field]) => (isEditOnly(field) ? name : [])),
     defaults: Object.fromEntries(fields.map(([name, field]) => [name, field.default])),
   };
 }

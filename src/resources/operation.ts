@@ -3,7 +3,6 @@ import type { Cause } from '../causes/index.ts';
 import type { Usage } from '../openstack/quotas.ts';
 import type { FieldOf } from './attributes.ts';
 import type { Env } from './env.ts';
-import type { Disruption } from './envelope.ts';
 
 /** What an operation is to reach. It is recorded before the first call, so it must be plain text. */
 export type Goal = Record<string, string>;
@@ -16,13 +15,15 @@ export type Step =
   | { is: 'first' | 'next'; call(): Promise<void> };
 
 export interface Operation<Spec, W> {
-  name: Disruption;
-  /** An immutable field, which admission lets change on an object that allows the operation. */
+  name: string;
+  /** An edit-only field, or else an immutable one: then the operation disrupts, and an object must allow it by name. */
   field: FieldOf<Spec>;
+  /** A rule at the object's root, for the edits that could never be applied. */
+  limit?: [cel: string, message: string];
   /** It only reads. The refs of its field are resolved. */
   goal(spec: Spec, resource: W, env: Env): Promise<Goal>;
   /** The quota that it needs beyond what the resource has, for `moorage plan`. */
-  growth(goal: Goal, resource: W, env: Env): Promise<Usage>;
+  growth?(goal: Goal, resource: W, env: Env): Promise<Usage>;
   /** The next step, by what the cloud shows and never by what was last sent. It only reads. */
   next(goal: Goal, resource: W, env: Env): Promise<Step>;
 }

@@ -73,8 +73,8 @@ test('a field is frozen by the record alone, as it is after a move', async ({ wo
   await world.settled('Volume', 'a');
   await world.operator.stop();
   await world.patch('Volume', 'a', { status: null }, 'status');
-  expect(await verdictOn(world.manage('Volume', 'a', { size: 2 }))).toContain(
-    'spec.resource.size: size is immutable',
+  expect(await verdictOn(world.manage('Volume', 'a', { size: 1, imageRef: 'name:cirros' }))).toContain(
+    'spec.resource.imageRef: imageRef is immutable',
   );
   expect(await verdictOn(world.manage('Volume', 'a', { size: 1, name: 'b' }))).toBe('admitted');
 });
@@ -84,12 +84,6 @@ test('what was changed by hand shows as drift, and the spec can be put right', a
   await world.manage('Volume', 'a', { size: 1 });
   await world.manage('Router', 'a', { name: 'a', externalGateways: [{ networkRef: 'name:public' }] });
   const [volume, router] = [await world.settled('Volume', 'a'), await world.settled('Router', 'a')];
-  expect(await verdictOn(world.manage('Router', 'a', { name: 'a' }))).toContain(
-    'externalGateways is immutable',
-  );
-  expect(await verdictOn(world.manage('Volume', 'a', { size: 1, metadata: [] }))).toContain(
-    'metadata is immutable',
-  );
 
   await volumes.call(world.api, 'POST', [volume.status.id, 'action'], { 'os-extend': { new_size: 2 } });
   await routers.update(world.api, router.status, { external_gateway_info: null });
@@ -100,7 +94,9 @@ test('what was changed by hand shows as drift, and the spec can be put right', a
   await world.manage('Volume', 'a', { size: 2 });
   await world.manage('Router', 'a', { name: 'a' });
   for (const kind of ['Volume', 'Router']) await world.says(kind, 'a', 'OpenStack resource is up to date');
-  expect(await verdictOn(world.manage('Volume', 'a', { size: 3 }))).toContain('size is immutable');
+  expect(await verdictOn(world.manage('Volume', 'a', { size: 1 }))).toContain(
+    'size cannot be less than the volume has',
+  );
 });
 
 test('the address that a floating IP was given can be written down, and no other', async ({ world }) => {

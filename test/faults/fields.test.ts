@@ -14,6 +14,8 @@ const NEVER_SHOWN = [
   'FloatingIP.floatingSubnetRef',
   // Only a cloud with the dvr extension shows it, and neither the lab nor the simulator has that.
   'Router.distributed',
+  // Both take it and forget it, as a cloud without a DNS service does.
+  'Subnet.dnsPublishFixedIP',
 ];
 
 /** These ask nothing of a resource that exists: they say how to delete it, leave a choice to the cloud, or have one value. */
@@ -35,6 +37,11 @@ const BEFORE = {
   'Subnet.gateway': { gateway: { type: 'IP', ip: '10.1.0.1' } },
   'Port.portSecurity': { portSecurity: 'Enabled' },
   'Port.vnicType': { vnicType: 'normal' },
+  'Image.properties': { properties: { architecture: 'x86_64' } },
+  'Volume.volumeTypeRef': { volumeTypeRef: 'name:__DEFAULT__' },
+  'Server.powerState': { powerState: 'On' },
+  'Port.macAddress': { macAddress: 'fa:16:3e:00:00:02' },
+  'Port.propagateUplinkStatus': { propagateUplinkStatus: true },
   'Port.trustedVIF': { trustedVIF: false },
 };
 
@@ -43,7 +50,13 @@ const without = (label, fields) =>
   label === 'Subnet.gateway' ? { ...fields, routerRef: undefined } : fields;
 
 /** These cannot be undone, or need another spec, so each gets a resource of its own. */
-const AFRESH = ['AddressScope.shared', 'Port.portSecurity', 'Subnet.gateway'];
+const AFRESH = [
+  'Volume.size',
+  'Server.powerState',
+  'AddressScope.shared',
+  'Port.portSecurity',
+  'Subnet.gateway',
+];
 
 test.for(fieldEdits)('every field of a $name is applied and compared', ({ name: kind, needs, spec, edits }) =>
   trial(kind, {}, async (world) => {

@@ -1,4 +1,5 @@
 // For every field of every resource kind: an edit of it. A kind or a field that is missing here fails the walks.
+import { frozenFieldsOf } from '../../src/resources/freezing.ts';
 import { resourceKinds } from '../../src/resources/index.ts';
 
 const KEYS = [
@@ -210,6 +211,7 @@ const TABLE = {
       userData: { secretRef: 'a' },
       availabilityZone: 'elsewhere',
       configDrive: true,
+      powerState: 'Off',
       metadata: [{ key: 'key', value: 'value' }],
     },
   ],
@@ -267,7 +269,7 @@ const TABLE = {
       ...described,
       userRef: 'a',
       roleRefs: ['a'],
-      roleNames: ['reader'],
+      roleNames: ['a'],
       accessRules: [{ method: 'GET', path: '/' }],
       secretRef: 'b',
       unrestricted: true,
@@ -365,7 +367,7 @@ export const fieldEdits = resourceKinds.map((kind) => {
   const edits = Object.keys(kind.definition.spec.shape).map((field) => {
     if (!(field in values)) throw new Error(`no edit of ${kind.kind}.${field} is given`);
     const { $along, value } = values[field]?.$along ? values[field] : { value: values[field] };
-    const isImmutable = kind.immutableFields.includes(field);
+    const isImmutable = frozenFieldsOf(kind).includes(field);
     return { field, isImmutable, edited: JSON.parse(JSON.stringify({ ...spec, ...$along, [field]: value })) };
   });
   return { kind, name: kind.kind, needs, spec, edits };

@@ -77,11 +77,11 @@ export const images: Collection<Image> = {
 
   create: (api, body) => call<Image>(api, 'POST', [], { body }),
 
-  update: (api, { id }, changes) =>
-    call<Image>(api, 'PATCH', [id], {
+  update: (api, image, changes) =>
+    call<Image>(api, 'PATCH', [image.id], {
       contentType: 'application/openstack-images-v2.1-json-patch',
       body: Object.entries(changes).flatMap(([field, value]) =>
-        value === undefined ? [] : [{ op: 'replace', path: `/${field}`, value }],
+        value === undefined ? [] : [{ op: field in image ? 'replace' : 'add', path: `/${field}`, value }],
       ),
     }),
 

@@ -1,7 +1,7 @@
 // The API reference: a page for each kind, from the schema in its CRD.
 import { groupBy, sortBy } from '../../common/collections.ts';
 import { toCrd, type ApiDefinition } from '../../engine/crd.ts';
-import { isImmutable, type JsonSchema } from '../../engine/schema.ts';
+import { isEditOnly, isImmutable, type JsonSchema } from '../../engine/schema.ts';
 import { paragraphs, table } from './markdown.ts';
 
 const BOUNDS = [
@@ -102,7 +102,7 @@ function rulesOf(schema: JsonSchema): string[] {
     (validation) => !isImmutable({ 'x-kubernetes-validations': [validation] }),
   );
   return [
-    ...(isImmutable(schema) ? ['Immutable.'] : []),
+    ...(isImmutable(schema) ? [isEditOnly(schema) ? 'An edit applies it, and a resync does not.' : 'Immutable.'] : []),
     ...others.map(({ message }) => `Rule: ${message}.`),
   ];
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable, int32, listBy, text } from '../../engine/schema.ts';
+import { editOnly, immutable, int32, listBy, text } from '../../engine/schema.ts';
 import { flavors } from '../../openstack/services/flavors.ts';
 import { extraSpecMap, seenExtraSpecs } from '../extra-specs.ts';
 import { filterName, resourceName } from '../fields.ts';
@@ -27,7 +27,7 @@ export const flavor = defineResource({
   spec: z.object({
     name: immutable(resourceName).optional().describe("The name in OpenStack. It defaults to the object's."),
     id: immutable(flavorId).optional().describe('The ID to give it. By default Nova makes one up.'),
-    description: immutable(text(1, 65535)).optional().describe('A description, for people.'),
+    description: editOnly(text(1, 65535)).optional().describe('A description, for people.'),
     vcpus: atLeast(1).describe('The number of virtual CPUs.'),
     ram: atLeast(1).describe('Memory, in MiB.'),
     disk: atLeast(0).describe("The root disk, in GiB. With 0 it has the image's size, or is a volume."),

@@ -9,6 +9,7 @@ export async function serverSpecOf(server: Server, env: Env) {
   return {
     flavorRef: flavor?.id ?? `name:${flavor?.original_name}`,
     keypairRef: key_name,
+    powerState: server.status === 'SHUTOFF' ? 'Off' : undefined,
     ports: (await attachedPorts(server, env)).map(({ id }) => ({ portRef: id })),
     bootVolume: image ? undefined : attached[0],
     volumes: attached.slice(image ? 0 : 1),

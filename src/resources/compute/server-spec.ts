@@ -41,7 +41,11 @@ const blockDevice = rule(
 
 const fields = z.object({
   name,
-  imageRef: immutable(ref('Image')).optional().describe('The image to boot from.'),
+  imageRef: immutable(ref('Image'))
+    .optional()
+    .describe(
+      'The image to boot from. A change rebuilds the server and wipes its root disk, if `managedOptions.allowDisruption` lists `Rebuild`.',
+    ),
   bootVolume: immutable(z.object({ volumeRef: ref('Volume').describe('A bootable volume.'), tag: deviceTag }))
     .optional()
     .describe('The volume to boot from, in place of an image.'),
@@ -79,7 +83,7 @@ const fields = z.object({
     .describe("ORC 2.6's spelling of `schedulerHints.serverGroupRef`."),
   keypairRef: immutable(ref('KeyPair', { guard: false }))
     .optional()
-    .describe('An SSH key to give to the guest.'),
+    .describe('An SSH key to give to the guest. It stays, since a guest reads it only at its first boot.'),
   userData: immutable(
     z
       .object({
@@ -88,9 +92,19 @@ const fields = z.object({
       .meta({ minProperties: 1, maxProperties: 1 }),
   )
     .optional()
-    .describe('What cloud-init or Ignition reads at the first boot.'),
-  availabilityZone: immutable(text(0, 255)).optional().describe('The zone to place it in.'),
+    .describe('What cloud-init or Ignition reads at the first boot. It stays, since nothing reads it again.'),
+  availabilityZone: immutable(text(0, 255))
+    .optional()
+    .describe(
+      'The zone to place it in. It stays, since Nova moves a server between zones only by shelving it.',
+    ),
   configDrive: immutable(z.boolean()).optional().describe('Whether metadata is also given on a disk.'),
+  powerState: z
+    .enum(['On', 'Off'])
+    .optional()
+    .describe(
+      'Whether it runs. Without this it is left as it is. A resync starts a server, and never stops one.',
+    ),
   metadata: z
     .array(z.object({ key: text(1, 255).describe('The key.'), value: text(0, 255).describe('The value.') }))
     .max(128)

@@ -9,7 +9,9 @@ import { portChanges, volumeChanges } from './attachments.ts';
 import { bootMismatches } from './boot-drift.ts';
 import { bootAttributes } from './boot.ts';
 import { attachedPorts, holdsForBoot, rememberAttachments, touchHeld } from './holds.ts';
+import { powerChanges } from './power.ts';
 import { serverSpecOf } from './read-back.ts';
+import { rebuild } from './rebuild.ts';
 import { resize } from './resize.ts';
 import { serverSpec, serverTags } from './server-spec.ts';
 import { spareAttachments } from './sparing.ts';
@@ -99,7 +101,8 @@ export const server = defineResource({
   }),
 
   state: {
-    available: (found) => found.status === 'ACTIVE',
+    available: ({ status }, spec) =>
+      status === 'ACTIVE' || (status === 'SHUTOFF' && spec?.powerState === 'Off'),
     failure(found) {
       if (found.status === 'SOFT_DELETED' || found.status === 'DELETED') return { code: 'Vanished' };
       if (found.status !== 'ERROR') return undefined;
@@ -120,8 +123,9 @@ export const server = defineResource({
     parts: [
       { from: ['ports'], changes: portChanges },
       { from: ['volumes'], changes: volumeChanges },
+      { from: ['powerState'], changes: powerChanges },
     ],
-    operations: [resize],
+    operations: [resize, rebuild],
   },
   deletion: {
     async before(found, env) {

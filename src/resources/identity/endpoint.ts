@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable, text } from '../../engine/schema.ts';
+import { editOnly, text } from '../../engine/schema.ts';
 import { endpoints } from '../../openstack/services/keystone.ts';
 import { description } from '../fields.ts';
 import { defineResource } from '../kind.ts';
@@ -16,7 +16,7 @@ export const endpoint = defineResource({
   collection: endpoints,
 
   spec: z.object({
-    serviceRef: immutable(ref('Service')).describe('The service that it leads to.'),
+    serviceRef: editOnly(ref('Service')).describe('The service that it leads to.'),
     interface: audience.describe('Who it is meant for.'),
     url: url.describe('Where the service is reached.'),
     description,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable, rule } from '../../engine/schema.ts';
+import { editOnly, rule } from '../../engine/schema.ts';
 import { users } from '../../openstack/services/keystone.ts';
 import { description, filterName, name, timeOf } from '../fields.ts';
 import { defineResource } from '../kind.ts';
@@ -26,7 +26,7 @@ export const user = defineResource({
       name,
       description,
       domainRef,
-      defaultProjectRef: immutable(ref('Project'))
+      defaultProjectRef: editOnly(ref('Project'))
         .optional()
         .describe('The project that the user signs in to when none is named. This grants no role.'),
       enabled,

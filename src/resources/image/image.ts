@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { invalidSpec, resourceFailed } from '../../causes/index.ts';
 import { refuse } from '../../engine/outcome.ts';
-import { immutable, int32 } from '../../engine/schema.ts';
+import { editOnly, immutable, int32 } from '../../engine/schema.ts';
 import { images, isFilling } from '../../openstack/services/images.ts';
 import { mismatch } from '../attributes.ts';
 import { filterName, name, tagList, tags } from '../fields.ts';
@@ -17,7 +17,11 @@ const spec = z.object({
   tags,
   visibility: visibility.describe('Who can use it. Only an admin can make it public.'),
   protected: z.boolean().optional().describe('Whether Glance refuses to delete it.'),
-  properties: immutable(properties).optional().describe('What Nova should know about it.'),
+  properties: editOnly(properties)
+    .optional()
+    .describe(
+      'What Nova should know about it, for new servers. One that an edit removes stays on the image.',
+    ),
   content: immutable(content).optional().describe('The data. A managed image must have it.'),
 });
 

@@ -4,6 +4,7 @@ import { withoutMark } from '../../openstack/marks.ts';
 import { mismatchesIn, type Mismatch, type Row } from '../attributes.ts';
 import { companionMismatches } from './companions.ts';
 import type { PartChange } from './decide.ts';
+import { editOnlyChanges } from './edit-only.ts';
 import type { Resolution } from './resolve.ts';
 import type { Session } from './session.ts';
 
@@ -25,7 +26,7 @@ export function attributeMismatches(
   return findings.created ? found.filter(({ isUnseen }) => !isUnseen) : found;
 }
 
-export async function partChanges(
+async function partChanges(
   session: Session,
   resolution: Resolution,
   resource: Resource,
@@ -62,11 +63,13 @@ export async function conflictsWith(
 }
 
 export async function compare(session: Session, resolution: Resolution, resource: Resource) {
+  const fixed = await fixedMismatches(session, resolution, resource);
+  const edits = editOnlyChanges(session, resolution, resource, fixed);
   return {
     attributes: attributeMismatches(session, resolution, resource),
-    parts: await partChanges(session, resolution, resource),
+    parts: [...edits, ...(await partChanges(session, resolution, resource))],
     fixed: [
-      ...(await fixedMismatches(session, resolution, resource)),
+      ...fixed.filter((each) => !edits.some(({ differences }) => differences.includes(each))),
       ...(await companionMismatches(session.run)),
     ],
   };

@@ -5,6 +5,7 @@ import { withoutMark } from '../../openstack/marks.ts';
 import type { Actions, Progress } from './actions.ts';
 import { compare } from './compare.ts';
 import { decide, differencesIn, type Present } from './decide.ts';
+import { editedOnly } from './edit-only.ts';
 import { digestsOf, editedFields, wasAppliedEarlier, wholeDigest } from './edits.ts';
 import { failedOperation, operationFor, requestedOperation } from './operations.ts';
 import { resolveResource, type Resolution } from './resolve.ts';
@@ -21,7 +22,10 @@ export async function converge(
 ): Promise<Progress & { setback?: Cause }> {
   const { run } = session;
   await assumeSecretsSent(session);
-  const resolution = await resolveResource(session, 'changeable', requestedOperation(run)?.field);
+  const resolution = await resolveResource(session, 'changeable', [
+    requestedOperation(run)?.field,
+    ...editedOnly(run),
+  ]);
   await startDigests(session, resolution);
   const situation = await look(session, resolution, resource, resync);
   const decision = decide(situation);
@@ -76,6 +80,7 @@ async function look(
     due: {
       edited: editedFields(applied, digestsOf(run, resolution)),
       isEverything: isFirstRepairDue || resync.isDue,
+      isFirst: isFirstRepairDue,
     },
     waits: resolution.waits,
     ...(await compare(session, resolution, resource)),

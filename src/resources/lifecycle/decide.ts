@@ -12,6 +12,7 @@ export interface Due {
   edited: readonly string[];
   /** At the first repair of a resource that is new to the object, and at a resync. */
   isEverything: boolean;
+  isFirst: boolean;
 }
 
 /** The record names a resource that the cloud no longer has. */
@@ -120,8 +121,12 @@ function aboutAbsent({
   return namesake ? { to: 'adopt', id: namesake.id, resource: namesake } : { to: 'create' };
 }
 
-export function isDue({ edited, isEverything }: Due, from: readonly string[]): boolean {
-  return isEverything || from.some((field) => edited.includes(field));
+/** A resync stops no workload. */
+export function isDue(
+  { edited, isEverything, isFirst }: Due,
+  { from, disruption }: Pick<PartChange, 'from' | 'disruption'>,
+): boolean {
+  return (disruption ? isFirst : isEverything) || from.some((field) => edited.includes(field));
 }
 
 export function mismatchesOf(parts: readonly PartChange[]): Mismatch[] {
@@ -135,7 +140,7 @@ export function differencesIn({ attributes, parts, fixed }: Pick<Present, 'attri
 
 function aboutPresent(situation: Present): AboutPresent {
   const { due, operation, attributes, parts, fixed } = situation;
-  const notDue = ({ from }: { from: readonly string[] }) => !isDue(due, from);
+  const notDue = (change: Pick<PartChange, 'from' | 'disruption'>) => !isDue(due, change);
   const isOperated = ({ from }: Mismatch) => operation !== undefined && from.includes(operation.field);
   // What is on its way to the spec has not drifted from it.
   const drift = differencesIn({
@@ -149,7 +154,9 @@ function aboutPresent(situation: Present): AboutPresent {
   if (situation.hasFailed || (!due.isEverything && due.edited.length === 0)) {
     return { to: 'rest', drift: differencesIn(situation) };
   }
-  const waits = situation.waits.filter(({ field }) => isDue(due, [field])).map(({ cause }) => cause);
+  const waits = situation.waits
+    .filter(({ field }) => isDue(due, { from: [field] }))
+    .map(({ cause }) => cause);
   if (waits.length > 0) return { to: 'wait', causes: waits, drift };
   if (situation.isBusy) return { to: 'wait', causes: [NOT_READY], drift };
   return {

@@ -14,7 +14,7 @@ import { inheritedId } from './adopt.ts';
 import { connect } from './connect.ts';
 import { nameTaken, prepare } from './create.ts';
 import { mismatchesOf } from './decide.ts';
-import { endOperation, operationNamed } from './operations.ts';
+import { endOperation, isDisruptive, operationNamed } from './operations.ts';
 import { report } from './report.ts';
 import type { Run } from './run.ts';
 import { areSent } from './secrets.ts';
@@ -74,6 +74,10 @@ function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
     forecast.takes.push({ usage, session, project });
   }
 
+  function noteDisruptions(names: string[]) {
+    if (names.length > 0) forecast.disruptions = [...(forecast.disruptions ?? []), ...names];
+  }
+
   return {
     async create(session, blueprint) {
       const { run, collection, scope } = session;
@@ -104,6 +108,7 @@ function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
         value === undefined ? [] : [{ field, actual: '(hidden)', desired: '(hidden)' }],
       );
       forecast.changes.push(...attributes, ...mismatchesOf(parts), ...secrets);
+      noteDisruptions(parts.flatMap(({ disruption }) => disruption ?? []));
       noteGrowth(session, resource, commands.growth?.(resolution.spec, withoutMark(resource)));
       return { resource, waits: [] };
     },
@@ -113,11 +118,11 @@ function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
       if (step.is === 'waiting') return { resource, waits: [step.cause] };
       if (step.is === 'first') {
         forecast.changes.push(...changes);
-        forecast.disruptions = [...(forecast.disruptions ?? []), record.name];
+        if (isDisruptive(session.run, decision)) noteDisruptions([record.name]);
         noteGrowth(
           session,
           resource,
-          await operationNamed(session.run, record)?.growth(record.goal, resource, session),
+          await operationNamed(session.run, record)?.growth?.(record.goal, resource, session),
         );
       }
       if (step.is === 'next')

@@ -21,15 +21,20 @@ export function operationNamed({ kind }: Run, record: OperationRecord | undefine
   return kind.definition.changes.operations?.find(({ name }) => name === record?.name);
 }
 
-/** The operation whose field has been edited, if no other is under way. A child has none. */
+export function isDisruptive({ kind }: Run, { field }: { field: string }): boolean {
+  return !kind.editOnlyFields.includes(field);
+}
+
+/** An operation whose field has been edited, and that the object allows, if no other is under way. A child has none. */
 export function requestedOperation(run: Run) {
-  const { kind, record, options, ctx } = run;
+  const { kind, record, options, ctx, spec } = run;
   const { applied, operation } = record ?? {};
   if (!applied || (operation && !operation.failure) || options.composition?.isChild(ctx.self))
     return undefined;
-  return kind.definition.changes.operations?.find(({ field }) =>
-    isEdited(applied[field], digestOfField(run, field)),
-  );
+  const allowed: readonly string[] = spec.managedOptions?.allowDisruption ?? [];
+  return kind.definition.changes.operations
+    ?.filter((each) => !isDisruptive(run, each) || allowed.includes(each.name))
+    .find(({ field }) => isEdited(applied[field], digestOfField(run, field)));
 }
 
 export async function operationFor(
@@ -47,8 +52,7 @@ export async function operationFor(
     return { record: recorded, field: underWay.field, step: isUndone ? UNDONE : step };
   }
   const requested = requestedOperation(run);
-  if (!requested || !run.spec.managedOptions?.allowDisruption?.includes(requested.name)) return undefined;
-  if (waits.some(({ field }) => field === requested.field)) return undefined;
+  if (!requested || waits.some(({ field }) => field === requested.field)) return undefined;
   const { name, field } = requested;
   const goal = await requested.goal(spec, resource, session);
   const record = { name, goal, applies: digestOfField(run, field) ?? '' };

@@ -7,7 +7,7 @@ import { askedOf } from '../attributes.ts';
 import type { Change } from '../definition.ts';
 import { itemsOf, type Difference } from '../diff.ts';
 import type { Progress } from './actions.ts';
-import { compare, knownRows, partChanges } from './compare.ts';
+import { compare, knownRows } from './compare.ts';
 import { differencesIn, isDue, mismatchesOf, type ToChange } from './decide.ts';
 import { HALF_APPLIED } from './edits.ts';
 import { observe } from './report.ts';
@@ -59,9 +59,10 @@ async function closeDifferences(
   let called = await sendSecrets(session, resolution, resource);
 
   // A part's calls may depend on an attribute, as a trunk's subports do on whether it is locked.
-  const fresh = current === resource ? parts : current ? await partChanges(session, resolution, current) : [];
+  const fresh =
+    current === resource ? parts : current ? (await compare(session, resolution, current)).parts : [];
   const waits: Cause[] = [];
-  for (const change of fresh.filter(({ from }) => isDue(due, from))) {
+  for (const change of fresh.filter((each) => isDue(due, each))) {
     const waiting = await waitsOf(change);
     waits.push(...waiting);
     if (waiting.length === 0) closed.push(...change.differences);

@@ -25,7 +25,7 @@ const UP_TO_DATE = 'OpenStack resource is up to date';
 const DRIFTED = 'OpenStack resource differs from the spec in';
 
 export async function observe(session: Session, marked: Resource): Promise<Observation> {
-  const { findings, kind } = session.run;
+  const { findings, kind, spec } = session.run;
   const { flat, state, status } = kind.definition;
   const resource = withoutMark(marked);
   const shown = flat ? undefined : await statusOf(status, resource, session);
@@ -33,7 +33,7 @@ export async function observe(session: Session, marked: Resource): Promise<Obser
   return (findings.observation = {
     id: state.id ? state.id(resource) : resource.id,
     resource: shown,
-    available: state.available?.(resource) ?? true,
+    available: state.available?.(resource, spec.resource) ?? true,
   });
 }
 

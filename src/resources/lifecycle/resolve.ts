@@ -52,19 +52,19 @@ export interface Resolution {
 }
 
 /**
- * For a resource that exists, only the refs that can change must resolve, and those of a field that an operation is to
- * change. The rest are still guarded, and followed as far as that can be done without waiting.
+ * For a resource that exists, only the refs that can change must resolve, and those of the `edited` fields,
+ * which otherwise cannot. The rest are still guarded, and followed as far as that can be done without waiting.
  */
 export function resolveResource(
   session: Session,
   which: 'creation' | 'changeable',
-  operated?: string,
+  edited: readonly (string | undefined)[] = [],
 ): Promise<Resolution> {
   const { kind, spec, record } = session.run;
   const isCreation = which === 'creation';
   return resolve(session, kind.refs.resource, spec.resource, (use) => ({
     ...use,
-    needed: isCreation ? !use.late : canChange(use) || topFieldOf(use) === operated,
+    needed: isCreation ? !use.late : canChange(use) || edited.includes(topFieldOf(use)),
     sent: isCreation ? undefined : record?.secrets?.[use.name],
     // A name binds only once something has been made from it.
     pinned: isCreation ? undefined : record?.pins?.[pinOf(use)],

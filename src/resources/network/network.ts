@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable, int32, text } from '../../engine/schema.ts';
+import { editOnly, int32, text } from '../../engine/schema.ts';
 import { networks } from '../../openstack/services/networks.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
@@ -32,7 +32,7 @@ export const network = defineResource({
       .boolean()
       .optional()
       .describe('Whether the network forwards packets. It does by default.'),
-    dnsDomain: immutable(text(1, 255).regex(DNS_DOMAIN))
+    dnsDomain: editOnly(text(1, 255).regex(DNS_DOMAIN))
       .optional()
       .describe("The DNS domain of the network's ports."),
     mtu: int32()

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { resourceFailed } from '../../causes/index.ts';
-import { immutable, listBy, rule, setOf, text } from '../../engine/schema.ts';
+import { groupBy } from '../../common/collections.ts';
+import { editOnly, immutable, listBy, rule, setOf, text } from '../../engine/schema.ts';
 import { ports, type Port } from '../../openstack/services/ports.ts';
 import { servers } from '../../openstack/services/servers.ts';
 import { description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { parseLookup, ref } from '../refs.ts';
+import { parseLookup, ref, type Resolved } from '../refs.ts';
 import { canonicalIp, isMadeFromMac } from '../../common/ip.ts';
 import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
 import { removeWithTrunk } from './trunk-subports.ts';
@@ -35,9 +36,11 @@ const fields = z.object({
   description,
   tags,
   networkRef: immutable(ref('Network')).describe('The network.'),
-  addresses: immutable(z.array(address).max(128))
+  addresses: editOnly(z.array(address).max(128))
     .optional()
-    .describe('Its addresses. By default it has none.'),
+    .describe(
+      'Its addresses. By default it has none. After an edit, a guest learns of them at its next DHCP lease.',
+    ),
   defaultAddresses: immutable(z.boolean())
     .optional()
     .describe('Lets Neutron choose addresses where none are given.'),
@@ -67,11 +70,17 @@ const fields = z.object({
     .optional()
     .describe('Other addresses that the port may send from.'),
   adminStateUp: z.boolean().default(true).describe('Whether the port forwards packets.'),
-  macAddress: immutable(text(0, 32))
+  macAddress: editOnly(text(0, 32))
     .optional()
-    .describe('The MAC address to create it with. By default Neutron chooses.'),
+    .describe(
+      'The MAC address. By default Neutron chooses. Only an admin can change it, while the port is not bound.',
+    ),
   vnicType: text(0, 64).optional().describe('How it is plugged in, such as normal, direct or macvtap.'),
-  hostID: immutable(host).optional().describe('The host to bind it to. For admins.'),
+  hostID: immutable(host)
+    .optional()
+    .describe(
+      'The host to bind it to. For admins. It stays, since Nova owns the binding once a server has the port.',
+    ),
   bindingProfile: immutable(
     z.object({
       capabilities: z.array(text(1, 255)).max(16).optional().describe('Such as switchdev.'),
@@ -82,9 +91,11 @@ const fields = z.object({
     }),
   )
     .optional()
-    .describe('What to tell the host that binds it. For admins.'),
+    .describe(
+      'What to tell the host that binds it. For admins. It stays, since Nova writes its own keys there.',
+    ),
   trustedVIF: z.boolean().optional().describe('Whether an SR-IOV virtual function is trusted. For admins.'),
-  propagateUplinkStatus: immutable(z.boolean())
+  propagateUplinkStatus: editOnly(z.boolean())
     .optional()
     .describe("Whether a virtual function follows its uplink's state."),
   // Spelled as a ref, so that the name of an object can be allowed once there is a kind for it.
@@ -102,7 +113,9 @@ const fields = z.object({
     ).max(128),
   )
     .optional()
-    .describe("More attributes for the create request, for a vendor's extensions."),
+    .describe(
+      "More attributes for the create request, for a vendor's extensions. They stay, since what they became cannot be read back.",
+    ),
   deleteForeignTrunk: z
     .boolean()
     .optional()
@@ -121,6 +134,19 @@ const spec = ['securityGroupRefs', 'allowedAddressPairs'].reduce(
     ),
   fields,
 );
+
+/** An entry that names only a subnet keeps the address that the port has there, which Neutron might otherwise exchange. */
+function keepingChosen(addresses: Resolved<z.output<typeof address>>[] = [], { fixed_ips }: Port) {
+  const named = addresses.flatMap(({ ip }) => (ip ? canonicalIp(ip) : []));
+  const spare = groupBy(
+    fixed_ips.filter(({ ip_address }) => !named.includes(ip_address)),
+    ({ subnet_id }) => subnet_id,
+  );
+  return addresses.map(({ subnetRef, ip }) => ({
+    subnet_id: subnetRef?.id,
+    ip_address: ip ? canonicalIp(ip) : spare.get(subnetRef?.id ?? '')?.shift()?.ip_address,
+  }));
+}
 
 export const port = defineResource({
   kind: 'Port',
@@ -257,6 +283,9 @@ export const port = defineResource({
       ...Object.fromEntries(valueSpecs.map(({ key, value }) => [key, value])),
       ...(hostID?.serverRef && { 'binding:host_id': (await env.read(servers, hostID.serverRef.id))?.hostId }),
     }),
+  },
+  changes: {
+    edits: { addresses: ({ addresses }, found) => ({ fixed_ips: keepingChosen(addresses, found) }) },
   },
   deletion: {
     remove: (found, env) =>

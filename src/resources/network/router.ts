@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { immutable } from '../../engine/schema.ts';
+import { editOnly } from '../../engine/schema.ts';
 import { canonicalIp } from '../../common/ip.ts';
 import { isInterface, routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
@@ -50,12 +50,16 @@ export const router = defineResource({
     description,
     tags,
     adminStateUp: z.boolean().optional().describe('Whether the router forwards packets. It does by default.'),
-    externalGateways: immutable(z.array(gateway).max(1))
+    externalGateways: editOnly(z.array(gateway).max(1))
       .optional()
-      .describe('Its way out to an external network.'),
-    distributed: immutable(z.boolean())
+      .describe(
+        'Its way out to an external network. Neutron refuses a change while a floating IP goes through it.',
+      ),
+    distributed: editOnly(z.boolean())
       .optional()
-      .describe('Whether it runs on every compute host. For admins.'),
+      .describe(
+        'Whether it runs on every compute host. For admins, who can change it while `adminStateUp` is false.',
+      ),
     availabilityZoneHints,
     projectRef,
   }),

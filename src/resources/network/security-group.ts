@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { unique } from '../../common/collections.ts';
-import { immutable } from '../../engine/schema.ts';
+import { editOnly } from '../../engine/schema.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { securityGroups } from '../../openstack/services/security-groups.ts';
 import { description, name, tags } from '../fields.ts';
@@ -23,9 +23,11 @@ export const securityGroup = defineResource({
       .max(1024)
       .optional()
       .describe("All that is allowed. Neutron's default rules, which let everything out, are removed."),
-    stateful: immutable(z.boolean())
+    stateful: editOnly(z.boolean())
       .optional()
-      .describe('Whether replies to allowed traffic are allowed too. They are by default.'),
+      .describe(
+        'Whether replies to allowed traffic are allowed too. They are by default. Neutron refuses a change while a port has the group.',
+      ),
     projectRef,
   }),
   attributes: { name: 'name', ...neutronAttributes, stateful: { from: 'stateful', unset: true } },

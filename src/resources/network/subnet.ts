@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { refuse, waitFor } from '../../engine/outcome.ts';
-import { immutable, int32, rule, setOf, text } from '../../engine/schema.ts';
+import { editOnly, immutable, int32, rule, setOf, text } from '../../engine/schema.ts';
 import { canonicalCidr, canonicalIp } from '../../common/ip.ts';
 import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
 import { networks, type Network } from '../../openstack/services/networks.ts';
@@ -92,7 +92,7 @@ export const subnet = defineResource({
     gateway: gateway.optional().describe('The default gateway. By default Neutron chooses it.'),
     enableDHCP: z.boolean().optional().describe('Whether DHCP is served. It is by default.'),
     dnsNameservers: setOf(ipAddress).max(16).optional().describe('The name servers, in order of preference.'),
-    dnsPublishFixedIP: immutable(z.boolean())
+    dnsPublishFixedIP: editOnly(z.boolean())
       .optional()
       .describe("Whether its ports' addresses are published to the DNS service."),
     hostRoutes: z

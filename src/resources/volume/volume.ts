@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { cloudAtWork, resourceFailed } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import { waitFor } from '../../engine/outcome.ts';
-import { immutable, int32, text } from '../../engine/schema.ts';
+import { editOnly, immutable, int32, text } from '../../engine/schema.ts';
 import type { Api } from '../../openstack/api.ts';
 import { snapshots } from '../../openstack/services/snapshots.ts';
 import { volumeTypes } from '../../openstack/services/volume-types.ts';
@@ -14,6 +14,7 @@ import { description, entriesOf, filterDescription, filterName, name } from '../
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
 import { targetName } from '../target-names.ts';
+import { extend, retype } from './operations.ts';
 
 const USABLE = /^(available|in-use|reserved|attaching|detaching|backing-up|extending|retyping|uploading)$/;
 
@@ -55,13 +56,19 @@ export const volume = defineResource({
   spec: z.object({
     name,
     description,
-    size: immutable(int32().min(1)).describe('The size in GiB.'),
-    volumeTypeRef: immutable(ref('VolumeType')).optional().describe("Its type. It defaults to the cloud's."),
+    size: editOnly(int32().min(1)).describe(
+      'The size in GiB. It can grow, also while the volume is attached.',
+    ),
+    volumeTypeRef: editOnly(ref('VolumeType'))
+      .optional()
+      .describe(
+        "Its type. It defaults to the cloud's. A change may make Cinder move the data to another backend.",
+      ),
     imageRef: immutable(ref('Image', { guard: false }))
       .optional()
       .describe('An image to fill it with.'),
     availabilityZone: immutable(text(0, 255)).optional().describe("The zone, by Cinder's name for it."),
-    metadata: immutable(
+    metadata: editOnly(
       z
         .array(
           z.object({ name: text(0, 255).describe('The key.'), value: text(0, 255).describe('The value.') }),
@@ -168,6 +175,17 @@ export const volume = defineResource({
           { isMinor },
         ),
       ];
+    },
+  },
+  changes: {
+    operations: [extend, retype],
+    edits: {
+      metadata(spec, found, env) {
+        const asked = metadataOf(spec);
+        const shown = shownMetadata(found, asked, env);
+        const others = Object.entries(found.metadata ?? {}).filter(([key]) => !(key in shown));
+        return { metadata: { ...Object.fromEntries(others), ...asked } };
+      },
     },
   },
   deletion: {

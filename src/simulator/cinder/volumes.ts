@@ -28,6 +28,10 @@ const creation = changes.extend({
 const actions = z
   .strictObject({
     'os-extend': z.strictObject({ new_size: integer(1) }),
+    'os-retype': z.strictObject({
+      new_type: z.string(),
+      migration_policy: z.enum(['never', 'on-demand']).optional(),
+    }),
     'os-set_bootable': z.strictObject({ bootable: flag }),
   })
   .partial();
@@ -220,6 +224,22 @@ function matching(store: Store, { query, caller, version }: Call) {
   );
 }
 
+function retype(store: Store, volume: Volume, named: string) {
+  const { status } = volume;
+  const type =
+    store.types.find(named) ??
+    store.types.by('name', named.toLowerCase())[0] ??
+    fail(404, `Volume type with name ${named} could not be found.`);
+  if (!['available', 'in-use'].includes(status) || type.id === volume.volume_type_id)
+    fail(
+      400,
+      'Invalid volume: Retype needs volume to be in available or in-use state, not be part of an active migration or a consistency group, requested type has to be different that the one from the volume, and for in-use volumes front-end qos specs cannot change.',
+    );
+  change(store, volume, { status: 'retyping' });
+  store.time.after('volume', () => change(store, volume, { status, volume_type_id: type.id }));
+  return accepted();
+}
+
 export function volumeRoutes(store: Store): Routes {
   const find = ({ caller }: Call, id: string) =>
     store.volumes.get(id, (volume) => owns(caller, volume.project_id));
@@ -277,10 +297,16 @@ export function volumeRoutes(store: Store): Routes {
     },
     'POST /v3/volumes/*/action': (call, id) => {
       const volume = find(call, id);
-      const { 'os-extend': extend, 'os-set_bootable': bootable } = parse(actions, call.body);
+      const {
+        'os-extend': extend,
+        'os-retype': retyping,
+        'os-set_bootable': bootable,
+      } = parse(actions, call.body);
       if (bootable) return change(store, volume, bootable) && ok(undefined);
+      if (retyping) return retype(store, volume, retyping.new_type);
+      const { status } = volume;
       const size = extend?.new_size ?? fail(400, 'There is no such action.');
-      if (volume.status !== 'available')
+      if (status !== 'available' && !(status === 'in-use' && call.version >= 42))
         fail(
           400,
           `Invalid volume: Volume ${id} status must be 'available' to extend, currently ${volume.status}.`,
@@ -292,7 +318,7 @@ export function volumeRoutes(store: Store): Routes {
         );
       requireRoom(store, volume.project_id, 0, size - volume.size);
       change(store, volume, { status: 'extending' });
-      store.time.after('volume', () => change(store, volume, { status: 'available', size }));
+      store.time.after('volume', () => change(store, volume, { status, size }));
       return accepted();
     },
     ...metadataRoutes({

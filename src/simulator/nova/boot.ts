@@ -96,7 +96,7 @@ function parseRequest({ body, version }: Call) {
   return { input, hints: hints['os:scheduler_hints'] ?? hints['OS-SCH-HNT:scheduler_hints'] ?? {} };
 }
 
-function checkImage(store: Store, caller: Caller, id: string, flavor: Flavor, onLocalDisk: boolean) {
+export function checkImage(store: Store, caller: Caller, id: string, flavor: Flavor, onLocalDisk: boolean) {
   const image = usableImage(store.images, caller, id) ?? fail(400, 'Can not find requested image');
   if (image.status !== 'active') fail(400, `Image ${id} is not active.`);
   if (image.min_ram > flavor.ram) fail(400, "Flavor's memory is too small for requested image.");

@@ -8,6 +8,7 @@ import { requireAdmin, requireVersion } from '../core/wsgi.ts';
 import { boot, checkMetadata, hostnameSchema, metadataSchema, tagsSchema } from './boot.ts';
 import { resourceName } from './flavors.ts';
 import { destroy, softDelete, transition } from './lifecycle.ts';
+import { rebuild } from './rebuild.ts';
 import { actionLogRoutes, confirmResize, resize, revertResize } from './resize.ts';
 import { search } from './search.ts';
 import {
@@ -53,6 +54,8 @@ function act(store: Store, call: Call, id: string) {
         : begin('reboot', ['active'], 'rebooting', 'active');
     case 'resize':
       return resize(store, call, id);
+    case 'rebuild':
+      return rebuild(store, call, id);
     case 'confirmResize':
       return confirmResize(store, readyServer(store, call, id, action, ['resized']));
     case 'revertResize':

@@ -15,6 +15,7 @@ const statuses = {
 };
 
 const byTask: Record<string, string> = {
+  rebuilding: 'REBUILD',
   rebooting: 'REBOOT',
   rebooting_hard: 'HARD_REBOOT',
   resize_prep: 'RESIZE',

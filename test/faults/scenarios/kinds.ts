@@ -150,10 +150,30 @@ export const kindScenarios = [
     { managedOptions: { allowDisruption: ['Resize'] } },
   ),
 
+  life(
+    'Server that is rebuilt, stopped and started',
+    [...subnet, ...ports('a'), ['Image', 'new', content()]],
+    boot,
+    {
+      rebuild: { imageRef: 'new' },
+      stop: { imageRef: 'new', powerState: 'Off' },
+      start: { imageRef: 'new', powerState: 'On' },
+    },
+    { managedOptions: { allowDisruption: ['Rebuild'] } },
+  ),
+
   life('Image', [], { ...content(), tags: ['a'] }, { update: { name: 'new', tags: ['b'] } }),
   life('Image that is uploaded', [], content({ hash: hashOf(DISK) })),
   life('VolumeType', [], extraSpecs('a'), { update: { description: 'after', ...extraSpecs('b') } }),
   life('Volume', [], { size: 1 }, rename),
+  life(
+    'Volume that grows and is retyped',
+    [['VolumeType', 'fast', {}]],
+    { size: 1 },
+    {
+      change: { size: 2, volumeTypeRef: 'fast', metadata: [{ name: 'a', value: 'b' }] },
+    },
+  ),
 
   life('Domain', [], { enabled: false }, rename),
   life('Project', [], labelled, relabel),
