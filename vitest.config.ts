@@ -15,6 +15,8 @@ const LONG = [
 
 // Files share their modules, whose loading costs more than most tests.
 const patient = { isolate: false, testTimeout: 600_000, hookTimeout: 300_000 };
+// Compiling takes much of a short run's time. Where there is a global setup, this cache crashes Vitest as it ends.
+const cached = { ...patient, experimental: { fsModuleCache: true } };
 const endToEnd = { ...patient, globalSetup: ['test/support/cluster.ts'] };
 
 export default defineConfig({
@@ -24,25 +26,23 @@ export default defineConfig({
     projects: [
       {
         test: {
-          ...patient,
+          ...cached,
           name: 'unit',
-          // Compiling takes a third of its time. Where there is a global setup, this cache crashes Vitest as it ends.
-          experimental: { fsModuleCache: true },
           include: ['test/unit/**/*.test.ts'],
           exclude: [...OWN_CONTROL_PLANE, ...LONG],
         },
       },
-      { test: { ...patient, name: 'long', include: LONG } },
+      { test: { ...cached, name: 'long', include: LONG } },
       { test: { ...endToEnd, name: 'e2e', include: CENTRAL } },
       {
         test: { ...endToEnd, name: 'slow', include: ['test/{e2e,faults/real}/*.test.ts'], exclude: CENTRAL },
       },
       { test: { ...patient, name: 'control-plane', include: OWN_CONTROL_PLANE } },
-      { test: { ...patient, name: 'fidelity', include: ['test/fidelity/*.test.ts'] } },
+      { test: { ...cached, name: 'fidelity', include: ['test/fidelity/*.test.ts'] } },
       { test: { ...patient, name: 'upgrade', include: ['test/upgrade/*.test.ts'] } },
       { test: { ...patient, name: 'kill', include: ['test/cloud/*.test.ts'], testTimeout: 1_200_000 } },
       {
-        test: { ...patient, name: 'faults', include: ['test/faults/*.test.ts'], testTimeout: 12 * 3_600_000 },
+        test: { ...cached, name: 'faults', include: ['test/faults/*.test.ts'], testTimeout: 12 * 3_600_000 },
       },
     ],
   },
