@@ -35,7 +35,7 @@ export function isBefore(address: string, other: string): boolean {
 }
 
 /** Whether an IPv6 address ends in the EUI-64 form of a MAC address, as those of SLAAC do. */
-export function isMadeFromMac(address: string, mac: string): boolean {
+export function isMadeFromMac(address: string, mac = ''): boolean {
   const digits = mac.replaceAll(':', '');
   if (isIP(address) !== 6 || !/^[\da-f]{12}$/i.test(digits)) return false;
   const identifier = BigInt(`0x${digits.slice(0, 6)}fffe${digits.slice(6)}`) ^ (2n << 56n);

@@ -203,6 +203,7 @@ export interface Existing<Spec, W> {
 export interface Unknown {
   id: string;
   address: string;
+  ipv6Address: string;
 }
 
 /** Something that only some clouds can give. */

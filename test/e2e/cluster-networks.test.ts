@@ -1,6 +1,8 @@
 // A dual-stack cluster, written in v1beta1, and each change that it takes while it runs.
 import { expect } from 'vitest';
+import { clusters } from '../../src/clusterapi/api/core.ts';
 import { openStackClusters, openStackMachines } from '../../src/clusterapi/api/kinds.ts';
+import { apiVersionOf } from '../../src/kube/objects.ts';
 import { healthMonitors, listeners, pools } from '../../src/openstack/services/load-balancers.ts';
 import { members } from '../../src/openstack/services/members.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
@@ -14,6 +16,7 @@ import {
   applyCluster,
   applyMachine,
   clusterProvisioned,
+  identityOf,
   machineProvisioned,
   removeCluster,
   removeMachine,
@@ -21,6 +24,7 @@ import {
   v1beta1,
 } from '../support/capi.ts';
 import { externalNetworkId, remainsOf } from '../support/clusters.ts';
+import { actionsIn, commandsFor } from '../support/commands.ts';
 import { eventually } from '../support/eventually.ts';
 import { test } from '../support/world.ts';
 
@@ -43,6 +47,21 @@ test('a dual-stack cluster changes while it runs, and keeps its machine', async 
   };
   const apply = (more) =>
     applyCluster(world, 'c', { ...spec, ...more }, { kind: v1beta1(openStackClusters) });
+  const manifest = (kind, fields) => ({
+    apiVersion: apiVersionOf(kind),
+    kind: kind.kind,
+    metadata: { name: 'c' },
+    spec: fields,
+  });
+  const { group: apiGroup, kind } = openStackClusters;
+  const planned = await commandsFor(world).plan([
+    manifest(clusters, { infrastructureRef: { apiGroup, kind, name: 'c' } }),
+    manifest(v1beta1(openStackClusters), { ...spec, identityRef: identityOf(world) }),
+  ]);
+  const ofSubnets = Object.entries(actionsIn(planned)).filter(([label]) => label.startsWith('Subnet/'));
+  expect(ofSubnets.map(([, action]) => action)).toEqual(['create', 'create']);
+  expect(Object.values(actionsIn(planned))).not.toContain('refuse');
+
   await apply({});
   const { status } = await clusterProvisioned(world, 'c');
   expect(status.network.subnets.map(({ cidr }) => cidr)).toEqual(['10.6.0.0/24', 'fd00:6::/64']);

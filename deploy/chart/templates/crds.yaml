@@ -133,13 +133,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -172,7 +173,7 @@ spec:
                       maxLength: 260
                       description: The network.
                     addresses:
-                      description: Its addresses. By default it has none.
+                      description: Its addresses. By default it has none. After an edit, a guest learns of them at its next DHCP lease.
                       maxItems: 128
                       type: array
                       items:
@@ -238,7 +239,7 @@ spec:
                       description: Whether the port forwards packets.
                       type: boolean
                     macAddress:
-                      description: The MAC address to create it with. By default Neutron chooses.
+                      description: The MAC address. By default Neutron chooses. Only an admin can change it, while the port is not bound.
                       type: string
                       maxLength: 32
                     vnicType:
@@ -246,7 +247,7 @@ spec:
                       type: string
                       maxLength: 64
                     hostID:
-                      description: The host to bind it to. For admins.
+                      description: The host to bind it to. For admins. It stays, since Nova owns the binding once a server has the port.
                       type: object
                       properties:
                         id:
@@ -264,7 +265,7 @@ spec:
                         - rule: (has(self.id) && size(self.id) > 0) != (has(self.serverRef) && size(self.serverRef) > 0)
                           message: exactly one of id or serverRef must be set
                     bindingProfile:
-                      description: What to tell the host that binds it. For admins.
+                      description: What to tell the host that binds it. For admins. It stays, since Nova writes its own keys there.
                       type: object
                       properties:
                         capabilities:
@@ -293,7 +294,7 @@ spec:
                         - rule: self.matches('^id:[0-9a-f-]{36}$')
                           message: "qosPolicyRef must be id: and the ID of a policy"
                     valueSpecs:
-                      description: More attributes for the create request, for a vendor's extensions.
+                      description: More attributes for the create request, for a vendor's extensions. They stay, since what they became cannot be read back.
                       maxItems: 128
                       type: array
                       items:
@@ -798,24 +799,15 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.networkRef) ? has(oldSelf.spec.resource.networkRef) && self.spec.resource.networkRef == oldSelf.spec.resource.networkRef : !has(oldSelf.spec.resource.networkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.networkRef' in d.paths)"
               message: networkRef is immutable
               fieldPath: .spec.resource.networkRef
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.addresses) ? has(oldSelf.spec.resource.addresses) && self.spec.resource.addresses == oldSelf.spec.resource.addresses : !has(oldSelf.spec.resource.addresses)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.addresses' in d.paths)"
-              message: addresses is immutable
-              fieldPath: .spec.resource.addresses
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.defaultAddresses) ? has(oldSelf.spec.resource.defaultAddresses) && self.spec.resource.defaultAddresses == oldSelf.spec.resource.defaultAddresses : !has(oldSelf.spec.resource.defaultAddresses)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.defaultAddresses' in d.paths)"
               message: defaultAddresses is immutable
               fieldPath: .spec.resource.defaultAddresses
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.macAddress) ? has(oldSelf.spec.resource.macAddress) && self.spec.resource.macAddress == oldSelf.spec.resource.macAddress : !has(oldSelf.spec.resource.macAddress)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.macAddress' in d.paths) || has(self.spec.resource.macAddress) && has(oldSelf.status.resource) && has(oldSelf.status.resource.macAddress) && self.spec.resource.macAddress == oldSelf.status.resource.macAddress"
-              message: macAddress is immutable
-              fieldPath: .spec.resource.macAddress
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.hostID) ? has(oldSelf.spec.resource.hostID) && self.spec.resource.hostID == oldSelf.spec.resource.hostID : !has(oldSelf.spec.resource.hostID)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.hostID' in d.paths)"
               message: hostID is immutable
               fieldPath: .spec.resource.hostID
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.bindingProfile) ? has(oldSelf.spec.resource.bindingProfile) && self.spec.resource.bindingProfile == oldSelf.spec.resource.bindingProfile : !has(oldSelf.spec.resource.bindingProfile)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.bindingProfile' in d.paths)"
               message: bindingProfile is immutable
               fieldPath: .spec.resource.bindingProfile
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.propagateUplinkStatus) ? has(oldSelf.spec.resource.propagateUplinkStatus) && self.spec.resource.propagateUplinkStatus == oldSelf.spec.resource.propagateUplinkStatus : !has(oldSelf.spec.resource.propagateUplinkStatus)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.propagateUplinkStatus' in d.paths)"
-              message: propagateUplinkStatus is immutable
-              fieldPath: .spec.resource.propagateUplinkStatus
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.valueSpecs) ? has(oldSelf.spec.resource.valueSpecs) && self.spec.resource.valueSpecs == oldSelf.spec.resource.valueSpecs : !has(oldSelf.spec.resource.valueSpecs)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.valueSpecs' in d.paths)"
               message: valueSpecs is immutable
               fieldPath: .spec.resource.valueSpecs
@@ -950,13 +942,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -1459,9 +1452,6 @@ spec:
                           format: int64
               description: What was last observed.
           x-kubernetes-validations:
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.dnsDomain) ? has(oldSelf.spec.resource.dnsDomain) && self.spec.resource.dnsDomain == oldSelf.spec.resource.dnsDomain : !has(oldSelf.spec.resource.dnsDomain)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.dnsDomain' in d.paths) || has(self.spec.resource.dnsDomain) && has(oldSelf.status.resource) && has(oldSelf.status.resource.dnsDomain) && self.spec.resource.dnsDomain == oldSelf.status.resource.dnsDomain"
-              message: dnsDomain is immutable
-              fieldPath: .spec.resource.dnsDomain
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZoneHints) ? has(oldSelf.spec.resource.availabilityZoneHints) && self.spec.resource.availabilityZoneHints == oldSelf.spec.resource.availabilityZoneHints : !has(oldSelf.spec.resource.availabilityZoneHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZoneHints' in d.paths)"
               message: availabilityZoneHints is immutable
               fieldPath: .spec.resource.availabilityZoneHints
@@ -1597,13 +1587,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -2274,9 +2265,6 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.prefixLength) ? has(oldSelf.spec.resource.prefixLength) && self.spec.resource.prefixLength == oldSelf.spec.resource.prefixLength : !has(oldSelf.spec.resource.prefixLength)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.prefixLength' in d.paths)"
               message: prefixLength is immutable
               fieldPath: .spec.resource.prefixLength
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.dnsPublishFixedIP) ? has(oldSelf.spec.resource.dnsPublishFixedIP) && self.spec.resource.dnsPublishFixedIP == oldSelf.spec.resource.dnsPublishFixedIP : !has(oldSelf.spec.resource.dnsPublishFixedIP)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.dnsPublishFixedIP' in d.paths)"
-              message: dnsPublishFixedIP is immutable
-              fieldPath: .spec.resource.dnsPublishFixedIP
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ipv6) ? has(oldSelf.spec.resource.ipv6) && self.spec.resource.ipv6 == oldSelf.spec.resource.ipv6 : !has(oldSelf.spec.resource.ipv6)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ipv6' in d.paths)"
               message: ipv6 is immutable
               fieldPath: .spec.resource.ipv6
@@ -2411,13 +2399,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -2448,7 +2437,7 @@ spec:
                       description: Whether the router forwards packets. It does by default.
                       type: boolean
                     externalGateways:
-                      description: Its way out to an external network.
+                      description: Its way out to an external network. Neutron refuses a change while a floating IP goes through it.
                       maxItems: 1
                       type: array
                       items:
@@ -2481,7 +2470,7 @@ spec:
                         required:
                           - networkRef
                     distributed:
-                      description: Whether it runs on every compute host. For admins.
+                      description: Whether it runs on every compute host. For admins, who can change it while `adminStateUp` is false.
                       type: boolean
                     availabilityZoneHints:
                       description: The availability zones that may host it.
@@ -2918,12 +2907,6 @@ spec:
                                   type: string
               description: What was last observed.
           x-kubernetes-validations:
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.externalGateways) ? has(oldSelf.spec.resource.externalGateways) && self.spec.resource.externalGateways == oldSelf.spec.resource.externalGateways : !has(oldSelf.spec.resource.externalGateways)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.externalGateways' in d.paths)"
-              message: externalGateways is immutable
-              fieldPath: .spec.resource.externalGateways
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.distributed) ? has(oldSelf.spec.resource.distributed) && self.spec.resource.distributed == oldSelf.spec.resource.distributed : !has(oldSelf.spec.resource.distributed)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.distributed' in d.paths)"
-              message: distributed is immutable
-              fieldPath: .spec.resource.distributed
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZoneHints) ? has(oldSelf.spec.resource.availabilityZoneHints) && self.spec.resource.availabilityZoneHints == oldSelf.spec.resource.availabilityZoneHints : !has(oldSelf.spec.resource.availabilityZoneHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZoneHints' in d.paths)"
               message: availabilityZoneHints is immutable
               fieldPath: .spec.resource.availabilityZoneHints
@@ -3060,13 +3043,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resyncPeriod:
@@ -3487,13 +3471,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -3870,7 +3855,7 @@ spec:
                           - rule: "!has(self.remoteIPPrefix) || !has(self.remoteGroupRef)"
                             message: at most one of remoteIPPrefix and remoteGroupRef may be set
                     stateful:
-                      description: Whether replies to allowed traffic are allowed too. They are by default.
+                      description: Whether replies to allowed traffic are allowed too. They are by default. Neutron refuses a change while a port has the group.
                       type: boolean
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
@@ -4308,9 +4293,6 @@ spec:
                             type: string
               description: What was last observed.
           x-kubernetes-validations:
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.stateful) ? has(oldSelf.spec.resource.stateful) && self.spec.resource.stateful == oldSelf.spec.resource.stateful : !has(oldSelf.spec.resource.stateful)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.stateful' in d.paths)"
-              message: stateful is immutable
-              fieldPath: .spec.resource.stateful
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
               message: projectRef is immutable
               fieldPath: .spec.resource.projectRef
@@ -4443,13 +4425,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -5073,13 +5056,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resyncPeriod:
@@ -5494,13 +5478,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -6129,13 +6114,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -6652,13 +6638,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -7114,9 +7101,6 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.id) ? has(oldSelf.spec.resource.id) && self.spec.resource.id == oldSelf.spec.resource.id : !has(oldSelf.spec.resource.id)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.id' in d.paths)"
               message: id is immutable
               fieldPath: .spec.resource.id
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.description) ? has(oldSelf.spec.resource.description) && self.spec.resource.description == oldSelf.spec.resource.description : !has(oldSelf.spec.resource.description)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.description' in d.paths) || has(self.spec.resource.description) && has(oldSelf.status.resource) && has(oldSelf.status.resource.description) && self.spec.resource.description == oldSelf.status.resource.description"
-              message: description is immutable
-              fieldPath: .spec.resource.description
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.vcpus) ? has(oldSelf.spec.resource.vcpus) && self.spec.resource.vcpus == oldSelf.spec.resource.vcpus : !has(oldSelf.spec.resource.vcpus)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.vcpus' in d.paths)"
               message: vcpus is immutable
               fieldPath: .spec.resource.vcpus
@@ -7260,13 +7244,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -7758,13 +7743,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -8277,13 +8263,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -8297,7 +8284,7 @@ spec:
                       minLength: 1
                       maxLength: 255
                     imageRef:
-                      description: The image to boot from.
+                      description: The image to boot from. A change rebuilds the server and wipes its root disk, if `managedOptions.allowDisruption` lists `Rebuild`.
                       type: string
                       minLength: 1
                       maxLength: 260
@@ -8444,12 +8431,12 @@ spec:
                       minLength: 1
                       maxLength: 260
                     keypairRef:
-                      description: An SSH key to give to the guest.
+                      description: An SSH key to give to the guest. It stays, since a guest reads it only at its first boot.
                       type: string
                       minLength: 1
                       maxLength: 260
                     userData:
-                      description: What cloud-init or Ignition reads at the first boot.
+                      description: What cloud-init or Ignition reads at the first boot. It stays, since nothing reads it again.
                       type: object
                       properties:
                         secretRef:
@@ -8460,12 +8447,18 @@ spec:
                       minProperties: 1
                       maxProperties: 1
                     availabilityZone:
-                      description: The zone to place it in.
+                      description: The zone to place it in. It stays, since Nova moves a server between zones only by shelving it.
                       type: string
                       maxLength: 255
                     configDrive:
                       description: Whether metadata is also given on a disk.
                       type: boolean
+                    powerState:
+                      description: Whether it runs. Without this it is left as it is. A resync starts a server, and never stops one.
+                      type: string
+                      enum:
+                        - "On"
+                        - "Off"
                     metadata:
                       description: Keys and values that the guest can read.
                       maxItems: 128
@@ -8962,8 +8955,8 @@ spec:
                                   type: string
               description: What was last observed.
           x-kubernetes-validations:
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths)"
-              message: imageRef is immutable
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths) || has(self.spec.managedOptions) && has(self.spec.managedOptions.allowDisruption) && 'Rebuild' in self.spec.managedOptions.allowDisruption"
+              message: imageRef is immutable, unless spec.managedOptions.allowDisruption lists Rebuild
               fieldPath: .spec.resource.imageRef
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.bootVolume) ? has(oldSelf.spec.resource.bootVolume) && self.spec.resource.bootVolume == oldSelf.spec.resource.bootVolume : !has(oldSelf.spec.resource.bootVolume)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.bootVolume' in d.paths)"
               message: bootVolume is immutable
@@ -9117,13 +9110,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -9157,7 +9151,7 @@ spec:
                       description: Whether Glance refuses to delete it.
                       type: boolean
                     properties:
-                      description: What Nova should know about it.
+                      description: What Nova should know about it, for new servers. One that an edit removes stays on the image.
                       type: object
                       properties:
                         architecture:
@@ -9779,9 +9773,6 @@ spec:
                   format: int32
               description: What was last observed.
           x-kubernetes-validations:
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.properties) ? has(oldSelf.spec.resource.properties) && self.spec.resource.properties == oldSelf.spec.resource.properties : !has(oldSelf.spec.resource.properties)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.properties' in d.paths)"
-              message: properties is immutable
-              fieldPath: .spec.resource.properties
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.content) ? has(oldSelf.spec.resource.content) && self.spec.resource.content == oldSelf.spec.resource.content : !has(oldSelf.spec.resource.content)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.content' in d.paths)"
               message: content is immutable
               fieldPath: .spec.resource.content
@@ -9910,13 +9901,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -10433,13 +10425,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -10461,9 +10454,9 @@ spec:
                       type: integer
                       minimum: 1
                       format: int32
-                      description: The size in GiB.
+                      description: The size in GiB. It can grow, also while the volume is attached.
                     volumeTypeRef:
-                      description: Its type. It defaults to the cloud's.
+                      description: Its type. It defaults to the cloud's. A change may make Cinder move the data to another backend.
                       type: string
                       minLength: 1
                       maxLength: 260
@@ -10921,21 +10914,15 @@ spec:
                       format: date-time
               description: What was last observed.
           x-kubernetes-validations:
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.size) ? has(oldSelf.spec.resource.size) && self.spec.resource.size == oldSelf.spec.resource.size : !has(oldSelf.spec.resource.size)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.size' in d.paths)"
-              message: size is immutable
-              fieldPath: .spec.resource.size
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.volumeTypeRef) ? has(oldSelf.spec.resource.volumeTypeRef) && self.spec.resource.volumeTypeRef == oldSelf.spec.resource.volumeTypeRef : !has(oldSelf.spec.resource.volumeTypeRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.volumeTypeRef' in d.paths)"
-              message: volumeTypeRef is immutable
-              fieldPath: .spec.resource.volumeTypeRef
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths)"
               message: imageRef is immutable
               fieldPath: .spec.resource.imageRef
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
               message: availabilityZone is immutable
               fieldPath: .spec.resource.availabilityZone
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.metadata) ? has(oldSelf.spec.resource.metadata) && self.spec.resource.metadata == oldSelf.spec.resource.metadata : !has(oldSelf.spec.resource.metadata)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.metadata' in d.paths)"
-              message: metadata is immutable
-              fieldPath: .spec.resource.metadata
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(oldSelf.status.resource) || !has(oldSelf.status.resource.size) || self.spec.resource.size == oldSelf.spec.resource.size || self.spec.resource.size >= oldSelf.status.resource.size"
+              message: size cannot be less than the volume has, which is in status.resource.size
+              fieldPath: .spec.resource.size
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -11061,13 +11048,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -11541,13 +11529,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -12085,13 +12074,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -12475,9 +12465,6 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
               message: domainRef is immutable
               fieldPath: .spec.resource.domainRef
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.defaultProjectRef) ? has(oldSelf.spec.resource.defaultProjectRef) && self.spec.resource.defaultProjectRef == oldSelf.spec.resource.defaultProjectRef : !has(oldSelf.spec.resource.defaultProjectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.defaultProjectRef' in d.paths)"
-              message: defaultProjectRef is immutable
-              fieldPath: .spec.resource.defaultProjectRef
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(self.spec.resource) || !has(oldSelf.spec.resource) || (!has(oldSelf.spec.resource.passwordRef) || has(self.spec.resource.passwordRef))"
               message: passwordRef may not be removed once set
               fieldPath: .spec.resource
@@ -12606,13 +12593,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -13094,13 +13082,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -13582,13 +13571,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -14112,13 +14102,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -14740,13 +14731,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -15239,13 +15231,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -15623,10 +15616,6 @@ spec:
                       description: Whether the catalog lists it.
                       type: boolean
               description: What was last observed.
-          x-kubernetes-validations:
-            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.serviceRef) ? has(oldSelf.spec.resource.serviceRef) && self.spec.resource.serviceRef == oldSelf.spec.resource.serviceRef : !has(oldSelf.spec.resource.serviceRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.serviceRef' in d.paths)"
-              message: serviceRef is immutable
-              fieldPath: .spec.resource.serviceRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -15760,13 +15749,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -16453,13 +16443,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -17117,13 +17108,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -17853,13 +17845,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:
@@ -18490,13 +18483,14 @@ spec:
                         - remove
                         - keep
                     allowDisruption:
-                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change.
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
                       maxItems: 16
                       type: array
                       items:
                         type: string
                         enum:
                           - Resize
+                          - Rebuild
                       x-kubernetes-list-type: set
                   description: How a managed resource is treated.
                 resource:

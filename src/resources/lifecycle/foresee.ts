@@ -39,13 +39,17 @@ export interface Forecast {
 export type Suppose = (collection: Collection, resource: Resource) => void;
 
 /** No cloud gives out these: the UUID is nearly nil, and the addresses are reserved. */
-export const UNKNOWN = { id: /00000000-0000-4000-8000-[0-9a-f]{12}/g, address: /\b240(\.\d+){3}\b/g };
+export const UNKNOWN = {
+  id: /00000000-0000-4000-8000-[0-9a-f]{12}/g,
+  address: /\b240(\.\d+){3}\b|\b100(:1[0-9a-f]{3}){3}::/g,
+};
 
 function unknownFor(seed: string): Unknown {
   const hex = digest(seed, 12);
   return {
     id: `00000000-0000-4000-8000-${hex}`,
     address: [240, ...Buffer.from(hex.slice(0, 6), 'hex')].join('.'),
+    ipv6Address: `100:1${hex.slice(0, 3)}:1${hex.slice(3, 6)}:1${hex.slice(6, 9)}::`,
   };
 }
 

@@ -253,7 +253,9 @@ export const subnet = defineResource({
     },
     predict: (asked, unknown) => ({
       ...(!asked.host_routes && { host_routes: [] }),
-      ...(!asked.cidr && { cidr: unknown.address }),
+      ...(!asked.cidr && {
+        cidr: asked.ip_version === 6 ? `${unknown.ipv6Address}/64` : `${unknown.address}/32`,
+      }),
     }),
     quota: () => ({ network: { subnet: 1 } }),
     async deletion({ id, network_id }, api) {

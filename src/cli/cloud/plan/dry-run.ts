@@ -24,8 +24,8 @@ import { SYNC_PERIOD_MS } from '../../../operator/controllers.ts';
 import { poolsBehind } from './cluster-api.ts';
 import type { Slot, Specced, ClusterCopy } from './cluster-copy.ts';
 
-/** Far more than the longest chain, from a cluster's network to a machine's pool member. */
-const MAX_ROUNDS = 100;
+/** Far more than the longest chain, from a cluster's network through 32 subnets to a machine's pool member. */
+const MAX_ROUNDS = 300;
 
 export interface DryRunOptions {
   copy: ClusterCopy;
