@@ -81,10 +81,13 @@ describe.concurrent('in place', () => {
   test('a router gains and loses its gateway, and the smaller fields follow their edits', async ({
     world,
   }) => {
-    const { id } = await edited(world, 'Router', {});
-    const joined = await edited(world, 'Router', { externalGateways: [{ networkRef: 'name:public' }] });
+    const { id } = await edited(world, 'Router', { name: 'a' });
+    const joined = await edited(world, 'Router', {
+      name: 'a',
+      externalGateways: [{ networkRef: 'name:public' }],
+    });
     expect([joined.id, joined.resource.externalGateways.length]).toEqual([id, 1]);
-    expect((await edited(world, 'Router', {})).resource.externalGateways).toBeUndefined();
+    expect((await edited(world, 'Router', { name: 'a' })).resource.externalGateways).toBeUndefined();
 
     const admin = { cloudCredentialsRef: world.admin };
     const flavor = { name: world.namespace, vcpus: 1, ram: 64, disk: 1 };

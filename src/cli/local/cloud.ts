@@ -9,15 +9,15 @@ import { keyOf, secrets, secretText, type Metadata, type Secret } from '../../ku
 import { editObject, listObjects } from '../../kube/verbs.ts';
 import { addressPolicy } from '../../openstack/connection/addresses.ts';
 import { readClouds } from '../../openstack/connection/clouds-file.ts';
-import { parseCredentials } from '../../openstack/connection/credentials.ts';
+import { parseCredentials, type PemFiles } from '../../openstack/connection/credentials.ts';
 import { createConnector, proxyFromEnv } from '../../openstack/connection/index.ts';
 import { findUserCloud } from '../../openstack/connection/user-cloud.ts';
 import { VERSION } from '../../operator/version.ts';
+import { pemData } from '../../resources/credentials.ts';
 import type { Manifest } from '../shared/manifests.ts';
 
-export interface LocalCloud {
+export interface LocalCloud extends PemFiles {
   cloudsYaml: string;
-  cacert?: string;
   /** The entry that stands for every name that the file lacks. */
   cloudName: string;
 }
@@ -44,13 +44,13 @@ export async function signedInCloud(cloudName: string, env: NodeJS.ProcessEnv) {
   return { ...cloud, place: { project, region } };
 }
 
-function secretData({ cloudsYaml, cacert = '', cloudName }: LocalCloud, names: Iterable<string>) {
+function secretData({ cloudsYaml, cloudName, ...files }: LocalCloud, names: Iterable<string>) {
   const entries = readClouds(cloudsYaml, 'clouds.yaml');
   const clouds = [...names].map((name) => [name, entries.get(name) ?? entries.get(cloudName)] as const);
   const encoded = (text: string) => Buffer.from(text).toString('base64');
   return {
     'clouds.yaml': encoded(writeYaml([{ clouds: Object.fromEntries(clouds) }])),
-    ...(cacert && { cacert: encoded(cacert) }),
+    ...pemData(files),
   };
 }
 

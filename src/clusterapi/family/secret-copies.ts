@@ -14,6 +14,7 @@ import {
   type KubeObject,
   type Secret,
 } from '../../kube/objects.ts';
+import { pemData, pemFilesIn } from '../../resources/credentials.ts';
 import { guardsOf, usersOf } from '../../resources/guards.ts';
 import { resourceKinds } from '../../resources/index.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
@@ -73,7 +74,11 @@ async function replaceWithCopy(ctx: Context<Secret>): Promise<void> {
 /** False in a namespace that is being deleted, where the Secret itself must stay to the end. */
 async function saveCopy(ctx: Context<Secret>, original: Secret): Promise<boolean> {
   const { name, namespace } = original.metadata;
-  const data = { 'clouds.yaml': original.data?.['clouds.yaml'] ?? '', cacert: original.data?.cacert ?? '' };
+  const data = {
+    'clouds.yaml': original.data?.['clouds.yaml'] ?? '',
+    cacert: '',
+    ...pemData(pemFilesIn(original)),
+  };
   const earlier = await ctx.get(secrets, copyName(name));
   if (earlier) {
     if (originalOf(earlier) !== name)

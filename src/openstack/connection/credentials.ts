@@ -1,10 +1,12 @@
 import { X509Certificate, createHmac, randomBytes } from 'node:crypto';
 import type { Service } from '../api.ts';
 import { ALL_SERVICES, SERVICES } from '../descriptors/index.ts';
-import { CloudError } from '../errors.ts';
+import { clientCertificateOf, type ClientCertificate } from './client-certificate.ts';
+import { entryOf, type Entry } from './clouds-entry.ts';
 import { noSuchCloud, overlay, quoted, readClouds, settingsOf } from './clouds-file.ts';
 import { endpointAt } from './endpoints.ts';
-import { fieldsOf, httpUrl, textOf, type Fields } from './untrusted.ts';
+import { OIDC_TYPES, oidcOf, type Oidc } from './oidc.ts';
+import { httpUrl, type Fields } from './untrusted.ts';
 
 type IdOrName = { id: string } | { name: string };
 type InDomain = { id: string } | { name: string; domain: IdOrName };
@@ -28,7 +30,7 @@ export type RequestedScope =
 export interface Credentials {
   /** Keystone's v3 root. */
   authUrl: string;
-  identity: Identity;
+  identity: Identity | { oidc: Oidc };
   scope?: RequestedScope;
   region?: string;
   /** For each service, the catalog's interface to use, or the URL that replaces the catalog's. */
@@ -36,28 +38,25 @@ export interface Credentials {
   verify: boolean;
   /** PEM. */
   cacert?: string;
+  client?: ClientCertificate;
   /** What was passed over in reading them. */
   warning?: string;
 }
 
-export interface CredentialsSource {
+/** What an entry names by path, in PEM, and under the keys that a Secret has it by. The paths themselves are never read. */
+export const PEM_KEYS = ['cacert', 'cert', 'key'] as const;
+
+export type PemFiles = Partial<Record<(typeof PEM_KEYS)[number], string>>;
+
+export interface CredentialsSource extends PemFiles {
   cloudsYaml: string;
   cloudName: string;
-  /** PEM. Paths inside `cloudsYaml` are never read. */
-  cacert?: string;
   /** Wins over the entry's own region. */
   region?: string;
 }
 
-/** An entry's settings. Where several keys are given, the first that is set counts. */
-interface Entry {
-  /** Exactly as typed. */
-  secret(...keys: string[]): string | undefined;
-  text(...keys: string[]): string | undefined;
-  refuse(problem: string): never;
-}
-
-export function parseCredentials({ cloudsYaml, cloudName, cacert, region }: CredentialsSource): Credentials {
+export function parseCredentials(source: CredentialsSource): Credentials {
+  const { cloudsYaml, cloudName, cacert, cert, key, region } = source;
   const clouds = readClouds(cloudsYaml, 'clouds.yaml');
   if (!clouds.has(cloudName)) throw noSuchCloud(cloudName, 'clouds.yaml', [...clouds.keys()]);
   const entry = entryOf(cloudName, inRegion(settingsOf(clouds.get(cloudName)), region));
@@ -74,6 +73,7 @@ export function parseCredentials({ cloudsYaml, cloudName, cacert, region }: Cred
     endpoints: Object.fromEntries(ALL_SERVICES.map((service) => [service, endpointOf(entry, service)])),
     verify,
     ...(verify && cacert?.trim() && certificatesIn(cacert, 'cacert')),
+    ...(cert?.trim() && { client: clientCertificateOf(cert, key?.trim() ? key : undefined) }),
   };
 }
 
@@ -117,25 +117,6 @@ function inRegion(settings: Fields, asked: string | undefined): Fields {
   return { ...overlay(settings, listed.find((region) => region.name === name)?.values), region_name: name };
 }
 
-function entryOf(cloudName: string, settings: Fields): Entry {
-  // The `openstack` client takes an auth setting from either level.
-  const all: Fields = { ...settings, ...fieldsOf(settings.auth) };
-  const entry: Entry = {
-    secret(...keys) {
-      const key = keys.find((candidate) => all[candidate] !== undefined);
-      if (key === undefined) return undefined;
-      return (
-        textOf(all[key]) || entry.refuse(`${key} is a list or a mapping; if it is text, put it in quotes`)
-      );
-    },
-    text: (...keys) => entry.secret(...keys)?.trim() || undefined,
-    refuse(problem) {
-      throw new CloudError('misconfigured', `cloud ${quoted(cloudName)} in clouds.yaml: ${problem}`);
-    },
-  };
-  return entry;
-}
-
 function authUrlOf(entry: Entry): string {
   const written =
     entry.text('auth_url') ??
@@ -157,12 +138,14 @@ const SECRET_KEYS = {
 type Method = keyof typeof SECRET_KEYS;
 const METHODS = Object.keys(SECRET_KEYS) as Method[];
 
-function identityOf(entry: Entry): Identity {
+function identityOf(entry: Entry): Credentials['identity'] {
   const type = entry.text('auth_type');
-  const declared = METHODS.find((method) => method === type?.toLowerCase().replace(/^v3|[-_ ]/g, ''));
+  const plain = type?.toLowerCase().replace(/^v3|[-_ ]/g, '') ?? '';
+  if (OIDC_TYPES.includes(plain)) return { oidc: oidcOf(entry, plain) };
+  const declared = METHODS.find((method) => method === plain);
   if (type && !declared) {
     entry.refuse(
-      `auth_type ${quoted(type)} is not supported; use password, v3applicationcredential or token`,
+      `auth_type ${quoted(type)} is not supported; use password, v3applicationcredential, token, v3oidcclientcredentials, v3oidcpassword or v3oidcaccesstoken`,
     );
   }
   // Gophercloud goes by the secret that is there, so working files exist whose auth_type says otherwise.

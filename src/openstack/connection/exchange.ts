@@ -54,12 +54,15 @@ export interface Call {
   service: Service;
   resource: string;
   isList?: boolean;
+  /** Who is asked, if not the service itself. */
+  peer?: string;
   /** See `Endpoint.base`. */
   endpoint: string;
   method: string;
   url: URL;
   headers?: Record<string, string>;
   body?: unknown;
+  form?: Record<string, string>;
   upload?: Readable;
   contentType?: string;
 }
@@ -94,7 +97,7 @@ async function send(line: Line, call: Call): Promise<Reply> {
     reply = await read(await unlessAborted(deadline.signal, sent), clock);
     return reply;
   } catch (error) {
-    throw transportError(`${SERVICES[service].name} at ${url.origin}`, error);
+    throw transportError(`${call.peer ?? SERVICES[service].name} at ${url.origin}`, error);
   } finally {
     deadline.end();
     const { status = 0, requestId } = reply ?? {};
@@ -113,6 +116,11 @@ function contentOf({ userAgent }: Line, call: Call, deadline: Deadline) {
     const body = Readable.from(withProgress(call.upload, deadline), { objectMode: false });
     return { headers: typed('application/octet-stream'), body };
   }
+  if (call.form)
+    return {
+      headers: typed('application/x-www-form-urlencoded'),
+      body: String(new URLSearchParams(call.form)),
+    };
   if (call.body === undefined) return { headers };
   return { headers: typed('application/json'), body: JSON.stringify(call.body) };
 }

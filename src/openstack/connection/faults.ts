@@ -109,6 +109,10 @@ const TRANSPORT_PROBLEMS: [code: RegExp, problem: string][] = [
   [/^(ETIMEDOUT|UND_ERR_CONNECT_TIMEOUT)$/, 'connecting timed out'],
   [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH)$/, 'the connection broke'],
   [/^(EHOSTUNREACH|ENETUNREACH)$/, 'there is no route to the host'],
+  [
+    /^ERR_SSL_.*ALERT_(CERTIFICATE_\w+|BAD_CERTIFICATE|UNKNOWN_CA)$/,
+    "it wants a client certificate that it trusts; put one in the Secret's keys cert and key",
+  ],
   [/^ERR_SSL_/, 'the TLS handshake failed; does it speak https?'],
   [/^ERR_TLS_CERT_ALTNAME_INVALID$/, 'its certificate is for another host name'],
   [

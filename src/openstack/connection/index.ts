@@ -67,12 +67,12 @@ export function createConnector(options: ConnectorOptions): Connector {
     const closed = lifetime.signal;
     setMaxListeners(0, closed);
     const cloud = new URL(credentials.authUrl).origin;
-    const { verify, cacert: ca = defaults.cacert, warning } = credentials;
+    const { verify, cacert: ca = defaults.cacert, client, warning } = credentials;
     if (warning) log.warn({ cloud }, warning);
 
     const line: Line = {
-      transport: transports.hold(`${cloud} ${verify} ${ca}`, closed, () =>
-        carrier({ policy, proxy, clock, verify, ca, fence: options.fence }),
+      transport: transports.hold(`${cloud} ${verify} ${ca} ${client?.cert}`, closed, () =>
+        carrier({ policy, proxy, clock, verify, ca, client, fence: options.fence }),
       ),
       gate: new Gate(bounds, fingerprint(credentials), clock, closed),
       closed,

@@ -2,9 +2,10 @@ import { backoff } from '../../common/clock.ts';
 import type { Scope } from '../api.ts';
 import { CloudError, isFault, type Fault } from '../errors.ts';
 import { readCatalog, type Catalog } from './catalog.ts';
-import type { Credentials } from './credentials.ts';
+import type { Credentials, Identity } from './credentials.ts';
 import { exchange, type Call, type Line } from './exchange.ts';
 import { replyError, unexpectedReply, type Reply } from './faults.ts';
+import { federationCall, type Oidc } from './oidc.ts';
 import { fieldsOf, recordsOf, textOf } from './untrusted.ts';
 
 export interface Token {
@@ -78,7 +79,11 @@ function isOutage(error: CloudError): boolean {
 }
 
 async function signIn(line: Line, credentials: Credentials): Promise<Token> {
-  const call = signInCall(credentials);
+  const { authUrl, identity } = credentials;
+  const call = signInCall(
+    credentials,
+    'oidc' in identity ? await federated(line, authUrl, identity.oidc) : identity,
+  );
   const reply = await exchange(line, call);
   if (reply.status >= 300) throw signInError(call, reply);
 
@@ -112,7 +117,21 @@ async function signIn(line: Line, credentials: Credentials): Promise<Token> {
   };
 }
 
-function signInCall({ authUrl, identity, scope }: Credentials): Call {
+/** The unscoped token that Keystone gives for an identity provider's. */
+async function federated(line: Line, authUrl: string, oidc: Oidc): Promise<Identity> {
+  const call = await federationCall(line, authUrl, oidc);
+  const reply = await exchange(line, call);
+  if (reply.status >= 300)
+    throw signInError(
+      call,
+      reply,
+      "identity_provider, protocol, and that the cloud takes this client's tokens",
+    );
+  if (!reply.subjectToken) throw unexpectedReply('identity', 'a token; check auth_url');
+  return { methods: ['token'], token: { id: reply.subjectToken } };
+}
+
+function signInCall({ authUrl, scope }: Credentials, identity: Identity): Call {
   const target = {
     service: 'identity',
     resource: 'tokens',
@@ -127,12 +146,17 @@ function signInCall({ authUrl, identity, scope }: Credentials): Call {
 }
 
 /** Whatever Keystone finds wrong here is wrong with the credentials, not with the resource that was asked for. */
-function signInError(call: Call, reply: Reply): CloudError {
+function signInError(
+  call: Call,
+  reply: Reply,
+  suspects = 'the user, the secret, the project and their domains',
+): CloudError {
   const error = replyError(call, reply);
   const failed = (fault: Fault, hint = '') =>
     new CloudError(fault, `cannot sign in at ${call.endpoint}: ${error.message}${hint}`, error.details);
-  if (reply.status === 401)
-    return failed('unauthorized', '; check the user, the secret, the project and their domains');
+  // The web server in front of a federated sign-in sends a stranger to the provider's page.
+  if (reply.status === 401 || (call.headers?.authorization && reply.status < 500 && reply.status !== 429))
+    return failed('unauthorized', `; check ${suspects}`);
   // An application credential or a trust that has been deleted.
   if (error.fault === 'missing') return failed('unauthorized');
   return failed(

@@ -5,12 +5,13 @@ import { messageOf } from '../../common/log.ts';
 import { writeYaml } from '../../common/yaml.ts';
 import { CloudError } from '../errors.ts';
 import { noSuchCloud, overlay, readClouds } from './clouds-file.ts';
+import type { PemFiles } from './credentials.ts';
 import { textOf } from './untrusted.ts';
 
 type Env = Record<string, string | undefined>;
 
 /** The entry that the `openstack` client would use, as a clouds.yaml that refers to no other file. */
-export function findUserCloud(name: string, env: Env): { cloudsYaml: string; cacert?: string } {
+export function findUserCloud(name: string, env: Env): { cloudsYaml: string } & PemFiles {
   const home = env.HOME ?? homedir();
   const folders = searchPath(env, home);
   const find = (stem: string, chosen: string | undefined) => {
@@ -35,13 +36,17 @@ export function findUserCloud(name: string, env: Env): { cloudsYaml: string; cac
   const secure = load(find('secure', env.OS_CLIENT_SECURE_FILE));
   if (!clouds.has(name) && !secure.has(name)) throw noSuchCloud(name, file, [...clouds.keys()]);
 
-  const { cacert, cert: _cert, key: _key, ...entry } = overlay(clouds.get(name), secure.get(name));
+  const { cacert, cert, key, ...entry } = overlay(clouds.get(name), secure.get(name));
   const caFile =
     textOf(cacert) || (textOf(entry.verify).includes('/') ? textOf(entry.verify) : env.OS_CACERT);
   if (env.OS_REGION_NAME) entry.region_name = env.OS_REGION_NAME;
+  const paths = { cacert: caFile, cert: textOf(cert) || env.OS_CERT, key: textOf(key) || env.OS_KEY };
+  const files = Object.entries(paths).flatMap(([which, path]) =>
+    path ? [[which, read(path.replace(/^~(?=\/)/, () => home))] as const] : [],
+  );
   return {
     cloudsYaml: writeYaml([{ clouds: { [name]: withBooleans(entry) } }]),
-    ...(caFile && { cacert: read(caFile.replace(/^~(?=\/)/, () => home)) }),
+    ...Object.fromEntries(files),
   };
 }
 

@@ -3,11 +3,12 @@ import { writeYaml } from '../../../common/yaml.ts';
 import type { Context } from '../../../engine/controller.ts';
 import { readClouds } from '../../../openstack/connection/clouds-file.ts';
 import { findUserCloud } from '../../../openstack/connection/user-cloud.ts';
+import { pemData } from '../../../resources/credentials.ts';
 import { credentialsRefIn } from '../accounts.ts';
 
 /** For --os-cloud: each Secret that an object names for its credentials holds the user's own instead. */
 export function withOwnCredentials(osCloud: string, env: NodeJS.ProcessEnv): (ctx: Context) => Context {
-  const { cloudsYaml, cacert } = findUserCloud(osCloud, env);
+  const { cloudsYaml, ...files } = findUserCloud(osCloud, env);
   const entry = readClouds(cloudsYaml, 'clouds.yaml').get(osCloud);
   const secretNames = new Set<string | undefined>();
   const clouds: Record<string, unknown> = {};
@@ -33,11 +34,11 @@ export function withOwnCredentials(osCloud: string, env: NodeJS.ProcessEnv): (ct
       if (!secretNames.has(name)) return ctx.secret(name, namespace);
       const data = {
         'clouds.yaml': encoded(writeYaml([{ clouds }])),
-        ...(cacert && { cacert: encoded(cacert) }),
+        ...pemData(files),
       };
       // The same Secret may hold a password or user data too.
       const real = await ctx.secret(name, namespace).catch(() => undefined);
-      const { cacert: _theirs, ...more } = real?.data ?? {};
+      const { cacert: _theirs, cert: _cert, key: _key, ...more } = real?.data ?? {};
       return {
         apiVersion: 'v1',
         kind: 'Secret',

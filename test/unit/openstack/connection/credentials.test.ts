@@ -136,7 +136,11 @@ clouds:
     [{ cloudsYaml: file('username: u') }, 'auth has no password'],
     [{ cloudsYaml: file('password: hunter2') }, 'no username or user_id'],
     [{ cloudsYaml: file('application_credential_secret: hunter2') }, 'no application_credential_id'],
-    [{ cloudsYaml: file(USER, 'auth_type: v3oidcpassword') }, 'auth_type "v3oidcpassword" is not supported'],
+    [{ cloudsYaml: file(USER, 'auth_type: v3samlpassword') }, 'auth_type "v3samlpassword" is not supported'],
+    [
+      { cloudsYaml: file(USER, 'auth_type: v3oidcpassword') },
+      'auth has no identity_provider, which v3oidcpassword needs',
+    ],
     [{ cloudsYaml: file(USER, 'interface: outer') }, 'interface "outer"'],
     [{ cloudsYaml: file(USER, 'verify: maybe') }, 'verify is neither'],
     [{ cloudsYaml: file(USER, 'image_endpoint_override: glance') }, 'image_endpoint_override is not'],

@@ -108,7 +108,7 @@ export function connector(options: Partial<ConnectorOptions> = {}) {
   const clock = manualClock();
   const policy = addressPolicy({ allow: ['127.0.0.1'], deny: [] });
   const open = createConnector({ policy, clock, log: silentLog, userAgent: 'test', ...options });
-  function connect(auth_url: string, settings: object = {}, cacert?: string) {
+  function connect(auth_url: string, settings: object = {}, cacert?: string, client = {}) {
     const entry = {
       auth_url,
       username: 'demo',
@@ -117,7 +117,12 @@ export function connector(options: Partial<ConnectorOptions> = {}) {
       ...settings,
     };
     const api = open(
-      parseCredentials({ cloudsYaml: JSON.stringify({ clouds: { c: entry } }), cloudName: 'c', cacert }),
+      parseCredentials({
+        cloudsYaml: JSON.stringify({ clouds: { c: entry } }),
+        cloudName: 'c',
+        cacert,
+        ...client,
+      }),
     );
     onTestFinished(() => api.close());
     return api;
