@@ -323,3 +323,25 @@ habit('a cluster may have only IPv6, from a pool', options, async (world) => {
   await prefixesOf(world, 'm', { controlPlane: true });
   expect([await complaints(world), membersOf(world)]).toEqual([[], ['IPv6 6443']]);
 });
+
+habit(
+  'a subnet that its pool has no room for can be removed even while it is tried again',
+  options,
+  async (world) => {
+    await build(world, {});
+    await change(world, {
+      managedSubnets: [first, { cidr: '2001:db8:7::/64', subnetPool: pooled.subnetPool }],
+    });
+    const verdicts = [];
+    world.weather.call = ({ label }) => {
+      if (!/^POST .*v2.0\/subnets$/.test(label)) return undefined;
+      return async (call) => {
+        await call.later(1000);
+        verdicts.push(await refusalsOf(world, { managedSubnets: [first] }));
+        return call.perform();
+      };
+    };
+    await current(world);
+    expect([verdicts.length > 0, verdicts.flat()]).toEqual([true, []]);
+  },
+);

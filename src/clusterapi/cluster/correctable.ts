@@ -1,8 +1,9 @@
 // A field is frozen only once something has been made from it. Until then it can be changed, and is looked up anew.
 import { unique, unlessEmpty } from '../../common/collections.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import { ownershipOf } from '../../resources/ownership.ts';
 import type { OpenStackClusterStatus } from '../api/kinds.ts';
-import { isComposed, isStalled, mayExist } from '../family/index.ts';
+import { hasFailed, idOf, isComposed, isStalled, mayExist, problemOf } from '../family/index.ts';
 import { childIn, roles, type ClusterState, type Role } from './state.ts';
 
 interface Use {
@@ -60,11 +61,11 @@ function unmade(state: ClusterState): Use[] {
 function unusedSubnets(state: ClusterState): string[] {
   const places = [...(state.spec.managedSubnets?.keys() ?? [])];
   const isInUse = (n: number) => {
-    const joint = childIn(state, roles.interfaceAt(n));
+    const [subnet, joint] = [childIn(state, roles.subnetAt(n)), childIn(state, roles.interfaceAt(n))];
     const isListed = state.self.status?.network?.subnets?.[n] !== undefined;
-    return (
-      n === 0 || isListed || (mayExist(childIn(state, roles.subnetAt(n))) && !(joint && isStalled(joint)))
-    );
+    // A create that is being tried again does not count, or the field would be frozen during each try.
+    const isRefused = joint && hasFailed(problemOf(joint)) && (!idOf(joint) || ownershipOf(joint)?.attempt);
+    return n === 0 || isListed || (subnet !== undefined && idOf(subnet) !== undefined && !isRefused);
   };
   return places.slice(places.findLastIndex(isInUse) + 1).map((n) => `managedSubnets.${n}`);
 }
