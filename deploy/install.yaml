@@ -651,6 +651,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -1322,6 +1327,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -2111,6 +2121,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -2792,6 +2807,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -3280,6 +3300,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -4166,6 +4191,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -4472,6 +4502,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
+                    loadBalancerRef:
+                      description: The load balancer on whose VIP to put it, in place of `portRef`.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
                     fixedIP:
                       description: Which of that port's addresses it leads to, if it has several.
                       type: string
@@ -4485,6 +4520,8 @@ spec:
                   x-kubernetes-validations:
                     - rule: has(self.floatingNetworkRef) != has(self.floatingSubnetRef)
                       message: Exactly one of 'floatingNetworkRef' or 'floatingSubnetRef' must be set
+                    - rule: "!has(self.loadBalancerRef) || !(has(self.portRef) || has(self.fixedIP))"
+                      message: loadBalancerRef excludes portRef and fixedIP
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -4799,6 +4836,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -5287,6 +5329,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -5867,6 +5914,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -6417,6 +6469,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -6990,6 +7047,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -7528,6 +7590,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -8032,6 +8099,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -8784,6 +8856,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -9666,6 +9743,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -10200,6 +10282,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -10747,6 +10834,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -11325,6 +11417,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -11857,6 +11954,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12368,6 +12470,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -12871,6 +12978,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -13356,6 +13468,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -13868,6 +13985,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -14446,6 +14568,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15013,6 +15140,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15523,6 +15655,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -15596,6 +15733,501 @@ spec:
                       description: Whether the catalog lists it.
                       type: boolean
               description: What was last observed.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: certificates.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: Certificate
+    listKind: CertificateList
+    plural: certificates
+    singular: certificate
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A TLS certificate with its key, kept in Barbican for Listeners to serve.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: How its name in Barbican begins. It defaults to the object's. Barbican cannot rename.
+                      type: string
+                      minLength: 1
+                      maxLength: 180
+                    secretRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                      description: A Secret with `tls.crt` and `tls.key`. When its certificate changes, the new one is stored, the Listeners move to it, and then the former is deleted.
+                  required:
+                    - secretRef
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        name:
+                          description: Matches this name exactly.
+                          type: string
+                          pattern: ^[^,]+$
+                          minLength: 1
+                          maxLength: 255
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The name, without the fingerprint and the mark that follow it in Barbican.
+                      type: string
+                    url:
+                      description: The URL by which other services know it.
+                      type: string
+                    fingerprint:
+                      description: How the SHA-256 of the chain's DER begins, if Moorage stored it.
+                      type: string
+                    status:
+                      description: ACTIVE, PENDING or ERROR.
+                      type: string
+                    createdAt:
+                      description: When it was stored.
+                      type: string
+                      format: date-time
+                    expiresAt:
+                      description: When Barbican stops serving it, if it was stored with such a time.
+                      type: string
+                      format: date-time
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -16139,6 +16771,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16471,14 +17108,29 @@ spec:
                         - SCTP
                         - HTTP
                         - HTTPS
+                        - TERMINATED_HTTPS
                         - PROMETHEUS
-                      description: What clients speak. HTTPS is passed through.
+                      description: What clients speak. HTTPS is passed through, and TERMINATED_HTTPS is decrypted.
                     port:
                       type: integer
                       minimum: 1
                       maximum: 65535
                       format: int32
                       description: The port to listen on.
+                    certificateRef:
+                      description: "For TERMINATED_HTTPS: the certificate to serve."
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    sniCertificateRefs:
+                      description: Other certificates, each served to the clients that ask for one of its names.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 260
+                      x-kubernetes-list-type: set
                     allowedCIDRs:
                       description: The networks that may connect. By default all may. The OVN provider cannot limit them.
                       maxItems: 256
@@ -16518,6 +17170,11 @@ spec:
                     - loadBalancerRef
                     - protocol
                     - port
+                  x-kubernetes-validations:
+                    - rule: has(self.certificateRef) == (self.protocol == 'TERMINATED_HTTPS')
+                      message: certificateRef is required for the protocol TERMINATED_HTTPS, and is for no other
+                    - rule: "!has(self.sniCertificateRefs) || has(self.certificateRef)"
+                      message: sniCertificateRefs needs certificateRef
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -16823,6 +17480,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -16921,6 +17583,14 @@ spec:
                       description: The port that it listens on.
                       type: integer
                       format: int64
+                    certificateID:
+                      description: The certificate that it serves by default.
+                      type: string
+                    sniCertificateIDs:
+                      description: Those that it serves by name, sorted.
+                      type: array
+                      items:
+                        type: string
                     allowedCIDRs:
                       description: The networks that may connect, sorted. With none, all may.
                       type: array
@@ -17532,6 +18202,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -17859,10 +18534,15 @@ spec:
                       maxLength: 260
                       description: The pool.
                     address:
+                      description: The address that traffic goes to.
                       type: string
                       minLength: 1
                       maxLength: 45
-                      description: The address that traffic goes to.
+                    portRef:
+                      description: "The Port whose address traffic goes to: the one in `subnetRef`, or else the first, IPv4 before IPv6. If that changes, another member is made and then this one is deleted."
+                      type: string
+                      minLength: 1
+                      maxLength: 260
                     port:
                       type: integer
                       minimum: 1
@@ -17870,7 +18550,7 @@ spec:
                       format: int32
                       description: The port that traffic goes to.
                     subnetRef:
-                      description: The subnet from which the address is reached. The default is the VIP's.
+                      description: The subnet from which the address is reached. The default is the Port's, or else the VIP's.
                       type: string
                       minLength: 1
                       maxLength: 260
@@ -17896,8 +18576,10 @@ spec:
                       format: int32
                   required:
                     - poolRef
-                    - address
                     - port
+                  x-kubernetes-validations:
+                    - rule: has(self.address) != has(self.portRef)
+                      message: exactly one of address and portRef must be specified
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -18208,6 +18890,11 @@ spec:
                       type: array
                       items:
                         type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
                     attempt:
                       description: A create whose result is not yet known for certain.
                       type: object
@@ -18334,6 +19021,718 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.subnetRef) ? has(oldSelf.spec.resource.subnetRef) && self.spec.resource.subnetRef == oldSelf.spec.resource.subnetRef : !has(oldSelf.spec.resource.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.subnetRef' in d.paths)"
               message: subnetRef is immutable
               fieldPath: .spec.resource.subnetRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: l7policies.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: L7Policy
+    listKind: L7PolicyList
+    plural: l7policies
+    singular: l7policy
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Action
+          jsonPath: .status.resource.action
+          description: What it does.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: What an Octavia listener does with the HTTP requests that match some rules.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: The name in OpenStack. It defaults to the object's.
+                      type: string
+                      pattern: ^[^,]+$
+                      minLength: 1
+                      maxLength: 255
+                    tags:
+                      description: Tags to put on the resource.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 255
+                      x-kubernetes-list-type: set
+                    adminStateUp:
+                      description: Whether it carries traffic. It does by default.
+                      type: boolean
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    listenerRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The listener, which is HTTP or TERMINATED_HTTPS.
+                    action:
+                      type: string
+                      enum:
+                        - REDIRECT_TO_POOL
+                        - REDIRECT_TO_URL
+                        - REDIRECT_PREFIX
+                        - REJECT
+                      description: What becomes of a request that matches.
+                    redirectPoolRef:
+                      description: "For REDIRECT_TO_POOL: a pool of the same load balancer."
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    redirectURL:
+                      description: "For REDIRECT_TO_URL: where the client is sent."
+                      type: string
+                      pattern: ^https?:\/\/\S+$
+                      minLength: 1
+                      maxLength: 255
+                    redirectPrefix:
+                      description: "For REDIRECT_PREFIX: what is put before the request's path."
+                      type: string
+                      pattern: ^https?:\/\/\S+$
+                      minLength: 1
+                      maxLength: 255
+                    redirectHTTPCode:
+                      description: The status with which the client is sent to a URL or a prefix. The default is 302.
+                      type: integer
+                      format: int32
+                      x-kubernetes-validations:
+                        - rule: self in [301, 302, 303, 307, 308]
+                          message: must be 301, 302, 303, 307 or 308
+                    position:
+                      description: A listener's policies are kept in the order of these numbers, which may have gaps. Without one it is added last.
+                      type: integer
+                      minimum: 1
+                      format: int32
+                    rules:
+                      minItems: 1
+                      maxItems: 50
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - HOST_NAME
+                              - PATH
+                              - FILE_TYPE
+                              - HEADER
+                              - COOKIE
+                            description: The part of the request to look at.
+                          compareType:
+                            type: string
+                            enum:
+                              - EQUAL_TO
+                              - STARTS_WITH
+                              - ENDS_WITH
+                              - CONTAINS
+                              - REGEX
+                            description: How it is compared. A FILE_TYPE takes only EQUAL_TO and REGEX.
+                          key:
+                            description: The name of the header or the cookie.
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          value:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                            description: What it is compared with.
+                          invert:
+                            description: Whether the rule matches when the comparison fails.
+                            type: boolean
+                        required:
+                          - type
+                          - compareType
+                          - value
+                        x-kubernetes-validations:
+                          - rule: has(self.key) == (self.type in ['HEADER', 'COOKIE'])
+                            message: key is required for the types HEADER and COOKIE, and is for no other
+                          - rule: self.type != 'FILE_TYPE' || self.compareType in ['EQUAL_TO', 'REGEX']
+                            message: a FILE_TYPE is compared with EQUAL_TO or REGEX
+                      description: A request must match them all.
+                  required:
+                    - listenerRef
+                    - action
+                    - rules
+                  x-kubernetes-validations:
+                    - rule: "!has(self.redirectHTTPCode) || has(self.redirectURL) || has(self.redirectPrefix)"
+                      message: redirectHTTPCode is only for redirectURL and redirectPrefix
+                    - rule: has(self.redirectPoolRef) == (self.action == 'REDIRECT_TO_POOL')
+                      message: redirectPoolRef is required for the action REDIRECT_TO_POOL, and is for no other
+                    - rule: has(self.redirectURL) == (self.action == 'REDIRECT_TO_URL')
+                      message: redirectURL is required for the action REDIRECT_TO_URL, and is for no other
+                    - rule: has(self.redirectPrefix) == (self.action == 'REDIRECT_PREFIX')
+                      message: redirectPrefix is required for the action REDIRECT_PREFIX, and is for no other
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        name:
+                          description: Matches this name exactly.
+                          type: string
+                          pattern: ^[^,]+$
+                          minLength: 1
+                          maxLength: 255
+                        tags:
+                          description: Matches a resource that has all of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        tagsAny:
+                          description: Matches a resource that has at least one of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        notTags:
+                          description: Leaves out a resource that has all of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        notTagsAny:
+                          description: Leaves out a resource that has any of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        listenerRef:
+                          description: Matches a policy of this listener.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The name, which need not be unique.
+                      type: string
+                    tags:
+                      description: The tags, sorted.
+                      type: array
+                      items:
+                        type: string
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+                    adminStateUp:
+                      description: Whether it may carry traffic.
+                      type: boolean
+                    provisioningStatus:
+                      description: ACTIVE, ERROR, PENDING_CREATE, PENDING_UPDATE or PENDING_DELETE.
+                      type: string
+                    operatingStatus:
+                      description: How it fares with traffic, such as ONLINE, DEGRADED, OFFLINE or NO_MONITOR.
+                      type: string
+                    createdAt:
+                      description: When it was created.
+                      type: string
+                      format: date-time
+                    updatedAt:
+                      description: When it last changed.
+                      type: string
+                      format: date-time
+                    description:
+                      description: The description.
+                      type: string
+                    listenerID:
+                      description: The listener.
+                      type: string
+                    action:
+                      description: What becomes of a request that matches.
+                      type: string
+                    redirectPoolID:
+                      description: The pool that takes the request.
+                      type: string
+                    redirectURL:
+                      description: Where the client is sent.
+                      type: string
+                    redirectPrefix:
+                      description: What is put before the request's path.
+                      type: string
+                    redirectHTTPCode:
+                      description: The status with which the client is sent on.
+                      type: integer
+                      format: int64
+                    position:
+                      description: Its place among the listener's policies, from 1.
+                      type: integer
+                      format: int64
+                    rules:
+                      description: The rules.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          id:
+                            description: Its ID.
+                            type: string
+                          type:
+                            description: The part of the request that it looks at.
+                            type: string
+                          compareType:
+                            description: How that is compared.
+                            type: string
+                          key:
+                            description: The name of the header or the cookie.
+                            type: string
+                          value:
+                            description: What it is compared with.
+                            type: string
+                          invert:
+                            description: Whether it matches when the comparison fails.
+                            type: boolean
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.listenerRef) ? has(oldSelf.spec.resource.listenerRef) && self.spec.resource.listenerRef == oldSelf.spec.resource.listenerRef : !has(oldSelf.spec.resource.listenerRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.listenerRef' in d.paths)"
+              message: listenerRef is immutable
+              fieldPath: .spec.resource.listenerRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -18756,6 +20155,11 @@ spec:
                         - at
                     formerIds:
                       description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
                       type: array
                       items:
                         type: string
@@ -32237,7 +33641,19 @@ rules:
   - apiGroups:
       - openstack.moorage.dev
     resources:
+      - certificates
+      - l7policies
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - certificates/status
       - floatingipassociations/status
+      - l7policies/status
       - listeners/status
       - loadbalancers/status
       - members/status
@@ -32387,7 +33803,9 @@ rules:
   - apiGroups:
       - openstack.moorage.dev
     resources:
+      - certificates
       - floatingipassociations
+      - l7policies
       - listeners
       - loadbalancers
       - members
@@ -32465,7 +33883,9 @@ rules:
   - apiGroups:
       - openstack.moorage.dev
     resources:
+      - certificates
       - floatingipassociations
+      - l7policies
       - listeners
       - loadbalancers
       - members
@@ -32726,6 +34146,8 @@ webhooks:
         resources:
           - floatingipassociations
           - floatingipassociations/status
+          - certificates
+          - certificates/status
           - loadbalancers
           - loadbalancers/status
           - listeners
@@ -32734,6 +34156,8 @@ webhooks:
           - pools/status
           - members
           - members/status
+          - l7policies
+          - l7policies/status
         scope: Namespaced
     matchConditions:
       - name: uses-forbidden-identity
@@ -32805,10 +34229,12 @@ webhooks:
           - UPDATE
         resources:
           - floatingipassociations
+          - certificates
           - loadbalancers
           - listeners
           - pools
           - members
+          - l7policies
         scope: Namespaced
     matchConditions:
       - name: changes-spec

@@ -43,6 +43,13 @@ export const DELETING = {
     means: 'The server was booted with `delete_on_termination`.',
     next: "If the volume's data may go, delete its object. To keep both, set managedOptions.onDelete of {it} to detach.",
   },
+  ServedByListener: {
+    outlook: 'stuck',
+    says: 'Waiting for listener {listenerID} to stop serving certificate {id}',
+    means:
+      'Its load balancer would fail without the certificate, and it does not name this Certificate object.',
+    next: 'Give the listener another certificate, or delete it: `openstack loadbalancer listener show {listenerID}`.',
+  },
   ServerLocked: {
     outlook: 'stuck',
     says: 'Waiting for server {id} to be unlocked',

@@ -14,6 +14,11 @@ export const MAKING = {
     says: 'Waiting for {kind}/{name} to be ready: {problem}',
     means: 'An object that this one made for itself has failed. Look at that object.',
   },
+  UserYetToMove: {
+    outlook: 'working',
+    says: 'Waiting for {kind}/{name} to move to the new {noun}, so that the former can be deleted',
+    means: 'A Certificate has been renewed. The new one is in place. If this lasts, look at that object.',
+  },
   NotReady: {
     outlook: 'working',
     says: 'Waiting for OpenStack resource to be ready',

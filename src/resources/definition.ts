@@ -120,9 +120,19 @@ export interface Part<Spec, W> {
   changes(spec: Spec, resource: W, env: Env): Change[] | Promise<Change[]>;
 }
 
+/** For a resource that cannot change, and follows what a ref leads to. Another is made, and then it is deleted. */
+export interface Renewal<Spec, W> {
+  from: FieldOf<Spec>;
+  /** How the resource is outdated. It only looks. */
+  differences(spec: Spec, resource: W, env: Env): Difference[] | Promise<Difference[]>;
+  /** Whether an object that names this one has come to use the resource with this ID, by its `status.resource`. */
+  hasMoved?(user: Attributes, id: string): boolean;
+}
+
 export interface Changes<Spec, W> {
   parts?: Part<Spec, W>[];
   operations?: Operation<Spec, W>[];
+  renewal?: Renewal<Spec, W>;
   /** By edit-only field: the update that applies it, where that is not just the attributes that differ. */
   edits?: Partial<Record<FieldOf<Spec>, (spec: Spec, resource: W, env: Env) => Attributes>>;
   /** What the cloud never shows. It is sent at creation and when a Secret changes, and is never compared. */

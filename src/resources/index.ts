@@ -5,6 +5,7 @@ import { computeKinds } from './compute/index.ts';
 import { guardControllers } from './guards.ts';
 import { identityKinds } from './identity/index.ts';
 import { imageKinds } from './image/index.ts';
+import { keymanagerKinds } from './keymanager/index.ts';
 import type { ResourceKind } from './kind.ts';
 import { lifecycleController } from './lifecycle/controller.ts';
 import type { LifecycleOptions } from './lifecycle/run.ts';
@@ -19,6 +20,7 @@ export const resourceKinds: readonly ResourceKind[] = [
   ...imageKinds,
   ...volumeKinds,
   ...identityKinds,
+  ...keymanagerKinds,
   ...loadbalancerKinds,
   ...shareKinds,
 ];

@@ -59,6 +59,7 @@ export const ownership = z.object({
     .optional()
     .describe("The self-repairs of a parent's child."),
   formerIds: texts.optional().describe("The resources that a parent's child had before, newest first."),
+  outgoing: texts.optional().describe('The resources that have been renewed, and are yet to be deleted.'),
   attempt: z
     .object({
       at: z.string().describe('When the last create was sent.'),

@@ -29,6 +29,8 @@ export interface Ref {
   readonly name: string;
   /** For a Secret, the bytes under its key. */
   readonly value: Buffer;
+  /** For a Secret, the bytes under another of its keys. */
+  readonly beside?: (key: string) => Buffer | undefined;
   /** The target's `status.resource`, where the ref names an object. */
   readonly observed?: Record<string, unknown>;
 }

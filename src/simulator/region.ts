@@ -1,3 +1,4 @@
+import { barbican, createStore as createKeys } from './barbican/index.ts';
 import { cinder } from './cinder/index.ts';
 import { createStore as createVolumes } from './cinder/store.ts';
 import type { ServiceType } from './core/http.ts';
@@ -18,12 +19,15 @@ export function createRegion(world: World): Partial<Record<ServiceType, Service>
   const networking = createNetworking(world);
   const images = createImages(world);
   const volumes = createVolumes(world, images);
+  const keys = createKeys(world);
   return {
     network: neutron(networking),
     image: glance(images),
     volume: cinder(volumes),
     compute: nova(createCompute(world, networking, volumes, images)),
     share: manila(world),
-    loadbalancer: world.profile.octavia === 'none' ? undefined : octavia(createBalancing(world, networking)),
+    keymanager: barbican(keys),
+    loadbalancer:
+      world.profile.octavia === 'none' ? undefined : octavia(createBalancing(world, networking, keys)),
   };
 }

@@ -51,6 +51,7 @@ const latencies: Record<ServiceType, [number, number]> = {
   image: [30, 80],
   loadbalancer: [50, 300],
   share: [30, 80],
+  keymanager: [30, 100],
 };
 
 /** The longest request line that the usual web servers accept. */

@@ -31,8 +31,12 @@ const NOT_ATTRIBUTES = [
 /** No object can make what these name. qos.test.ts has the same checks. */
 const NAME_NO_KIND = ['Port.qosPolicyRef'];
 
+/** An edit of these makes another resource, so none can disagree with it. renewals.test.ts has their checks. */
+const RENEWING = ['Certificate.secretRef', 'Member.portRef'];
+
 /** What the spec leaves to the cloud cannot drift, so before these edits it must ask for something. */
 const BEFORE = {
+  'FloatingIP.loadBalancerRef': { loadBalancerRef: 'b', portRef: undefined, fixedIP: undefined },
   'Network.mtu': { mtu: 1400 },
   'Subnet.gateway': { gateway: { type: 'IP', ip: '10.1.0.1' } },
   'Port.portSecurity': { portSecurity: 'Enabled' },
@@ -81,7 +85,7 @@ test.for(fieldEdits)('every field of a $name is applied and compared', ({ name: 
     for (const edit of edits) {
       const { field, isImmutable } = edit;
       const label = `${kind}.${field}`;
-      if ([...NEVER_SHOWN, ...NOT_ATTRIBUTES, ...NAME_NO_KIND].includes(label)) continue;
+      if ([...NEVER_SHOWN, ...NOT_ATTRIBUTES, ...RENEWING, ...NAME_NO_KIND].includes(label)) continue;
       const [former, edited] = [{ ...spec, ...BEFORE[label] }, edit.edited].map((each) =>
         without(label, each),
       );

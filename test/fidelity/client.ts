@@ -8,6 +8,7 @@ const services = {
   volume: { types: ['block-storage', 'volumev3'], root: '' },
   image: { types: ['image'], root: '/v2' },
   loadbalancer: { types: ['load-balancer'], root: '/v2/lbaas' },
+  keymanager: { types: ['key-manager'], root: '/v1' },
   share: { types: ['sharev2'], root: '' },
 };
 

@@ -1,42 +1,25 @@
 // For every field of every resource kind: an edit of it. A kind or a field that is missing here fails the walks.
 import { frozenFieldsOf } from '../../src/resources/freezing.ts';
 import { resourceKinds } from '../../src/resources/index.ts';
+import { along, described, named, networks, ports, projects, two } from './edit-parts.ts';
+import { octaviaEdits } from './octavia-edits.ts';
 
 const KEYS = [
   'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIDUsWuhuZkMAJRAKyAZpDQgKuYAbTxOJxyYyaP0R6xHo',
   'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl',
 ];
 const content = (path) => ({ diskFormat: 'raw', download: { url: `http://127.0.0.1:1/${path}` } });
-const two = (kind, spec = {}) =>
-  ['a', 'b'].map((name) => [kind, name, typeof spec === 'function' ? spec(name) : spec]);
-const subnet = (name, networkRef, cidr) => [
-  'Subnet',
-  name,
-  { networkRef, cidr, ipVersion: cidr.includes(':') ? 6 : 4 },
-];
-const networks = [...two('Network'), subnet('a', 'a', '10.1.0.0/24'), subnet('b', 'b', '10.2.0.0/24')];
-const ports = [...networks, ...two('Port', { networkRef: 'a', addresses: [{ subnetRef: 'a' }] })];
-const projects = two('Project');
 const gateway = { externalGateways: [{ networkRef: 'name:public' }] };
 const routed = [
   ...ports,
   ['Router', 'a', gateway],
   ['RouterInterface', 'a', { type: 'Subnet', routerRef: 'a', subnetRef: 'a' }],
 ];
-const balancers = [...networks, ...two('LoadBalancer', { vipSubnetRef: 'a' })];
-const listeners = two('Listener', (name) => ({ loadBalancerRef: name, protocol: 'TCP', port: 80 }));
-const pool = { protocol: 'TCP', algorithm: 'ROUND_ROBIN' };
 const secrets = (key) => two('Secret', (name) => ({ [key]: `hush!!${name}` }));
 
-const named = { name: 'other' };
-const described = { ...named, description: 'other' };
 const tagged = { ...described, tags: ['other'] };
 const neutron = { ...tagged, projectRef: 'b' };
-const octavia = { ...named, tags: ['other'], adminStateUp: false };
 const specs = [{ name: 'key', value: 'value' }];
-
-/** An edit that the schema's own rules allow only together with another. */
-const along = (value, others) => ({ $along: others, value });
 
 /** By kind: the objects that it needs, its spec, and for each field another value. Undefined removes the field. */
 const TABLE = {
@@ -125,6 +108,7 @@ const TABLE = {
     [
       ...routed,
       ['Port', 'two', { networkRef: 'a', addresses: [{ ip: '10.1.0.101' }, { ip: '10.1.0.102' }] }],
+      ...two('LoadBalancer', { vipSubnetRef: 'a' }),
       ...projects,
     ],
     { floatingNetworkRef: 'name:public', portRef: 'two', fixedIP: '10.1.0.101' },
@@ -136,6 +120,7 @@ const TABLE = {
       floatingSubnetRef: along('b', { floatingNetworkRef: undefined }),
       floatingIP: '127.77.9.9',
       portRef: along('a', { fixedIP: undefined }),
+      loadBalancerRef: along('a', { portRef: undefined, fixedIP: undefined }),
       fixedIP: '10.1.0.102',
     },
   ],
@@ -283,77 +268,7 @@ const TABLE = {
     { serviceRef: 'b', interface: 'admin', url: 'https://b.invalid', description: 'other', enabled: false },
   ],
 
-  LoadBalancer: [
-    [...ports, ...projects],
-    { vipSubnetRef: 'a' },
-    {
-      ...octavia,
-      description: 'other',
-      vipNetworkRef: 'b',
-      vipSubnetRef: 'b',
-      vipPortRef: 'a',
-      vipAddress: '10.1.0.250',
-      additionalVIPs: [{ subnetRef: 'b' }],
-      provider: 'ovn',
-      flavor: 'other',
-      availabilityZone: 'other',
-      projectRef: 'b',
-      cascade: true,
-    },
-  ],
-  Listener: [
-    balancers,
-    {
-      loadBalancerRef: 'a',
-      protocol: 'TCP',
-      port: 80,
-      timeoutClientData: 1000,
-      timeoutMemberConnect: 1000,
-      timeoutMemberData: 1000,
-      timeoutTCPInspect: 1000,
-    },
-    {
-      ...octavia,
-      description: 'other',
-      loadBalancerRef: 'b',
-      protocol: 'UDP',
-      port: 81,
-      allowedCIDRs: ['10.0.0.0/8'],
-      connectionLimit: 9,
-      timeoutClientData: 2000,
-      timeoutMemberConnect: 2000,
-      timeoutMemberData: 2000,
-      timeoutTCPInspect: 2000,
-    },
-  ],
-  Pool: [
-    [...balancers, ...listeners],
-    { ...pool, listenerRef: 'a' },
-    {
-      ...octavia,
-      description: 'other',
-      listenerRef: 'b',
-      loadBalancerRef: along('b', { listenerRef: undefined }),
-      protocol: 'UDP',
-      algorithm: 'SOURCE_IP',
-      monitor: { type: 'TCP', delay: 5, timeout: 3, maxRetries: 2 },
-    },
-  ],
-  Member: [
-    [...balancers, ...two('Pool', { ...pool, loadBalancerRef: 'a' })],
-    { poolRef: 'a', address: '10.1.0.50', port: 80 },
-    {
-      ...octavia,
-      poolRef: 'b',
-      address: '10.1.0.51',
-      port: 81,
-      subnetRef: 'b',
-      weight: 5,
-      backup: true,
-      monitorAddress: '10.1.0.52',
-      monitorPort: 82,
-    },
-  ],
+  ...octaviaEdits,
   ShareNetwork: [
     networks,
     { networkRef: 'a', subnetRef: 'a' },

@@ -204,7 +204,19 @@ rules:
   - apiGroups:
       - openstack.moorage.dev
     resources:
+      - certificates
+      - l7policies
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - certificates/status
       - floatingipassociations/status
+      - l7policies/status
       - listeners/status
       - loadbalancers/status
       - members/status
@@ -354,7 +366,9 @@ rules:
   - apiGroups:
       - openstack.moorage.dev
     resources:
+      - certificates
       - floatingipassociations
+      - l7policies
       - listeners
       - loadbalancers
       - members
@@ -432,7 +446,9 @@ rules:
   - apiGroups:
       - openstack.moorage.dev
     resources:
+      - certificates
       - floatingipassociations
+      - l7policies
       - listeners
       - loadbalancers
       - members

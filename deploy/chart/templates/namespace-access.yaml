@@ -205,7 +205,19 @@ rules:
   - apiGroups:
       - openstack.moorage.dev
     resources:
+      - certificates
+      - l7policies
+    verbs:
+      - get
+      - list
+      - patch
+      - watch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - certificates/status
       - floatingipassociations/status
+      - l7policies/status
       - listeners/status
       - loadbalancers/status
       - members/status

@@ -232,6 +232,8 @@ webhooks:
         resources:
           - floatingipassociations
           - floatingipassociations/status
+          - certificates
+          - certificates/status
           - loadbalancers
           - loadbalancers/status
           - listeners
@@ -240,6 +242,8 @@ webhooks:
           - pools/status
           - members
           - members/status
+          - l7policies
+          - l7policies/status
         scope: Namespaced
     matchConditions:
       - name: uses-forbidden-identity
@@ -311,10 +315,12 @@ webhooks:
           - UPDATE
         resources:
           - floatingipassociations
+          - certificates
           - loadbalancers
           - listeners
           - pools
           - members
+          - l7policies
         scope: Namespaced
     matchConditions:
       - name: changes-spec

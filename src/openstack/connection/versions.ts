@@ -30,7 +30,8 @@ export function readVersions(service: Service, document: unknown): VersionRange 
   // Keystone wraps its list in `values`.
   const listed = recordsOf(Array.isArray(versions) ? versions : (fieldsOf(versions).values ?? [version]))
     .map((entry) => {
-      const id = textOf(entry.id).slice(1);
+      // Barbican's has no minor part.
+      const id = textOf(entry.id).slice(1).replace(/^\d+$/, '$&.0');
       return {
         min: textOf(entry.min_version) || `${major}0`,
         max: textOf(entry.version ?? entry.max_version) || id,

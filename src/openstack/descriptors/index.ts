@@ -1,3 +1,4 @@
+import { barbican } from './barbican.ts';
 import { cinder } from './cinder.ts';
 import { glance } from './glance.ts';
 import { keystone } from './keystone.ts';
@@ -14,6 +15,7 @@ export const SERVICES = {
   image: glance,
   loadbalancer: octavia,
   share: manila,
+  keymanager: barbican,
   identity: keystone,
 };
 

@@ -1,5 +1,8 @@
+import { isList } from '../../common/json.ts';
 import type { Api } from '../api.ts';
 import type { Attributes, RestCollection } from '../collection.ts';
+import { CloudError } from '../errors.ts';
+import { certificates, secretIdIn } from './certificates.ts';
 import { isPending, octavia, type OctaviaResource } from './octavia.ts';
 
 type Links = { id: string }[];
@@ -33,6 +36,11 @@ export interface Listener extends Child {
   timeout_member_connect?: number | null;
   timeout_member_data?: number | null;
   timeout_tcp_inspect?: number | null;
+  default_tls_container_ref?: string | null;
+  sni_container_refs?: string[] | null;
+  /** The IDs in those URLs, which differ with the endpoint that they were had from. */
+  certificate_id: string | null;
+  sni_certificate_ids: string[];
 }
 
 export interface Pool extends Child {
@@ -61,15 +69,49 @@ export const loadBalancers: RestCollection<LoadBalancer> = {
   isUsed: (balancer) => balancer.listeners.length + balancer.pools.length > 0,
 };
 
-function children<W extends Child>(one: string, more: { needsAdminState?: boolean } = {}): RestCollection<W> {
-  const complete = (child: W) => ({ ...child, loadbalancer_id: child.loadbalancers[0]?.id ?? '' });
+function children<W extends Child>(
+  one: string,
+  { derive, ...more }: { needsAdminState?: boolean; derive?: (child: W) => Partial<W> },
+): RestCollection<W> {
+  const complete = (child: W) => ({
+    ...child,
+    ...derive?.(child),
+    loadbalancer_id: child.loadbalancers[0]?.id ?? '',
+  });
   return {
     ...octavia<W>({ noun: one, one, home: 'loadbalancer_id', complete, ...more }),
     homeOf: (attributes: Attributes) => String(attributes.loadbalancer_id),
   };
 }
 
-export const listeners = children<Listener>('listener');
+async function withCertificateUrls(api: Api, attributes: Attributes): Promise<Attributes> {
+  const { certificate_id: main, sni_certificate_ids: others, ...rest } = attributes;
+  async function urlOf(id: unknown) {
+    const found = await certificates.get(api, String(id));
+    if (!found) throw new CloudError('conflict', `Barbican no longer has the certificate ${String(id)}`);
+    return found.secret_ref;
+  }
+  return {
+    ...rest,
+    default_tls_container_ref: main ? await urlOf(main) : rest.default_tls_container_ref,
+    sni_container_refs: isList(others) ? await Promise.all(others.map(urlOf)) : rest.sni_container_refs,
+  };
+}
+
+const plainListeners = children<Listener>('listener', {
+  derive: ({ default_tls_container_ref: main, sni_container_refs: others }) => ({
+    certificate_id: main ? secretIdIn(main) : null,
+    sni_certificate_ids: (others ?? []).map(secretIdIn),
+  }),
+});
+
+export const listeners: RestCollection<Listener> = {
+  ...plainListeners,
+  create: async (api, attributes) => plainListeners.create(api, await withCertificateUrls(api, attributes)),
+  update: async (api, current, changes) =>
+    plainListeners.update(api, current, await withCertificateUrls(api, changes)),
+};
+
 export const pools: RestCollection<Pool> = {
   ...children<Pool>('pool', { needsAdminState: true }),
   isUsed: (pool) => pool.members.length + pool.listeners.length > 0,

@@ -35,14 +35,14 @@ export function withAdminState({ admin_state_up }: OctaviaResource, changes: Att
 export function octavia<W extends OctaviaResource>(names: {
   noun: string;
   one: string;
+  many?: string;
   /** The attribute that says where a resource lives: its project, or its load balancer. */
   home: keyof W & string;
   needsAdminState?: boolean;
   /** Adds what the service leaves to be worked out. */
   complete?: (resource: W) => W;
 }): RestCollection<W> {
-  const { noun, one, home, needsAdminState, complete = (resource) => resource } = names;
-  const many = `${one}s`;
+  const { noun, one, many = `${one}s`, home, needsAdminState, complete = (resource) => resource } = names;
   const base = rest<W>({ noun, service: 'loadbalancer', path: [many], one, many, deletion: 'going' });
   const list = async (api: Api, query?: Query) => (await base.list(api, query)).map(complete);
   const marked = (api: Api, marks: string[], query?: Query) =>

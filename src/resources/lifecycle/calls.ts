@@ -5,6 +5,7 @@ import type { Actions } from './actions.ts';
 import { create } from './create.ts';
 import { operate } from './operations.ts';
 import { discardTwins, watchForTwins } from './recover.ts';
+import { retire } from './renewal.ts';
 import { repair } from './repair.ts';
 import { selfRepair } from './self-repair.ts';
 import { keepMarked } from './update.ts';
@@ -21,6 +22,8 @@ export const calls: Actions = {
     return watchForTwins(session, (await keepMarked(session, resource)) ?? waitFor(NOT_READY));
   },
 
-  tend: async (session, { spec }, resource) =>
-    (await session.run.kind.definition.changes.tend?.(spec, withoutMark(resource), session)) ?? [],
+  tend: async (session, { spec }, resource) => [
+    ...((await session.run.kind.definition.changes.tend?.(spec, withoutMark(resource), session)) ?? []),
+    ...(await retire(session, resource)),
+  ],
 };

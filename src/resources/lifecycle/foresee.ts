@@ -25,6 +25,8 @@ export interface Forecast {
   /** How the object would come by a resource that it does not have now. */
   gains?: 'create' | 'adopt' | 'import';
   resource?: Resource;
+  /** The ID of the resource that it has now, if `resource` would take its place. */
+  renews?: string;
   /** What would be changed, and what has drifted and would stay. */
   changes: Difference[];
   drift: Difference[];
@@ -65,8 +67,11 @@ export async function foresee(run: Run, suppose: Suppose): Promise<Forecast> {
   forecast.outcome = await connect(run)
     .then((session) => sync(session, takingNotes(forecast, suppose)))
     .catch(cloudOutcomeOf);
-  const { resource, drift = [] } = run.findings;
-  if (resource && resource.id !== former) forecast.gains ??= run.managed ? 'adopt' : 'import';
+  const { resource, drift = [], renewal } = run.findings;
+  if (renewal) {
+    Object.assign(forecast, { gains: undefined, renews: former });
+    forecast.changes.unshift(...renewal);
+  } else if (resource && resource.id !== former) forecast.gains ??= run.managed ? 'adopt' : 'import';
   await report(run, forecast.outcome);
   const stays = ({ field }: Difference) => !forecast.changes.some((change) => change.field === field);
   return { ...forecast, resource, drift: forecast.gains === 'create' ? [] : drift.filter(stays) };

@@ -97,6 +97,10 @@ const byMark: Identity = {
     const id = run.record?.id;
     const known = id === undefined ? undefined : await session.read(collection, id);
     if (known) yield known;
+    for (const each of run.record?.outgoing ?? []) {
+      const former = await session.read(collection, each);
+      if (former && (await confirmedManagers(session, each)).length === 0) yield former;
+    }
     // Each turn accounts for one create whose reply never came.
     while (run.record?.attempt) {
       const found = await recover(run.record.attempt.project);

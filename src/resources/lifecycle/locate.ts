@@ -9,6 +9,7 @@ import { blueprintOf, type Blueprint } from './blueprint.ts';
 import { decide, type Absent } from './decide.ts';
 import { digestsOf, editedFields, wasAppliedEarlier } from './edits.ts';
 import { identityOfKind } from './identities.ts';
+import { resumeFormer, unlessOutdated } from './renewal.ts';
 import { ABSENT } from './report.ts';
 import { resolveResource } from './resolve.ts';
 import type { Resync } from './resync.ts';
@@ -24,6 +25,7 @@ export interface Located {
 export async function locate(session: Session, actions: Actions, resync: Resync): Promise<Located> {
   const { run, collection } = session;
   await identityOfKind(run.kind).inherit(session);
+  await resumeFormer(session);
   const id = run.record?.id;
   const known = id === undefined ? undefined : await session.read(collection, id, resync.maxAgeMs);
   if (id !== undefined && !known) await forgetLost(session, resync);
@@ -38,7 +40,9 @@ export async function locate(session: Session, actions: Actions, resync: Resync)
     if (adoptionAsked(session) === resource.id) await take(session, resource.id, resource);
     else refuse({ code: 'MarkReplaced', noun: collection.noun, id: resource.id, mark });
   }
-  return located;
+  const current = await unlessOutdated(session, resource);
+  if (!current) return obtain(session, actions);
+  return current === resource ? located : { resource: current, twins: [] };
 }
 
 /** Lets go of a resource that has vanished, if something asks for a new one. Otherwise it ends the run. */

@@ -24,7 +24,9 @@ export async function findOurs(session: Session, project: string): Promise<Resou
   const found = [...marked, ...(attempt ? await findIntended(session, attempt) : [])];
   const rank = (resource: Resource & { created_at?: string }) =>
     `${collection.isUsed?.(resource) ? 0 : 1} ${hasFailed(session, resource) ? 1 : 0} ${resource.created_at} ${resource.id}`;
-  return sortBy(found, rank).filter((resource) => !collection.isDeleting?.(resource));
+  return sortBy(found, rank).filter(
+    (resource) => !collection.isDeleting?.(resource) && !run.record?.outgoing?.includes(resource.id),
+  );
 }
 
 /** Namesakes that have appeared since the intent was recorded, and that are nobody else's. */

@@ -30,6 +30,7 @@ import type { Session } from './session.ts';
 interface Destination {
   id?: string;
   value?: Buffer;
+  beside?: Ref['beside'];
   observed?: Attributes;
   wait?: Cause;
   isNowhere?: boolean;
@@ -134,13 +135,14 @@ function pinOf({ target, name }: Reference): string {
   return `${target}/${name}`;
 }
 
-function toRef(use: Reference, { id, value, observed }: Destination): Ref {
+function toRef(use: Reference, { id, value, beside, observed }: Destination): Ref {
   const unresolved = (): never => {
     throw new Error(`${pinOf(use)} was used without being resolved`);
   };
   return {
     name: use.name,
     knownId: id,
+    beside,
     observed,
     get id() {
       return id ?? unresolved();
@@ -182,8 +184,9 @@ async function readSecret(run: Run, use: Use): Promise<Destination> {
   const base64 = secret.data?.[use.key ?? ''];
   if (base64 === undefined)
     return { wait: { code: 'SecretLacksKey', secretName: use.name, key: use.key ?? '' } };
+  const beside = (key: string) => (secret.data?.[key] ? Buffer.from(secret.data[key], 'base64') : undefined);
   // The version stands in for the value in digests, from which a password could be guessed.
-  return { id: secret.metadata.resourceVersion, value: Buffer.from(base64, 'base64') };
+  return { id: secret.metadata.resourceVersion, value: Buffer.from(base64, 'base64'), beside };
 }
 
 async function lookUp(session: Session, use: Use, { by, text }: Lookup) {

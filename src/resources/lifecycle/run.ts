@@ -8,6 +8,7 @@ import type { Clouds } from '../../openstack/clouds.ts';
 import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { markFor } from '../../openstack/marks.ts';
 import type { Mismatch } from '../attributes.ts';
+import type { Difference } from '../diff.ts';
 import type { Envelope, ResourceObject } from '../envelope.ts';
 import { envelopeOf, type ResourceKind } from '../kind.ts';
 import {
@@ -57,6 +58,8 @@ export interface Findings {
   drift?: Mismatch[];
   appliedDigest?: string;
   created?: boolean;
+  /** How the resource was outdated, if this run has set out to renew it. */
+  renewal?: Difference[];
   synced?: boolean;
   conditions: Statement[];
   status: Attributes;

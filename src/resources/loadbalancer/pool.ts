@@ -146,10 +146,12 @@ export const pool = defineResource({
 
   commands: {
     existing: {
-      spec: ({ listeners: [first], loadbalancer_id }) => ({
-        listenerRef: first?.id,
-        loadBalancerRef: first ? undefined : loadbalancer_id,
-      }),
+      // Its listeners include those that reach it only through an L7 policy.
+      async spec({ id, listeners: links, loadbalancer_id }, env) {
+        const all = await Promise.all(links.map((each) => env.read(listeners, each.id)));
+        const first = all.find((each) => each?.default_pool_id === id);
+        return { listenerRef: first?.id, loadBalancerRef: first ? undefined : loadbalancer_id };
+      },
       partOf: ['Listener', 'LoadBalancer'],
     },
     predict: () => ({ provisioning_status: 'ACTIVE', listeners: [] }),

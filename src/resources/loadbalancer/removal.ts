@@ -20,8 +20,11 @@ async function waitForManagedParts(balancer: LoadBalancer, env: Env): Promise<vo
     ...balancer.listeners.map(({ id }) => env.managerOf('Listener', id)),
     ...balancer.pools.map(({ id }) => env.managerOf('Pool', id)),
   ]);
-  const ofMembers = await Promise.all(balancer.pools.map(({ id }) => env.dependentsOf('Pool', id)));
-  const all = [...managers.flatMap((manager) => manager ?? []), ...ofMembers.flat()];
+  const ofTheirParts = await Promise.all([
+    ...balancer.listeners.map(({ id }) => env.dependentsOf('Listener', id)),
+    ...balancer.pools.map(({ id }) => env.dependentsOf('Pool', id)),
+  ]);
+  const all = [...managers.flatMap((manager) => manager ?? []), ...ofTheirParts.flat()];
   waitForManagers(
     env,
     all.filter(({ isLeavingToo }) => !isLeavingToo),

@@ -4,7 +4,12 @@ import { Mutex } from '../../common/mutex.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import type { Attributes, Collection } from '../../openstack/collection.ts';
 import { isFault } from '../../openstack/errors.ts';
-import { loadBalancers, pools, type LoadBalancer } from '../../openstack/services/load-balancers.ts';
+import {
+  listeners,
+  loadBalancers,
+  pools,
+  type LoadBalancer,
+} from '../../openstack/services/load-balancers.ts';
 import { isPending, type OctaviaResource } from '../../openstack/services/octavia.ts';
 import type { Env } from '../env.ts';
 
@@ -47,9 +52,13 @@ export function inTurn<T>(id: string, env: Env, call: () => Promise<T>): Promise
   });
 }
 
-/** Undefined for a member whose pool has gone. */
-async function balancerOf({ loadbalancer_id, pool_id }: Attributes, env: Env): Promise<string | undefined> {
+/** Undefined for a member whose pool has gone, or a policy whose listener has. */
+async function balancerOf(
+  { loadbalancer_id, listener_id, pool_id }: Attributes,
+  env: Env,
+): Promise<string | undefined> {
   if (typeof loadbalancer_id === 'string') return loadbalancer_id;
+  if (typeof listener_id === 'string') return (await env.read(listeners, listener_id))?.loadbalancer_id;
   return (await env.read(pools, String(pool_id)))?.loadbalancer_id;
 }
 
@@ -69,7 +78,7 @@ export async function follow<W extends OctaviaResource>(
   await env.touch(collection, key, { label: 'rest', until: (now) => !isPending(now) });
 }
 
-/** The hooks of a listener, a pool or a member. */
+/** The hooks of a listener, a pool, a member or an L7 policy. */
 export function partOfLoadBalancer<W extends OctaviaResource>(collection: Collection<W>) {
   async function whenFree<T>(subject: Attributes, env: Env, call: () => Promise<T>): Promise<T> {
     const id = await balancerOf(subject, env);

@@ -8,6 +8,7 @@ import {
   reassign,
   type FloatingIp,
 } from '../../openstack/services/floating-ips.ts';
+import { loadBalancers } from '../../openstack/services/load-balancers.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { asAddress } from '../attributes.ts';
@@ -21,15 +22,33 @@ import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, project
 const { name: _filterName, ...namelessFilter } = neutronFilter;
 const { name: _statusName, ...namelessStatus } = neutronStatus;
 
-/** Remembers the port that the spec names, so that dropping `portRef` undoes that association and no other. */
-function release({ portRef }: { portRef?: Ref }, { id, port_id }: FloatingIp, env: Env): Change[] {
-  const leaving = !portRef && port_id !== null && env.held('port').includes(port_id);
+interface Place {
+  portRef?: Ref;
+  loadBalancerRef?: Ref;
+}
+
+async function vipPortOf({ loadBalancerRef }: Place, env: Env): Promise<string | undefined> {
+  return (loadBalancerRef && (await env.read(loadBalancers, loadBalancerRef.id))?.vip_port_id) ?? undefined;
+}
+
+async function onLoadBalancer(place: Place, found: FloatingIp, env: Env): Promise<Change[]> {
+  const desired = await vipPortOf(place, env);
+  if (desired === undefined || desired === found.port_id) return [];
+  const apply = () => floatingIps.update(env.api, found, { port_id: desired }).then(() => {});
+  return [{ differences: [{ field: 'port_id', desired, actual: found.port_id }], apply }];
+}
+
+/** Remembers the port that the spec leads to, so that dropping its ref undoes that association and no other. */
+async function release(place: Place, { id, port_id }: FloatingIp, env: Env): Promise<Change[]> {
+  const named = place.portRef?.id ?? (await vipPortOf(place, env));
+  const leaving =
+    !place.portRef && !place.loadBalancerRef && port_id !== null && env.held('port').includes(port_id);
   return [
     {
       differences: leaving ? [{ field: 'port_id', desired: null, actual: port_id }] : [],
       async apply() {
         if (leaving) await reassign(env.api, id, port_id, { port_id: null });
-        await env.recordHolds({ port: portRef ? [portRef.id] : [] });
+        await env.recordHolds({ port: named ? [named] : [] });
       },
     },
   ];
@@ -44,28 +63,37 @@ export const floatingIp = defineResource({
   collection: floatingIps,
 
   spec: rule(
-    z.object({
-      description,
-      tags,
-      floatingNetworkRef: immutable(ref('Network'))
-        .optional()
-        .describe('The external network to take it from.'),
-      floatingSubnetRef: immutable(ref('Subnet')).optional().describe('The external subnet to take it from.'),
-      floatingIP: immutable(ipAddress)
-        .optional()
-        .describe('The address, which usually only an admin may choose. By default Neutron does.'),
-      portRef: ref('Port')
-        .optional()
-        .describe(
-          'The port to put it on. Removing this takes it off that port. Without it, others may associate it freely.',
-        ),
-      fixedIP: ipAddress
-        .optional()
-        .describe("Which of that port's addresses it leads to, if it has several."),
-      projectRef,
-    }),
-    'has(self.floatingNetworkRef) != has(self.floatingSubnetRef)',
-    "Exactly one of 'floatingNetworkRef' or 'floatingSubnetRef' must be set",
+    rule(
+      z.object({
+        description,
+        tags,
+        floatingNetworkRef: immutable(ref('Network'))
+          .optional()
+          .describe('The external network to take it from.'),
+        floatingSubnetRef: immutable(ref('Subnet'))
+          .optional()
+          .describe('The external subnet to take it from.'),
+        floatingIP: immutable(ipAddress)
+          .optional()
+          .describe('The address, which usually only an admin may choose. By default Neutron does.'),
+        portRef: ref('Port')
+          .optional()
+          .describe(
+            'The port to put it on. Removing this takes it off that port. Without it, others may associate it freely.',
+          ),
+        loadBalancerRef: ref('LoadBalancer')
+          .optional()
+          .describe('The load balancer on whose VIP to put it, in place of `portRef`.'),
+        fixedIP: ipAddress
+          .optional()
+          .describe("Which of that port's addresses it leads to, if it has several."),
+        projectRef,
+      }),
+      'has(self.floatingNetworkRef) != has(self.floatingSubnetRef)',
+      "Exactly one of 'floatingNetworkRef' or 'floatingSubnetRef' must be set",
+    ),
+    '!has(self.loadBalancerRef) || !(has(self.portRef) || has(self.fixedIP))',
+    'loadBalancerRef excludes portRef and fixedIP',
   ),
   attributes: {
     ...neutronAttributes,
@@ -117,12 +145,16 @@ export const floatingIp = defineResource({
   },
   creation: {
     namesake: ({ floatingIP }) => (floatingIP ? { floating_ip_address: floatingIP } : undefined),
-    request: async ({ floatingSubnetRef: subnet }, env) => ({
+    request: async ({ floatingSubnetRef: subnet, loadBalancerRef }, env) => ({
+      port_id: await vipPortOf({ loadBalancerRef }, env),
       floating_network_id: subnet && (await env.read(subnets, subnet.id))?.network_id,
     }),
   },
   changes: {
-    parts: [{ from: ['portRef'], changes: release }],
+    parts: [
+      { from: ['loadBalancerRef'], changes: onLoadBalancer },
+      { from: ['portRef', 'loadBalancerRef'], changes: release },
+    ],
   },
   deletion: {
     goesWith: { Network: 'floatingNetworkID' },

@@ -9,6 +9,7 @@ export const serviceTypes = [
   'image',
   'loadbalancer',
   'share',
+  'keymanager',
 ] as const;
 export type ServiceType = (typeof serviceTypes)[number];
 

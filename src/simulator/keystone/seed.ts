@@ -27,6 +27,7 @@ export const catalog: Record<
   volume: { name: 'cinder', type: 'block-storage', path: '/v3', takesProjectId: true },
   image: { name: 'glance', type: 'image', path: '' },
   loadbalancer: { name: 'octavia', type: 'load-balancer', path: '' },
+  keymanager: { name: 'barbican', type: 'key-manager', path: '' },
   share: { name: 'manila', type: 'sharev2', path: '/v2', takesProjectId: true },
 };
 

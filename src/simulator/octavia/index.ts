@@ -4,6 +4,7 @@ import { flag, omit, pick, text, unwrap, uuid, type Invalid } from '../core/inpu
 import type { Service } from '../core/service.ts';
 import { newId, type Table } from '../core/table.ts';
 import { findOwn, kindRoutes, listReply, provision, requireMutable, type Kind } from './kind.ts';
+import { policies, rules } from './l7.ts';
 import { listeners } from './listeners.ts';
 import { loadBalancers, providersOf } from './load-balancers.ts';
 import { members, membersOf, replaceMembers } from './members.ts';
@@ -137,20 +138,22 @@ const explain = ({ kind, attribute, parents, shown, message }: Invalid) =>
 const newestVersion = 28;
 
 export function octavia(store: Store): Service {
-  const serve = <Row extends Part, Creation, Changes>(
-    kind: Kind<Row, Creation, Changes>,
-    inPool = false,
-  ) => ({
-    routes: kindRoutes(store, kind, inPool),
+  const serve = <Row extends Part, Creation, Changes>(kind: Kind<Row, Creation, Changes>) => ({
+    routes: kindRoutes(store, kind),
     entry: () =>
-      [`${kind.singular}s`, kind.table.all().map((row) => ({ id: row.id, ...kind.view(row) }))] as const,
+      [
+        kind.plural ?? `${kind.singular}s`,
+        kind.table.all().map((row) => ({ id: row.id, ...kind.view(row) })),
+      ] as const,
   });
   const served = [
     serve(loadBalancers(store)),
     serve(listeners(store)),
     serve(pools(store)),
-    serve(members(store), true),
+    serve(members(store)),
     serve(monitors(store)),
+    serve(policies(store)),
+    serve(rules(store)),
   ];
   const version = (base: string, minor: number) => ({
     id: `v2.${minor}`,

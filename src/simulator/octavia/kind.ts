@@ -24,13 +24,16 @@ import {
 import { newId, type Table } from '../core/table.ts';
 import { syncAmphora } from './amphora.ts';
 import { syncMonitorPorts } from './ovn.ts';
-import { notAllowed, timestamp, type Part, type Store } from './store.ts';
+import { notAllowed, tablesOfParts, timestamp, type Part, type Parts, type Store } from './store.ts';
 
 /** A load balancer or one of its parts: its attributes, and what is particular to its life. */
 export interface Kind<Row extends Part, Creation, Changes> {
   singular: string;
+  plural?: string;
   quota: string;
   table: Table<Row>;
+  /** The part under which the collection lies, whose ID comes first in the path and is kept under `key`. */
+  under?: { table: Parts; plural: string; key: string; isPendingToo?: boolean };
   creation: z.ZodType<Creation> & { shape: object };
   changes: z.ZodType<Changes>;
   /** More attributes that a list can filter on. */
@@ -41,7 +44,9 @@ export interface Kind<Row extends Part, Creation, Changes> {
   create(input: Creation, base: Part, caller: Caller): Row;
   /** Adds the parts that came in the same request. */
   populate?(row: Row, input: Creation, caller: Caller): void;
-  check?(row: Row, input: Changes): void;
+  check?(row: Row, input: Changes, caller: Caller): void;
+  /** What follows from an update, once its attributes are stored. */
+  change?(row: Row, input: Changes): void;
   /** What the provider does once an update has settled. */
   updated?(row: Row, input: Changes): void;
   checkDelete?(row: Row, cascade: boolean): void;
@@ -70,7 +75,7 @@ export const publicView = (row: Part) => ({
   ...omit(row, ['root', 'ownPorts', 'pool_id']),
 });
 
-export function findOwn<Row extends Part>(table: Table<Row>, caller: Caller, id: string) {
+export function findOwn<Row extends Part>(table: Pick<Table<Row>, 'get'>, caller: Caller, id: string) {
   const row = table.get(id);
   return owns(caller, row.project_id) ? row : notAllowed();
 }
@@ -94,7 +99,7 @@ export function provision(store: Store, root: string, work?: () => void, afterwa
   if (balancer.provisioning_status === 'ACTIVE') balancer.provisioning_status = 'PENDING_UPDATE';
   store.time.after(step, () => {
     work?.();
-    for (const table of [store.loadBalancers, store.listeners, store.pools, store.members, store.monitors]) {
+    for (const table of [store.loadBalancers, ...tablesOfParts(store)]) {
       for (const part of table
         .by('root', root)
         .filter(({ provisioning_status }) => provisioning_status !== 'ACTIVE')) {
@@ -209,15 +214,13 @@ export function listReply<Row extends { id: string; tags?: string[] }>(
   });
 }
 
-/** With `underPool`, the collection lies under a pool, whose ID comes first in the path. */
 export function kindRoutes<Row extends Part, Creation, Changes>(
   store: Store,
   what: Kind<Row, Creation, Changes>,
-  underPool = false,
 ): Routes {
-  const parent = underPool ? store.pools : undefined;
-  const { singular, table } = what;
-  const path = `/v2/lbaas/${parent ? 'pools/*/' : ''}${singular}s`;
+  const { singular, plural = `${singular}s`, table, under } = what;
+  const parent = under?.table;
+  const path = `/v2/lbaas/${under ? `${under.plural}/*/` : ''}${plural}`;
   const filters = [
     'id',
     'project_id',
@@ -227,35 +230,45 @@ export function kindRoutes<Row extends Part, Creation, Changes>(
     ...(what.filters ?? []),
   ];
   const reply = (row: Row) => ({ [singular]: what.view(row) });
-  const inPool = (poolId?: string) => (row: Row) => attributeOf(row, 'pool_id') === poolId;
+  const inParent = (parentId?: string) => (row: Row) => attributeOf(row, under?.key ?? '') === parentId;
+
+  function markParent(row: Row) {
+    const whole = under?.isPendingToo && under.table.find(String(attributeOf(row, under.key)));
+    if (whole) whole.provisioning_status = 'PENDING_UPDATE';
+  }
 
   function find({ caller }: Call, [first = '', second = '']: string[]) {
     return parent
-      ? table.get(second, inPool(findOwn(parent, caller, first).id))
+      ? table.get(second, inParent(findOwn(parent, caller, first).id))
       : findOwn(table, caller, first);
   }
 
   function begin(row: Row, provisioning_status: string, work?: () => void, afterwards?: () => void) {
     requireMutable(store, row.root, row.root === row.id);
     row.provisioning_status = provisioning_status;
+    markParent(row);
     provision(store, row.root, work, afterwards);
   }
 
   return {
-    [`GET ${path}`]: (call, poolId = '') => {
+    [`GET ${path}`]: (call, parentId = '') => {
       const { caller, query } = call;
       if (!owns(caller, query.get('project_id') ?? caller.projectId)) notAllowed();
       const own = () => (caller.admin ? table.all() : table.by('project', caller.projectId));
       const rows = parent
-        ? table.by('root', findOwn(parent, caller, poolId).root).filter(inPool(poolId))
+        ? table.by('root', findOwn(parent, caller, parentId).root).filter(inParent(parentId))
         : own();
-      return listReply(store, call, `${singular}s`, rows, (row) => what.view(row), filters);
+      return listReply(store, call, plural, rows, (row) => what.view(row), filters);
     },
-    [`POST ${path}`]: (call, pool_id) => {
-      const input = { ...unwrap(call.body, singular, what.creation), ...(parent && { pool_id }) };
+    [`POST ${path}`]: (call, parentId) => {
+      const input = {
+        ...unwrap(call.body, singular, what.creation),
+        ...(under && { [under.key]: parentId }),
+      };
       const root = what.rootOf?.(input);
       if (root) requireMutable(store, findOwn(store.loadBalancers, call.caller, root).id);
       const row = add(store, what, input, call.caller);
+      markParent(row);
       provision(store, row.root);
       return created(reply(row));
     },
@@ -263,9 +276,11 @@ export function kindRoutes<Row extends Part, Creation, Changes>(
     [`PUT ${path}/*`]: (call, ...ids) => {
       const input = unwrap(call.body, singular, what.changes);
       const row = find(call, ids);
-      what.check?.(row, input);
+      what.check?.(row, input, call.caller);
       begin(row, 'PENDING_UPDATE', undefined, () => what.updated?.(row, input));
-      return ok(reply(Object.assign(row, input, { updated_at: timestamp(store) })));
+      Object.assign(row, input, { updated_at: timestamp(store) });
+      what.change?.(row, input);
+      return ok(reply(row));
     },
     [`DELETE ${path}/*`]: (call, ...ids) => {
       const row = find(call, ids);

@@ -1,11 +1,13 @@
 import { z } from 'zod';
+import { payloadAt } from '../barbican/index.ts';
 import { cidr, ipVersion, normalCidr } from '../core/addresses.ts';
-import { fail } from '../core/http.ts';
+import { fail, type Caller } from '../core/http.ts';
 import { integer, omit, text, uuid } from '../core/input.ts';
-import { add, described, kind, publicView } from './kind.ts';
+import { add, described, drop, kind, publicView } from './kind.ts';
+import { policies, policiesOf } from './l7.ts';
 import { lacks, refuseOnOvn } from './ovn.ts';
 import { checkProtocols, nestedPool, pools } from './pools.ts';
-import { invalid, type Listener, type Store } from './store.ts';
+import { idsOf, invalid, type Listener, type Store } from './store.ts';
 
 const timeout = integer(0);
 const changes = z
@@ -22,7 +24,11 @@ const changes = z
     timeout_member_connect: timeout,
     timeout_member_data: timeout,
     timeout_tcp_inspect: timeout,
-    default_tls_container_ref: z.null(),
+    default_tls_container_ref: text.nullable(),
+    sni_container_refs: z
+      .array(text)
+      .nullable()
+      .transform((refs) => refs ?? []),
   })
   .partial();
 
@@ -33,6 +39,23 @@ export const nestedListener = changes.extend({
 });
 
 const transportOf = (protocol: string) => (protocol === 'UDP' || protocol === 'SCTP' ? protocol : 'TCP');
+
+function checkCertificates(
+  store: Store,
+  { protocol }: Listener,
+  input: z.infer<typeof changes>,
+  caller: Caller,
+) {
+  const refs = [...(input.sni_container_refs ?? []), input.default_tls_container_ref ?? []].flat();
+  if (refs.length > 0 && !['TERMINATED_HTTPS', 'PROMETHEUS'].includes(protocol))
+    invalid(`Certificate container references are not allowed on ${protocol} protocol listeners.`);
+  const payloads = refs.map((ref) => payloadAt(store.keys, caller, ref));
+  // A bundle is a long sequence that begins with the version, 3.
+  if (payloads.some((payload) => payload && !/^3082.{4}020103/.test(payload.toString('hex', 0, 7))))
+    fail(400, 'The PKCS12 bundle is unreadable. Please check the PKCS12 bundle validity.');
+  const bad = refs.filter((_, n) => !payloads[n]).map((ref) => `'${ref}'`);
+  if (bad.length > 0) fail(400, `Could not retrieve certificate: [${bad.join(', ')}]`);
+}
 
 function check(
   store: Store,
@@ -46,7 +69,7 @@ function check(
     (block) => !vips.some((vip) => ipVersion(vip.ip_address) === ipVersion(block)),
   );
   if (stray) invalid(`CIDR ${stray} IP version incompatible with all VIPs IP version.`);
-  if (Object.keys(insert_headers).length > 0 && listener.protocol !== 'HTTP') {
+  if (Object.keys(insert_headers).length > 0 && !['HTTP', 'TERMINATED_HTTPS'].includes(listener.protocol)) {
     fail(400, `insert-headers is not a valid option for a ${listener.protocol} protocol listener.`);
   }
   if (default_pool_id)
@@ -66,10 +89,14 @@ export const listeners = (store: Store) =>
     filters: ['load_balancer_id'],
     rootOf: (input) => input.loadbalancer_id,
 
-    create(input, base) {
+    create(input, base, caller) {
       const { protocol, protocol_port } = input;
       refuseOnOvn(store, transportOf(protocol) !== protocol, lacks(`${protocol} protocol`));
-      if (protocol === 'TERMINATED_HTTPS')
+      if (
+        protocol === 'TERMINATED_HTTPS' &&
+        !input.default_tls_container_ref &&
+        !input.sni_container_refs?.length
+      )
         invalid(
           'An SNI or default certificate container reference must be provided for TERMINATED_HTTPS listeners.',
         );
@@ -93,7 +120,6 @@ export const listeners = (store: Store) =>
         default_pool_id: null,
         allowed_cidrs: null,
         insert_headers: {},
-        l7policies: [],
         default_tls_container_ref: null,
         sni_container_refs: [],
         timeout_client_data: 50_000,
@@ -104,6 +130,7 @@ export const listeners = (store: Store) =>
         project_id: base.project_id,
       };
       check(store, listener, input);
+      checkCertificates(store, listener, input, caller);
       return listener;
     },
 
@@ -111,9 +138,18 @@ export const listeners = (store: Store) =>
       if (default_pool) add(store, pools(store), { ...default_pool, listener_id: listener.id }, caller);
     },
 
-    check: (listener, input) => check(store, listener, input),
+    check(listener, input, caller) {
+      check(store, listener, input);
+      checkCertificates(store, listener, input, caller);
+    },
+
+    remove({ root, id }) {
+      for (const policy of policiesOf(store, root, id)) drop(policies(store), policy);
+    },
+
     view: (listener) => ({
       ...omit(publicView(listener), ['loadbalancer_id', 'default_pool']),
       loadbalancers: [{ id: listener.root }],
+      l7policies: idsOf(policiesOf(store, listener.root, listener.id)),
     }),
   });

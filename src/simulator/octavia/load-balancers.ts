@@ -10,7 +10,7 @@ import { visibleSubnet } from '../neutron/subnets.ts';
 import { add, described, kind, publicView } from './kind.ts';
 import { listeners, nestedListener } from './listeners.ts';
 import { nestedPool, pools } from './pools.ts';
-import { idsOf, invalid, type Part, type Store } from './store.ts';
+import { idsOf, invalid, tablesOfParts, type Part, type Store } from './store.ts';
 
 const changes = z.strictObject({ ...described, vip_qos_policy_id: z.null() }).partial();
 const creation = changes
@@ -183,10 +183,7 @@ export const loadBalancers = (store: Store) =>
     },
 
     remove({ id, ownPorts }) {
-      store.monitors.delete(...store.monitors.by('root', id));
-      store.members.delete(...store.members.by('root', id));
-      store.pools.delete(...store.pools.by('root', id));
-      store.listeners.delete(...store.listeners.by('root', id));
+      for (const table of tablesOfParts(store)) table.delete(...table.by('root', id));
       for (const port of ownPorts.flatMap((each) => store.networking.ports.find(each) ?? []))
         deletePort(store.networking, port);
     },

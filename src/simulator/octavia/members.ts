@@ -60,6 +60,7 @@ export const members = (store: Store) =>
     singular: 'member',
     quota: 'member',
     table: store.members,
+    under: { table: store.pools, plural: 'pools', key: 'pool_id' },
     creation: nestedMember,
     changes,
     rootOf: ({ pool_id = '' }) => store.pools.get(pool_id).root,

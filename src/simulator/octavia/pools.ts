@@ -35,6 +35,7 @@ const behind: Record<string, string[]> = {
   TCP: ['TCP', 'HTTP', 'HTTPS', 'PROXY', 'PROXYV2'],
   HTTP: ['HTTP', 'PROXY', 'PROXYV2'],
   HTTPS: ['TCP', 'HTTPS', 'PROXY', 'PROXYV2'],
+  TERMINATED_HTTPS: ['HTTP', 'PROXY', 'PROXYV2'],
   UDP: ['UDP'],
   SCTP: ['SCTP'],
 };
@@ -56,6 +57,9 @@ function checkAlgorithm(store: Store, { lb_algorithm }: z.infer<typeof changes>)
 
 const listenersOf = (store: Store, pool: Pool) =>
   store.listeners.by('root', pool.root).filter((listener) => listener.default_pool_id === pool.id);
+
+const policiesFor = (store: Store, pool: Pool) =>
+  store.policies.by('root', pool.root).filter((policy) => policy.redirect_pool_id === pool.id);
 
 export const pools = (store: Store) =>
   kind({
@@ -108,6 +112,11 @@ export const pools = (store: Store) =>
       for (const listener of listenersOf(store, pool)) listener.provisioning_status = 'PENDING_UPDATE';
     },
 
+    checkDelete(pool) {
+      const [policy] = policiesFor(store, pool);
+      if (policy) fail(409, `Pool ${pool.id} is in use by L7 policy ${policy.id}`);
+    },
+
     remove(pool) {
       for (const listener of listenersOf(store, pool)) listener.default_pool_id = null;
       store.members.delete(...membersOf(store, pool));
@@ -117,7 +126,12 @@ export const pools = (store: Store) =>
     view: (pool) => ({
       ...omit(publicView(pool), ['loadbalancer_id', 'listener_id', 'healthmonitor']),
       loadbalancers: [{ id: pool.root }],
-      listeners: idsOf(listenersOf(store, pool)),
+      listeners: idsOf([
+        ...new Set([
+          ...listenersOf(store, pool),
+          ...policiesFor(store, pool).map((each) => store.listeners.get(each.listener_id)),
+        ]),
+      ]),
       members: idsOf(membersOf(store, pool)),
       healthmonitor_id: monitorOf(store, pool)[0]?.id,
     }),

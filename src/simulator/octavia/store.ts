@@ -1,3 +1,4 @@
+import type { Store as Keys } from '../barbican/index.ts';
 import { fail } from '../core/http.ts';
 import { noLimits, Quotas } from '../core/quotas.ts';
 import type { World } from '../core/service.ts';
@@ -47,6 +48,20 @@ export interface Monitor extends Part {
   type: string;
 }
 
+export interface L7Policy extends Part {
+  listener_id: string;
+  position: number;
+  redirect_pool_id: string | null;
+}
+
+export interface L7Rule extends Part {
+  l7policy_id: string;
+  type: string;
+  compare_type: string;
+  key: string | null;
+  value: string;
+}
+
 /** A flavor, a zone, or the profile of one. */
 export interface Offering {
   id: string;
@@ -58,10 +73,11 @@ const missing = (kind: string) => (id: string) => fail(404, `${kind} ${id} not f
 const parts = <Row extends Part>(kind: string) =>
   new Table<Row>(missing(kind), { root: (row) => row.root, project: (row) => row.project_id });
 
-export function createStore(world: World, networking: Networking) {
+export function createStore(world: World, networking: Networking, keys: Keys) {
   return {
     ...world,
     networking,
+    keys,
     provider: world.profile.octavia ?? 'amphora',
     quotas: new Quotas({
       ...noLimits('load_balancer', 'listener', 'pool', 'member', 'health_monitor', 'l7policy', 'l7rule'),
@@ -72,6 +88,8 @@ export function createStore(world: World, networking: Networking) {
     pools: parts<Pool>('Pool'),
     members: parts<Member>('Member'),
     monitors: parts<Monitor>('Health Monitor'),
+    policies: parts<L7Policy>('L7Policy'),
+    rules: parts<L7Rule>('L7Rule'),
     flavors: new Table<Offering>(missing('Flavor')),
     flavorProfiles: new Table<Offering>(missing('Flavor Profile')),
     zones: new Table<Offering>(missing('Availability Zone')),
@@ -80,6 +98,18 @@ export function createStore(world: World, networking: Networking) {
 }
 
 export type Store = ReturnType<typeof createStore>;
+
+/** What can be done with any table of parts. */
+export type Parts = Pick<Table<Part>, 'get' | 'find' | 'by' | 'delete'>;
+
+export const tablesOfParts = ({ listeners, pools, members, monitors, policies, rules }: Store): Parts[] => [
+  listeners,
+  pools,
+  members,
+  monitors,
+  policies,
+  rules,
+];
 
 /** Octavia writes times with no zone. */
 export const timestamp = ({ time }: Store) => time.seconds().slice(0, -1);

@@ -1,4 +1,5 @@
 // Each resource kind's create, update and delete, on top of what it needs.
+import { TLS } from '../../support/certificates.ts';
 import { hashOf } from '../../support/disks.ts';
 import { DISK, IMAGE_SITE } from '../rig/wires.ts';
 import { HUSH } from '../rig/world.ts';
@@ -54,6 +55,13 @@ const address = { floatingNetworkRef: 'name:public' };
 const balancer = [...subnet, ['LoadBalancer', 'lb', { vipSubnetRef: 'sub' }]];
 const listener = { loadBalancerRef: 'lb', protocol: 'TCP', port: 443 };
 const pool = { loadBalancerRef: 'lb', protocol: 'TCP', algorithm: 'ROUND_ROBIN' };
+const http = [
+  ...balancer,
+  ['Listener', 'web', { ...listener, protocol: 'HTTP' }],
+  ['Pool', 'pool', { ...pool, protocol: 'HTTP' }],
+];
+const path = (value) => ({ type: 'PATH', compareType: 'STARTS_WITH', value });
+const rejecting = { listenerRef: 'web', action: 'REJECT', rules: [path('/a')] };
 const monitor = { type: 'TCP', delay: 5, timeout: 3, maxRetries: 2 };
 const password = (name, key = 'password') => ['Secret', name, { [key]: HUSH + name }];
 const tcp = (port) => ({
@@ -217,6 +225,35 @@ export const kindScenarios = [
     { poolRef: 'pool', address: '10.1.0.50', port: 443 },
     { update: { weight: 5 } },
   ),
+  life(
+    'Member that follows a port',
+    [...balancer, ['Pool', 'pool', pool], ...ports('a', 'b')],
+    { poolRef: 'pool', portRef: 'a', port: 443 },
+    { move: { portRef: 'b' } },
+  ),
+  life(
+    'FloatingIP on a load balancer',
+    [...routed, balancer.at(-1)],
+    { ...address, loadBalancerRef: 'lb' },
+    { release: { loadBalancerRef: undefined } },
+  ),
+  life(
+    'L7Policy',
+    [...http, ['L7Policy', 'other', { ...rejecting, position: 20 }]],
+    { ...rejecting, position: 10, rules: [path('/a'), path('/a/b')] },
+    { update: { action: 'REDIRECT_TO_POOL', redirectPoolRef: 'pool', position: 30, rules: [path('/c')] } },
+  ),
+  life('Certificate', [['Secret', 'tls', TLS.a]], { secretRef: 'tls' }),
+  {
+    name: 'Certificate that is renewed under a listener',
+    given: putAll([...balancer, ['Secret', 'tls', TLS.a], ['Certificate', 'it', { secretRef: 'tls' }]]),
+    stages: {
+      create: putAll([
+        ['Listener', 'web', { ...listener, protocol: 'TERMINATED_HTTPS', certificateRef: 'it' }],
+      ]),
+      renew: putAll([['Secret', 'tls', TLS.b]]),
+    },
+  },
   life('ShareNetwork', subnet, { networkRef: 'net', subnetRef: 'sub' }, rename),
 ];
 

@@ -68,7 +68,7 @@ export function stepOf(
     outcome.state === 'failed' ? 'refuse' : (gains ?? (changes.length > 0 ? 'update' : otherwise));
   return {
     ...stepFor(object, action, inWords(describe(outcome)).split('\n').filter(Boolean)),
-    id: gains === 'create' ? undefined : resource?.id,
+    id: gains === 'create' ? undefined : (forecast.renews ?? resource?.id),
     cloudName: resource?.name ? inWords(resource.name) : undefined,
     changes: changes.map(shown),
     drift: drift.map(shown),
