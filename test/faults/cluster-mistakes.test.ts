@@ -241,6 +241,7 @@ habit(
       { ...missing, child: 'OpenStackServer/m' },
     ]);
     await applyMachine(world, 'c', 'm');
+    await world.patch('Machine', 'm', { status: { nodeRef: { name: 'm' } } }, 'status');
     await world.settle();
     expect((await world.objects()).filter(({ status }) => status?.causes)).toEqual([]);
   },
