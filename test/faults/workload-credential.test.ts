@@ -1,5 +1,7 @@
 // A cluster's own credential: what is published, when it is replaced, and what keeps the old one valid.
 import { expect, test } from 'vitest';
+import { causesOf } from '../../src/cli/graph/causes.ts';
+import { graphOf } from '../../src/cli/graph/graph.ts';
 import { clusters } from '../../src/clusterapi/api/core.ts';
 import { openStackClusters } from '../../src/clusterapi/api/kinds.ts';
 import { timestamp } from '../../src/common/clock.ts';
@@ -29,6 +31,11 @@ const REVOKED = 'OldCredentialsRevoked';
 const cluster = (world) => world.get(openStackClusters, 'c');
 const condition = async (world, type) => conditionOf(await cluster(world), type);
 const codes = async (world) => ((await cluster(world)).status.causes ?? []).map(({ code }) => code);
+const why = async (world) => {
+  const graph = graphOf(await world.objects());
+  const asked = [...graph.values()].filter(({ kind }) => kind === openStackClusters.kind);
+  return causesOf(graph, asked, { withWarnings: true }).map(({ outlook, next }) => `${outlook}: ${next}`);
+};
 const inKeystone = (world) =>
   leftovers(world).filter((each) => each.includes('k8s-cluster-faults-c-')).length;
 const nameOf = ({ metadata }) => metadata.name;
@@ -118,6 +125,7 @@ habit(
     await deliver(world, workload, 'c');
     await look(world);
     expect((await condition(world, REVOKED)).message).toContain('replaced: cloud-controller csi\n');
+    expect(await why(world)).toEqual([expect.stringMatching(/^stuck: .* delete pod cloud-controller csi$/)]);
     expect((await condition(world, READY)).status).toBe('True');
 
     startPod(world, workload, 'cloud-controller');
@@ -308,6 +316,7 @@ for (const name of ['c-workload-credential', 'c-workload-credential-resources'])
     await withCredential(world, {});
     await world.settle();
     expect([await codes(world), inKeystone(world)]).toEqual([['SecretInTheWay'], 0]);
+    expect(await why(world)).toEqual([`failed: Delete or rename Secret/${name}.`]);
     await world.delete(openStackClusters, 'c');
     await world.settle();
     expect(await world.get('Secret', name)).toEqual(theirs);

@@ -33,7 +33,7 @@ export function adviseOn(
   const entry = entryOf(cause);
   // A deletion is retried whatever its cause, so the object's own state knows better than the table.
   const byState = node.state === 'failed' || node.state === 'retrying' ? node.state : 'working';
-  const outlook = entry.outlook === 'stuck' ? 'stuck' : byState;
+  const outlook = entry.outlook === 'stuck' || node.state === 'available' ? entry.outlook : byState;
   const obstacle = cause.code === 'DeletionBlocked' ? managerOf(graph, cause.blockerID) : undefined;
   const scene = { it: labelOf(node), source, secret: secretOf(node) };
   const next = obstacle

@@ -37,7 +37,12 @@ export function causesOf(graph: Graph, nodes: readonly Node[], { withWarnings = 
 
   function warningsOf(node: Node): RootCause[] {
     const published = withWarnings && node.object ? publishedBy(node.object) : [];
-    return published.filter(isWarning).map((cause) => rootCause(graph, [node], cause));
+    // A cluster stays available while its own credential needs somebody's hand.
+    const needsHand = (cause: Cause) =>
+      node.state === 'available' && !cause.child && entryOf(cause).outlook !== 'working';
+    return published
+      .filter((cause) => isWarning(cause) || needsHand(cause))
+      .map((cause) => rootCause(graph, [node], cause));
   }
 
   function explain(node: Node): RootCause[] {
