@@ -344,6 +344,13 @@ for (const unrestricted of [false, true]) {
   );
 }
 
+habit('a credential freezes no field of a cluster that has made nothing else', {}, async (world) => {
+  await withCredential(world, {}, { managedNetwork: { mtu: 9216 } });
+  await world.wait(5 * MINUTE);
+  expect((await cluster(world)).status.correctableFields).toContain('managedSubnets');
+  expect(inKeystone(world)).toBe(1);
+});
+
 habit('a role that the identity lacks is named, and the credential in use stays', {}, async (world) => {
   await running(world);
   await withCredential(world, { roles: ['membr'] });

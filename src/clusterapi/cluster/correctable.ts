@@ -1,6 +1,7 @@
 // A field is frozen only once something has been made from it. Until then it can be changed, and is looked up anew.
 import { unique, unlessEmpty } from '../../common/collections.ts';
 import type { KubeObject } from '../../kube/objects.ts';
+import { applicationCredential } from '../../resources/identity/application-credential.ts';
 import { ownershipOf } from '../../resources/ownership.ts';
 import type { OpenStackClusterStatus } from '../api/kinds.ts';
 import { hasFailed, idOf, isComposed, isStalled, mayExist, problemOf } from '../family/index.ts';
@@ -48,7 +49,9 @@ const USES: Use[] = [
 ];
 
 function madeFrom(state: ClusterState, { by }: Use): readonly (KubeObject | undefined)[] {
-  return by?.map((role) => childIn(state, role)) ?? state.children;
+  // A cluster's own credentials are made from no frozen field.
+  const all = state.children.filter(({ kind }) => kind !== applicationCredential.kind);
+  return by?.map((role) => childIn(state, role)) ?? all;
 }
 
 /** Machines are made from a cluster that has been provisioned, and CAPO's resources may have no children yet. */
