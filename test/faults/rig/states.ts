@@ -17,9 +17,10 @@ const MASKS = [
   [/"[\da-f]{20}"/g, '<mark>'],
   // The name of a child may have an address in it, after a port, and ends in a digest of what came before.
   [/(-\d+){4}(?=-)(?!-\d+-)/g, '-<address>'],
-  [/-2001-db8(-[\da-f]{1,4}(?=-))+/g, '-<address>'],
   [/-[\da-f]{5}\b/g, '-<digest>'],
 ];
+/** Such a name is cut short, in the middle of the ID that follows the address. */
+const IPV6_IN_NAME = /-2001-db8-[\da-f-]+/g;
 export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
 
 const withMasks = (text) => MASKS.reduce((result, [pattern, mask]) => result.replace(pattern, mask), text);
@@ -41,7 +42,10 @@ export async function stateOf(world) {
   const masked = (text) =>
     ensure(known, text, () =>
       withMasks(
-        text.replace(ID, (id) => `<${names.get(id) ?? 'id'}>`).replaceAll(world.namespace, '<namespace>'),
+        text
+          .replace(IPV6_IN_NAME, '-<address>')
+          .replace(ID, (id) => `<${names.get(id) ?? 'id'}>`)
+          .replaceAll(world.namespace, '<namespace>'),
       ),
     );
   const text = (value) => {
