@@ -102,11 +102,13 @@ export async function create(session: Session, blueprint: Blueprint): Promise<Re
   announce(cloud, collection);
   // The mirror hears first: if the record cannot be written, the next run starts from the truth.
   const reply = typeof created === 'string' ? undefined : await session.after(id, created);
+  // A relation is mirrored as absent until then, and would pass for lost.
+  const seen = reply ?? (record.id ? await session.after(id, undefined) : undefined);
   const isFirstRepairDue = !reply || !isWhole(session, blueprint, reply) || undefined;
   await session.save({ id, attempt: unanswered > 0 ? attempt : undefined, isFirstRepairDue });
   run.findings.created = true;
   run.event('Created', `Created ${collection.noun} ${id}`);
-  return reply ?? (await session.after(id, undefined)) ?? waitFor(NOT_READY);
+  return seen ?? (await session.after(id, undefined)) ?? waitFor(NOT_READY);
 }
 
 /** What stands in for a mark: the name that is asked for, and the IDs that have it already. */
