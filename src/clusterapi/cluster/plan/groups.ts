@@ -3,12 +3,12 @@ import type { z } from 'zod';
 import { canonicalCidr, ipVersionOf } from '../../../common/ip.ts';
 import type { ruleSchema } from '../../../resources/network/security-group-rules.ts';
 import type { ManagedGroupName, SecurityGroupRuleSpec } from '../../api/kinds.ts';
-import { byId } from '../../family/index.ts';
+import { byId, isUnseen } from '../../family/index.ts';
 import { GROUP_DESCRIPTION } from '../names.ts';
 import { apiPortOf, groupsOf, loadBalancerOf, servedPortsOf } from '../spec.ts';
-import { nameOf, roles, type Inputs } from '../state.ts';
+import { childIn, nameOf, roles, type Inputs } from '../state.ts';
 import { endpointHost } from './endpoint.ts';
-import { impossible, neutronTags, step, type Step } from './step.ts';
+import { impossible, later, neutronTags, step, type Step } from './step.ts';
 import { managedRanges } from './subnets.ts';
 
 type Rule = z.input<typeof ruleSchema>;
@@ -117,9 +117,18 @@ function trafficOf(rule: SecurityGroupRuleSpec): Omit<Rule, keyof Remote> {
   };
 }
 
+/** Who gets in by IPv6 follows from the load balancer. Clients must not be shut out because it is not known just now. */
+function isUnsureOfClients(inputs: Inputs): boolean {
+  const balancer = childIn(inputs, roles.loadBalancer);
+  const { vipAddress = '', additionalVIPs } = balancer?.spec.resource ?? {};
+  return isUnseen(balancer) && (additionalVIPs !== undefined || ipVersionOf(vipAddress) === 6);
+}
+
 export function groupSteps(inputs: Inputs): Step[] {
   const groups = groupsOf(inputs.spec);
   return groups.map((group) => {
+    if (childIn(inputs, roles.group(group)) && isUnsureOfClients(inputs))
+      return later(inputs, roles.group(group), 'the load balancer');
     const asked = askedRules(inputs, group);
     const dangling = asked.find((rule) =>
       rule.remoteManagedGroups?.some((remote) => !groups.includes(remote)),
