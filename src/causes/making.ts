@@ -19,6 +19,12 @@ export const MAKING = {
     says: 'Waiting for {kind}/{name} to move to the new {noun}, so that the former can be deleted',
     means: 'A Certificate has been renewed. The new one is in place. If this lasts, look at that object.',
   },
+  AwaitsOffer: {
+    outlook: 'stuck',
+    says: 'Waiting for image {id} to be offered to project {project}',
+    means: 'Glance has no such image, or its owner has not shared it with this project.',
+    next: 'Have its owner apply an ImageMember, or run `openstack image add project {id} {project}`.',
+  },
   NotReady: {
     outlook: 'working',
     says: 'Waiting for OpenStack resource to be ready',

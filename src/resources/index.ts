@@ -11,6 +11,7 @@ import { lifecycleController } from './lifecycle/controller.ts';
 import type { LifecycleOptions } from './lifecycle/run.ts';
 import { loadbalancerKinds } from './loadbalancer/index.ts';
 import { networkKinds } from './network/index.ts';
+import { quotaKinds } from './quota/index.ts';
 import { shareKinds } from './share/index.ts';
 import { volumeKinds } from './volume/index.ts';
 
@@ -23,6 +24,7 @@ export const resourceKinds: readonly ResourceKind[] = [
   ...keymanagerKinds,
   ...loadbalancerKinds,
   ...shareKinds,
+  ...quotaKinds,
 ];
 
 export function resourceApis(): ApiDefinition[] {

@@ -68,7 +68,7 @@ type RelationDescription<
   F extends z.ZodObject,
   O extends z.ZodRawShape,
   W extends Resource,
-> = Omit<Description<S, F, O, W>, 'collection' | 'importing' | 'status' | 'changes'> & {
+> = Omit<Description<S, F, O, W>, 'collection' | 'importing' | 'status'> & {
   collection: RelationCollection<W>;
 } & (
     | {

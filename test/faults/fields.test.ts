@@ -23,6 +23,7 @@ const NOT_ATTRIBUTES = [
   'Port.deleteForeignTrunk',
   'Trunk.deleteForeignSubports',
   'LoadBalancer.cascade',
+  'VolumeSnapshot.force',
   'Port.defaultAddresses',
   'Port.defaultSecurityGroups',
   'RouterInterface.type',
@@ -33,6 +34,9 @@ const NAME_NO_KIND = ['Port.qosPolicyRef'];
 
 /** An edit of these makes another resource, so none can disagree with it. renewals.test.ts has their checks. */
 const RENEWING = ['Certificate.secretRef', 'Member.portRef'];
+
+/** It takes a second project. sharing-and-quotas.test.ts has the same checks. */
+const OTHER_SIDE = ['ImageMember.answer'];
 
 /** What the spec leaves to the cloud cannot drift, so before these edits it must ask for something. */
 const BEFORE = {
@@ -85,7 +89,8 @@ test.for(fieldEdits)('every field of a $name is applied and compared', ({ name: 
     for (const edit of edits) {
       const { field, isImmutable } = edit;
       const label = `${kind}.${field}`;
-      if ([...NEVER_SHOWN, ...NOT_ATTRIBUTES, ...RENEWING, ...NAME_NO_KIND].includes(label)) continue;
+      if ([...NEVER_SHOWN, ...NOT_ATTRIBUTES, ...RENEWING, ...OTHER_SIDE, ...NAME_NO_KIND].includes(label))
+        continue;
       const [former, edited] = [{ ...spec, ...BEFORE[label] }, edit.edited].map((each) =>
         without(label, each),
       );

@@ -3,6 +3,7 @@ import { frozenFieldsOf } from '../../src/resources/freezing.ts';
 import { resourceKinds } from '../../src/resources/index.ts';
 import { along, described, named, networks, ports, projects, two } from './edit-parts.ts';
 import { octaviaEdits } from './octavia-edits.ts';
+import { storageAndQuotaEdits } from './storage-and-quota-edits.ts';
 
 const KEYS = [
   'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIDUsWuhuZkMAJRAKyAZpDQgKuYAbTxOJxyYyaP0R6xHo',
@@ -215,13 +216,19 @@ const TABLE = {
   ],
   VolumeType: [[], { extraSpecs: [] }, { ...described, isPublic: false, extraSpecs: specs }],
   Volume: [
-    [['VolumeType', 'a', {}]],
+    [
+      ['VolumeType', 'a', {}],
+      ['Volume', 'a', { size: 1 }],
+      ['VolumeSnapshot', 'a', { volumeRef: 'a' }],
+    ],
     { size: 1 },
     {
       ...described,
       size: 2,
       volumeTypeRef: 'a',
       imageRef: 'name:cirros',
+      snapshotRef: 'a',
+      sourceVolumeRef: 'a',
       availabilityZone: 'elsewhere',
       metadata: specs,
     },
@@ -269,6 +276,7 @@ const TABLE = {
   ],
 
   ...octaviaEdits,
+  ...storageAndQuotaEdits,
   ShareNetwork: [
     networks,
     { networkRef: 'a', subnetRef: 'a' },

@@ -205,7 +205,10 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - imagemembers
       - l7policies
+      - quotas
+      - volumesnapshots
     verbs:
       - get
       - list
@@ -216,11 +219,14 @@ rules:
     resources:
       - certificates/status
       - floatingipassociations/status
+      - imagemembers/status
       - l7policies/status
       - listeners/status
       - loadbalancers/status
       - members/status
       - pools/status
+      - quotas/status
+      - volumesnapshots/status
     verbs:
       - patch
   - apiGroups:
@@ -368,11 +374,14 @@ rules:
     resources:
       - certificates
       - floatingipassociations
+      - imagemembers
       - l7policies
       - listeners
       - loadbalancers
       - members
       - pools
+      - quotas
+      - volumesnapshots
     verbs:
       - get
       - list
@@ -448,11 +457,14 @@ rules:
     resources:
       - certificates
       - floatingipassociations
+      - imagemembers
       - l7policies
       - listeners
       - loadbalancers
       - members
       - pools
+      - quotas
+      - volumesnapshots
     verbs:
       - create
       - delete

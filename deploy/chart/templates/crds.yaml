@@ -9862,6 +9862,510 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: imagemembers.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+    helm.sh/resource-policy: keep
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: ImageMember
+    listKind: ImageMemberList
+    plural: imagemembers
+    singular: imagemember
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Status
+          jsonPath: .status.resource.status
+          description: What the answer is.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: An owner's offer of an image to another project, or that project's answer.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    imageRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The image, whose visibility must be `shared`. Another project's is `id:<id>`.
+                    projectRef:
+                      description: "For the owner: the project to offer it to, usually as `id:<id>`. Deleting the object withdraws the offer."
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    answer:
+                      description: For the project that it is offered to. An accepted image is in the project's lists. Deleting the object makes the offer pending again.
+                      type: string
+                      enum:
+                        - accepted
+                        - rejected
+                  required:
+                    - imageRef
+                  x-kubernetes-validations:
+                    - rule: has(self.projectRef) != has(self.answer)
+                      message: exactly one of projectRef, to offer the image, and answer must be specified
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        imageRef:
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                          description: Matches an offer of this image.
+                        projectRef:
+                          description: Matches the offer to this project.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                      required:
+                        - imageRef
+                      minProperties: 1
+                  minProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    imageID:
+                      description: The image.
+                      type: string
+                    offeredImageID:
+                      description: The same, on an offer. An Image's deletion waits for its offers, and not for other projects' answers.
+                      type: string
+                    projectID:
+                      description: The project that it is offered to.
+                      type: string
+                    status:
+                      description: pending, accepted or rejected.
+                      type: string
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths)"
+              message: imageRef is immutable
+              fieldPath: .spec.resource.imageRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: volumetypes.openstack.k-orc.cloud
   labels:
     app.kubernetes.io/part-of: moorage
@@ -10552,6 +11056,16 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
+                    snapshotRef:
+                      description: A snapshot to fill it from, which must not be larger.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    sourceVolumeRef:
+                      description: A volume to copy, which must not be larger.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
                     availabilityZone:
                       description: The zone, by Cinder's name for it.
                       type: string
@@ -10576,6 +11090,9 @@ spec:
                           - value
                   required:
                     - size
+                  x-kubernetes-validations:
+                    - rule: "[has(self.imageRef), has(self.snapshotRef), has(self.sourceVolumeRef)].filter(x, x).size() <= 1"
+                      message: at most one of imageRef, snapshotRef and sourceVolumeRef may be specified
                 import:
                   description: The existing resource to observe. Only for an unmanaged object.
                   type: object
@@ -11009,12 +11526,581 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.imageRef) ? has(oldSelf.spec.resource.imageRef) && self.spec.resource.imageRef == oldSelf.spec.resource.imageRef : !has(oldSelf.spec.resource.imageRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.imageRef' in d.paths)"
               message: imageRef is immutable
               fieldPath: .spec.resource.imageRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.snapshotRef) ? has(oldSelf.spec.resource.snapshotRef) && self.spec.resource.snapshotRef == oldSelf.spec.resource.snapshotRef : !has(oldSelf.spec.resource.snapshotRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.snapshotRef' in d.paths)"
+              message: snapshotRef is immutable
+              fieldPath: .spec.resource.snapshotRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.sourceVolumeRef) ? has(oldSelf.spec.resource.sourceVolumeRef) && self.spec.resource.sourceVolumeRef == oldSelf.spec.resource.sourceVolumeRef : !has(oldSelf.spec.resource.sourceVolumeRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.sourceVolumeRef' in d.paths)"
+              message: sourceVolumeRef is immutable
+              fieldPath: .spec.resource.sourceVolumeRef
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
               message: availabilityZone is immutable
               fieldPath: .spec.resource.availabilityZone
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(oldSelf.status.resource) || !has(oldSelf.status.resource.size) || self.spec.resource.size == oldSelf.spec.resource.size || self.spec.resource.size >= oldSelf.status.resource.size"
               message: size cannot be less than the volume has, which is in status.resource.size
               fieldPath: .spec.resource.size
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: volumesnapshots.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+    helm.sh/resource-policy: keep
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: VolumeSnapshot
+    listKind: VolumeSnapshotList
+    plural: volumesnapshots
+    singular: volumesnapshot
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: integer
+          name: Size
+          jsonPath: .status.resource.size
+          description: In GiB.
+        - type: string
+          name: Status
+          jsonPath: .status.resource.status
+          description: Cinder's status.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: "A Cinder snapshot: a volume as it was when this object was applied."
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: The name in OpenStack. It defaults to the object's.
+                      type: string
+                      pattern: ^[^,]+$
+                      minLength: 1
+                      maxLength: 255
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    volumeRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The volume, which cannot be deleted before its snapshots.
+                    force:
+                      description: Whether to take it even while the volume is attached. It then holds what a crash would leave.
+                      type: boolean
+                    metadata:
+                      description: Keys and values to keep with the snapshot.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 255
+                            description: The key.
+                          value:
+                            type: string
+                            maxLength: 255
+                            description: The value.
+                        required:
+                          - name
+                          - value
+                  required:
+                    - volumeRef
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        name:
+                          description: Matches this name exactly.
+                          type: string
+                          pattern: ^[^,]+$
+                          minLength: 1
+                          maxLength: 255
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        volumeRef:
+                          description: Matches a snapshot of this volume.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The name, which need not be unique.
+                      type: string
+                    description:
+                      description: The description.
+                      type: string
+                    volumeID:
+                      description: The volume that it was taken of.
+                      type: string
+                    size:
+                      description: The size in GiB that the volume had.
+                      type: integer
+                      format: int64
+                    status:
+                      description: Such as creating, available or error.
+                      type: string
+                    metadata:
+                      description: Its keys and values, sorted.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            description: The key.
+                            type: string
+                          value:
+                            description: The value.
+                            type: string
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+                    createdAt:
+                      description: When it was taken.
+                      type: string
+                      format: date-time
+                    updatedAt:
+                      description: When it last changed.
+                      type: string
+                      format: date-time
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.volumeRef) ? has(oldSelf.spec.resource.volumeRef) && self.spec.resource.volumeRef == oldSelf.spec.resource.volumeRef : !has(oldSelf.spec.resource.volumeRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.volumeRef' in d.paths)"
+              message: volumeRef is immutable
+              fieldPath: .spec.resource.volumeRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.force) ? has(oldSelf.spec.resource.force) && self.spec.resource.force == oldSelf.spec.resource.force : !has(oldSelf.spec.resource.force)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.force' in d.paths)"
+              message: force is immutable
+              fieldPath: .spec.resource.force
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -20292,6 +21378,721 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.subnetRef) ? has(oldSelf.spec.resource.subnetRef) && self.spec.resource.subnetRef == oldSelf.spec.resource.subnetRef : !has(oldSelf.spec.resource.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.subnetRef' in d.paths)"
               message: subnetRef is immutable
               fieldPath: .spec.resource.subnetRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: quotas.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+    helm.sh/resource-policy: keep
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: Quota
+    listKind: QuotaList
+    plural: quotas
+    singular: quota
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Project
+          jsonPath: .status.resource.projectID
+          description: The ID of the project.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A project's quotas. Deleting it restores the defaults of each service in which it has set a limit. It takes an admin.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    projectRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The project.
+                    compute:
+                      description: Nova's limits. One that is removed here goes back to the default.
+                      type: object
+                      properties:
+                        instances:
+                          description: Servers, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        cores:
+                          description: Virtual CPUs, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        ram:
+                          description: Memory in MiB, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        serverGroups:
+                          description: Server groups, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        serverGroupMembers:
+                          description: Servers in each group, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        keyPairs:
+                          description: Key pairs of each user, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        metadataItems:
+                          description: Metadata keys on each server, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                    network:
+                      description: Neutron's limits. One that is removed here goes back to the default.
+                      type: object
+                      properties:
+                        networks:
+                          description: Networks, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        subnets:
+                          description: Subnets, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        subnetPools:
+                          description: Subnet pools, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        ports:
+                          description: Ports, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        routers:
+                          description: Routers, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        floatingIPs:
+                          description: Floating IPs, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        securityGroups:
+                          description: Security groups, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        securityGroupRules:
+                          description: Security group rules, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        rbacPolicies:
+                          description: RBAC policies, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        trunks:
+                          description: Trunks, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                    volume:
+                      description: Cinder's limits. One that is removed here goes back to the default.
+                      type: object
+                      properties:
+                        volumes:
+                          description: Volumes, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        snapshots:
+                          description: Snapshots, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        gigabytes:
+                          description: GiB in volumes and snapshots, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        perVolumeGigabytes:
+                          description: GiB in each volume, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        backups:
+                          description: Backups, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        backupGigabytes:
+                          description: GiB in backups, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        groups:
+                          description: Volume groups, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                    loadBalancer:
+                      description: Octavia's limits. One that is removed here goes back to the default.
+                      type: object
+                      properties:
+                        loadBalancers:
+                          description: Load balancers, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        listeners:
+                          description: Listeners, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        pools:
+                          description: Pools, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        members:
+                          description: Members, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        healthMonitors:
+                          description: Health monitors, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        l7Policies:
+                          description: L7 policies, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                        l7Rules:
+                          description: L7 rules, or -1 for no limit.
+                          type: integer
+                          minimum: -1
+                          format: int32
+                  required:
+                    - projectRef
+                  x-kubernetes-validations:
+                    - rule: has(self.compute) || has(self.network) || has(self.volume) || has(self.loadBalancer)
+                      message: at least one of compute, network, volume and loadBalancer must be specified
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        projectRef:
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                          description: The project whose quotas to show.
+                      required:
+                        - projectRef
+                      minProperties: 1
+                  minProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    projectID:
+                      description: The project.
+                      type: string
+                    compute:
+                      description: Nova's limits.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            description: Its name in the spec.
+                            type: string
+                          limit:
+                            description: The limit, or -1 for none.
+                            type: integer
+                            format: int64
+                          used:
+                            description: How much of it is in use or reserved.
+                            type: integer
+                            format: int64
+                    network:
+                      description: Neutron's limits.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            description: Its name in the spec.
+                            type: string
+                          limit:
+                            description: The limit, or -1 for none.
+                            type: integer
+                            format: int64
+                          used:
+                            description: How much of it is in use or reserved.
+                            type: integer
+                            format: int64
+                    volume:
+                      description: Cinder's limits.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            description: Its name in the spec.
+                            type: string
+                          limit:
+                            description: The limit, or -1 for none.
+                            type: integer
+                            format: int64
+                          used:
+                            description: How much of it is in use or reserved.
+                            type: integer
+                            format: int64
+                    loadBalancer:
+                      description: Octavia's limits.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            description: Its name in the spec.
+                            type: string
+                          limit:
+                            description: The limit, or -1 for none.
+                            type: integer
+                            format: int64
+                          used:
+                            description: How much of it is in use or reserved.
+                            type: integer
+                            format: int64
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

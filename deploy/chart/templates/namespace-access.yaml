@@ -206,7 +206,10 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - imagemembers
       - l7policies
+      - quotas
+      - volumesnapshots
     verbs:
       - get
       - list
@@ -217,11 +220,14 @@ rules:
     resources:
       - certificates/status
       - floatingipassociations/status
+      - imagemembers/status
       - l7policies/status
       - listeners/status
       - loadbalancers/status
       - members/status
       - pools/status
+      - quotas/status
+      - volumesnapshots/status
     verbs:
       - patch
   - apiGroups:

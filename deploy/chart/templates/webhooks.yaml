@@ -232,6 +232,10 @@ webhooks:
         resources:
           - floatingipassociations
           - floatingipassociations/status
+          - imagemembers
+          - imagemembers/status
+          - volumesnapshots
+          - volumesnapshots/status
           - certificates
           - certificates/status
           - loadbalancers
@@ -244,6 +248,8 @@ webhooks:
           - members/status
           - l7policies
           - l7policies/status
+          - quotas
+          - quotas/status
         scope: Namespaced
     matchConditions:
       - name: uses-forbidden-identity
@@ -315,12 +321,15 @@ webhooks:
           - UPDATE
         resources:
           - floatingipassociations
+          - imagemembers
+          - volumesnapshots
           - certificates
           - loadbalancers
           - listeners
           - pools
           - members
           - l7policies
+          - quotas
         scope: Namespaced
     matchConditions:
       - name: changes-spec

@@ -1,5 +1,10 @@
 import type { Descriptor } from './descriptor.ts';
 
+const TOO_LARGE = {
+  means: 'invalid',
+  hint: 'the key and its chain are more than one secret may hold',
+} as const;
+
 export const barbican: Descriptor = {
   name: 'Barbican',
   types: ['key-manager'],
@@ -8,7 +13,9 @@ export const barbican: Descriptor = {
     missingIn: ['webob'],
     exceptions: [
       { status: 403, says: /^Quota reached/, means: 'quota' },
-      { status: 413, means: 'invalid', hint: 'the key and its chain are more than one secret may hold' },
+      { status: 413, ...TOO_LARGE },
+      // It reads only the beginning of a long request.
+      { status: 400, says: /^Malformed JSON/, ...TOO_LARGE },
     ],
   },
 };

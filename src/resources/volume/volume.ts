@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { cloudAtWork, resourceFailed } from '../../causes/index.ts';
 import { sortBy } from '../../common/collections.ts';
 import { waitFor } from '../../engine/outcome.ts';
-import { editOnly, immutable, int32, text } from '../../engine/schema.ts';
+import { editOnly, immutable, int32, rule, text } from '../../engine/schema.ts';
 import type { Api } from '../../openstack/api.ts';
 import { snapshots } from '../../openstack/services/snapshots.ts';
 import { volumeTypes } from '../../openstack/services/volume-types.ts';
@@ -14,17 +14,10 @@ import { description, entriesOf, filterDescription, filterName, name } from '../
 import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
 import { targetName } from '../target-names.ts';
+import { metadataList, metadataOf } from './metadata.ts';
 import { extend, retype } from './operations.ts';
 
 const USABLE = /^(available|in-use|reserved|attaching|detaching|backing-up|extending|retyping|uploading)$/;
-
-function metadataOf({
-  metadata = [],
-}: {
-  metadata?: { name: string; value: string }[];
-}): Record<string, string> {
-  return Object.fromEntries(metadata.map(({ name: key, value }) => [key, value]));
-}
 
 /** Cinder keeps these in a volume's metadata while it is attached, or read-only. */
 const CINDERS_OWN = ['attached_mode', 'readonly'];
@@ -53,32 +46,36 @@ export const volume = defineResource({
   ],
   collection: volumes,
 
-  spec: z.object({
-    name,
-    description,
-    size: editOnly(int32().min(1)).describe(
-      'The size in GiB. It can grow, also while the volume is attached.',
-    ),
-    volumeTypeRef: editOnly(ref('VolumeType'))
-      .optional()
-      .describe(
-        "Its type. It defaults to the cloud's. A change may make Cinder move the data to another backend.",
+  spec: rule(
+    z.object({
+      name,
+      description,
+      size: editOnly(int32().min(1)).describe(
+        'The size in GiB. It can grow, also while the volume is attached.',
       ),
-    imageRef: immutable(ref('Image', { guard: false }))
-      .optional()
-      .describe('An image to fill it with.'),
-    availabilityZone: immutable(text(0, 255)).optional().describe("The zone, by Cinder's name for it."),
-    metadata: editOnly(
-      z
-        .array(
-          z.object({ name: text(0, 255).describe('The key.'), value: text(0, 255).describe('The value.') }),
-        )
-        .max(64),
-    )
-      .optional()
-      .describe('Keys and values to keep with the volume.'),
-  }),
+      volumeTypeRef: editOnly(ref('VolumeType'))
+        .optional()
+        .describe(
+          "Its type. It defaults to the cloud's. A change may make Cinder move the data to another backend.",
+        ),
+      imageRef: immutable(ref('Image', { guard: false }))
+        .optional()
+        .describe('An image to fill it with.'),
+      snapshotRef: immutable(ref('VolumeSnapshot', { guard: false }))
+        .optional()
+        .describe('A snapshot to fill it from, which must not be larger.'),
+      sourceVolumeRef: immutable(ref('Volume', { guard: false }))
+        .optional()
+        .describe('A volume to copy, which must not be larger.'),
+      availabilityZone: immutable(text(0, 255)).optional().describe("The zone, by Cinder's name for it."),
+      metadata: editOnly(metadataList).optional().describe('Keys and values to keep with the volume.'),
+    }),
+    '[has(self.imageRef), has(self.snapshotRef), has(self.sourceVolumeRef)].filter(x, x).size() <= 1',
+    'at most one of imageRef, snapshotRef and sourceVolumeRef may be specified',
+  ),
   attributes: {
+    snapshot_id: 'snapshotRef',
+    source_volid: 'sourceVolumeRef',
     name: 'name',
     description: { from: 'description', unset: '' },
     availability_zone: { from: 'availabilityZone', value: (spec) => spec.availabilityZone || undefined },
@@ -155,6 +152,8 @@ export const volume = defineResource({
       // Cinder tells a volume's type by name, and its image only once it is filled.
       const type = volumeTypeRef && (await targetName(env, volumeTypes, volumeTypeRef, found.volume_type));
       const image = found.volume_image_metadata?.image_id ?? (USABLE.test(found.status) ? '' : undefined);
+      // A copy tells the image of its source.
+      const noImage = (spec.snapshotRef ?? spec.sourceVolumeRef) ? undefined : '';
       const metadata = metadataOf(spec);
       const isMinor = true;
       return [
@@ -163,7 +162,11 @@ export const volume = defineResource({
           { field: 'size', desired: size, actual: found.size },
           { isMinor: found.size > size },
         ),
-        ...mismatch('imageRef', { field: 'image', desired: imageRef ? imageRef.knownId : '', actual: image }),
+        ...mismatch('imageRef', {
+          field: 'image',
+          desired: imageRef ? imageRef.knownId : noImage,
+          actual: image,
+        }),
         ...mismatch(
           'volumeTypeRef',
           { field: 'volume_type', desired: type, actual: found.volume_type },
@@ -204,7 +207,10 @@ export const volume = defineResource({
 
   commands: {
     existing: {
-      spec: (found) => ({ volumeTypeRef: found.volume_type && `name:${found.volume_type}` }),
+      spec: (found) => ({
+        volumeTypeRef: found.volume_type && `name:${found.volume_type}`,
+        snapshotRef: undefined,
+      }),
       omits: (found) => [(found.snapshot_id ?? found.source_volid ?? found.backup_id) ? 'origin' : undefined],
     },
     predict: () => ({ status: 'available', attachments: [] }),

@@ -27,6 +27,8 @@ interface Secret {
 }
 
 const largestPayload = 20_000;
+/** Only so much of a request is read. */
+const largestBody = 25_000;
 
 export const createStore = (world: World) => ({
   ...world,
@@ -89,6 +91,7 @@ export function barbican({ secrets, time, profile }: Store): Service {
   }
 
   function create(call: Call) {
+    if (JSON.stringify(call.body ?? '').length > largestBody) fail(400, 'Malformed JSON');
     const { name, secret_type = 'opaque', payload, ...form } = parse(creation, call.body);
     const { payload_content_type: type, payload_content_encoding: encoding } = form;
     if (payload && payload.length > largestPayload) fail(413, 'Provided information too large to process');

@@ -47,6 +47,7 @@ export function cinder(store: Store): Service {
           },
         });
       },
+      'GET /v3/os-quota-sets/*/defaults': (_, id) => ok({ quota_set: { id, ...quotas.of('') } }),
       'PUT /v3/os-quota-sets/*': (call, id) => {
         requireAdmin(call, 'volume_extension:quotas:update');
         quotas.set(id, unwrap(call.body, 'quota_set', quotas.schema), usage(store, id));

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { accepted, fail, isTrue, ok, owns, type Call, type Routes } from '../core/http.ts';
 import { flag, omit, text, unwrap } from '../core/input.ts';
 import { linkedPage, sorted } from '../core/listing.ts';
-import { metadataSchema } from '../core/metadata.ts';
+import { metadataRoutes, metadataSchema } from '../core/metadata.ts';
 import { newId } from '../core/table.ts';
-import type { Snapshot, Store } from './store.ts';
+import { usage, type Snapshot, type Store } from './store.ts';
+import { hasMetadata, requireRoom } from './volumes.ts';
 
 const creation = z.strictObject({
   volume_id: z.string(),
@@ -13,6 +14,8 @@ const creation = z.strictObject({
   force: flag.optional(),
   metadata: metadataSchema.nullish(),
 });
+
+const changes = creation.pick({ name: true, description: true });
 
 const FILTERS = ['name', 'status', 'volume_id'] as const;
 
@@ -32,6 +35,12 @@ function createSnapshot(store: Store, { body, caller, version }: Call): Snapshot
       `Invalid volume: Volume ${volume.id} status must be ${allowed.join(', ')}, but current status is: ${volume.status}.`,
     );
   }
+  const { projectId } = caller;
+  if (store.quotas.exceeded(projectId, 'snapshots', () => usage(store, projectId).snapshots + 1)) {
+    const limit = store.quotas.limit(projectId, 'snapshots');
+    fail(413, `SnapshotLimitExceeded: Maximum number of snapshots allowed (${limit}) exceeded`);
+  }
+  requireRoom(store, projectId, 0, volume.size);
   const snapshot = store.snapshots.save({
     id: newId(),
     project_id: caller.projectId,
@@ -62,7 +71,8 @@ export function snapshotRoutes(store: Store): Routes {
     const matching = rows.filter((row) =>
       FILTERS.every((key) => !query.has(key) || query.get(key) === row[key]),
     );
-    const ordered = sorted(matching.reverse(), query, 'desc');
+    const isMarked = hasMetadata((call.version >= 22 && query.get('metadata')) || '{}');
+    const ordered = sorted(matching.filter(isMarked).reverse(), query, 'desc');
     return ok(linkedPage(call, 'snapshots', ordered, snapshotView, store.profile.pageSize));
   }
   return {
@@ -70,6 +80,21 @@ export function snapshotRoutes(store: Store): Routes {
     'GET /v3/snapshots/detail': list,
     'GET /v3/snapshots/*': (call, id) => ok({ snapshot: snapshotView(find(call, id)) }),
     'POST /v3/snapshots': (call) => accepted({ snapshot: omit(createSnapshot(store, call), ['project_id']) }),
+    'PUT /v3/snapshots/*': (call, id) => {
+      const snapshot = Object.assign(find(call, id), unwrap(call.body, 'snapshot', changes), {
+        updated_at: store.time.micros(),
+      });
+      return ok({ snapshot: omit(snapshot, ['project_id']) });
+    },
+    ...metadataRoutes({
+      path: '/v3/snapshots/*/metadata',
+      key: 'metadata',
+      itemKey: 'meta',
+      read: (call, id) => find(call, id).metadata,
+      write: (call, id, metadata) => Object.assign(find(call, id), { metadata }),
+      missing: (id, key) => `Snapshot ${id} has no metadata with key ${key}.`,
+      deleted: ok(undefined),
+    }),
     'DELETE /v3/snapshots/*': (call, id) => {
       const snapshot = find(call, id);
       if (snapshot.status !== 'available') {

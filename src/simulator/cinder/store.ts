@@ -27,6 +27,8 @@ export interface Volume {
   bootable: boolean;
   multiattach: boolean;
   attachments: Attachment[];
+  snapshot_id: string | null;
+  source_volid: string | null;
   volume_image_metadata?: Record<string, string>;
   created_at: string;
   updated_at: string | null;

@@ -38,7 +38,7 @@ const actions = z
 
 const capabilities: Record<string, string> = { volume_backend_name: 'lab', multiattach: '<is> True' };
 
-function requireRoom(store: Store, projectId: string, volumes: number, size: number) {
+export function requireRoom(store: Store, projectId: string, volumes: number, size: number) {
   const limits = store.quotas.of(projectId);
   const used = () => usage(store, projectId);
   if (store.quotas.exceeded(projectId, 'gigabytes', () => used().gigabytes + size)) {
@@ -83,18 +83,38 @@ function imageMetadata(store: Store, caller: Caller, imageId: string, size: numb
   return { image_id: image.id, image_name: image.name ?? '', ...Object.fromEntries(copied) };
 }
 
+/** The volume whose type, zone and image a copy gets: the one that is cloned, or that the snapshot is of. */
+function sourceOf(
+  store: Store,
+  caller: Caller,
+  { snapshot_id, source_volid, size }: z.infer<typeof creation>,
+) {
+  const isOwn = (row: { project_id: string }) => owns(caller, row.project_id);
+  const tooSmall = (than: string) =>
+    fail(400, `Invalid input received: Volume size '${size}'GB cannot be smaller than ${than}GB.`);
+  if (snapshot_id) {
+    const snapshot = store.snapshots.get(snapshot_id, isOwn);
+    if (snapshot.status !== 'available')
+      fail(400, "Invalid snapshot: Originating snapshot status must be one of 'available' values");
+    if (size < snapshot.size) tooSmall(`the snapshot size ${snapshot.size}`);
+    return store.volumes.get(snapshot.volume_id);
+  }
+  const source = source_volid ? store.volumes.get(source_volid, isOwn) : undefined;
+  if (source && !['available', 'in-use'].includes(source.status))
+    fail(400, "Invalid volume: Originating source volume status must be one of 'available, in-use' values");
+  if (source && size < source.size) tooSmall(`original volume size  ${source.size}`);
+  return source;
+}
+
 export function createVolume(store: Store, caller: Caller, input: z.infer<typeof creation>) {
   const { size, imageRef } = input;
-  if (input.snapshot_id) fail(404, `Snapshot ${input.snapshot_id} could not be found.`);
   if (input.backup_id) fail(404, `Backup ${input.backup_id} could not be found.`);
   if (input.multiattach)
     fail(
       400,
       'multiattach parameter has been removed. The default behavior is to use multiattach enabled volume types.',
     );
-  const source = input.source_volid
-    ? store.volumes.get(input.source_volid, (volume) => owns(caller, volume.project_id))
-    : undefined;
+  const source = sourceOf(store, caller, input);
   const typeName = input.volume_type || source?.volume_type_id || defaultType;
   const type =
     [store.types.find(typeName), ...store.types.by('name', typeName.toLowerCase())].find(
@@ -103,7 +123,7 @@ export function createVolume(store: Store, caller: Caller, input: z.infer<typeof
   const volume_image_metadata = imageRef
     ? imageMetadata(store, caller, imageRef, size)
     : source?.volume_image_metadata;
-  const zone = input.availability_zone || store.zones[0] || '';
+  const zone = input.availability_zone || source?.availability_zone || store.zones[0] || '';
   if (!store.zones.includes(zone)) fail(400, `Availability zone '${zone}' is invalid.`);
   requireRoom(store, caller.projectId, 1, size);
 
@@ -121,6 +141,8 @@ export function createVolume(store: Store, caller: Caller, input: z.infer<typeof
     bootable: false,
     multiattach: type.extra_specs.multiattach === '<is> True',
     attachments: [],
+    snapshot_id: input.snapshot_id ?? null,
+    source_volid: input.source_volid ?? null,
     created_at: store.time.micros(),
     updated_at: null,
   });
@@ -164,8 +186,6 @@ export function volumeView(
         host_name: admin ? 'host' : null,
       })),
     encrypted: false,
-    snapshot_id: null,
-    source_volid: null,
     replication_status: null,
     consistencygroup_id: null,
     group_id: null,
@@ -196,6 +216,10 @@ function matcher(key: string, value: string): (volume: Volume) => boolean {
         .toLowerCase()
         .includes(value.toLowerCase());
   if (key !== 'metadata') return (volume) => key in volume && sameValue(attributeOf(volume, key), value);
+  return hasMetadata(value);
+}
+
+export function hasMetadata(value: string): (row: Pick<Volume, 'metadata'>) => boolean {
   // A Python dictionary, in either kind of quotes, is also YAML.
   const wanted = Object.entries(
     parse(z.record(z.string(), z.string()), parseYaml(value, { logLevel: 'silent', schema: 'failsafe' })),

@@ -46,6 +46,11 @@ function memberRoutes(store: Store): Routes {
           .filter(({ member_id }) => owns(caller, owner) || owns(caller, member_id)),
       });
     },
+    'GET /v2/images/*/members/*': ({ caller }, id, memberId) => {
+      const { owner, visibility } = visibleImage(store, caller, id);
+      if (visibility !== 'shared') fail(404, 'Only shared images have members.');
+      return ok(members.get(`${id}/${memberId}`, () => owns(caller, owner) || owns(caller, memberId)));
+    },
     'POST /v2/images/*/members': ({ caller, body }, image_id) => {
       const { member: member_id } = parse(z.object({ member: z.string() }), body);
       if (ownImage(store, caller, image_id, 'add_member').visibility !== 'shared')
@@ -97,6 +102,9 @@ export function glance(store: Store): Service {
     explain: ({ attribute, message }) =>
       `Provided object does not match schema 'image': ${attribute}: ${message}`,
     errorBody,
-    inventory: () => ({ images: store.images.all().map(imageView) }),
+    inventory: () => ({
+      images: store.images.all().map(imageView),
+      image_members: store.members.all().map((member) => ({ ...member })),
+    }),
   };
 }

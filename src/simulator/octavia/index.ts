@@ -80,6 +80,7 @@ function quotaRoutes({ quotas }: Store): Routes {
   return {
     'GET /v2/lbaas/quotas/*': ({ caller }, id) =>
       owns(caller, id) ? ok({ quota: quotas.of(id) }) : notAllowed(),
+    'GET /v2/lbaas/quotas/*/default': () => ok({ quota: quotas.of('') }),
     'PUT /v2/lbaas/quotas/*': (call, id) => {
       requireAdmin(call);
       quotas.set(id, unwrap(call.body, 'quota', quotas.schema));

@@ -5,7 +5,7 @@ import { add, described, kind, publicView } from './kind.ts';
 import { members, membersOf, nestedMember } from './members.ts';
 import { monitorOf, monitors, nestedMonitor } from './monitors.ts';
 import { lacks, refuseOnOvn } from './ovn.ts';
-import { idsOf, invalid, type Pool, type Store } from './store.ts';
+import { idsOf, invalid, type L7Policy, type Pool, type Store } from './store.ts';
 
 const algorithm = z.enum(['ROUND_ROBIN', 'LEAST_CONNECTIONS', 'SOURCE_IP', 'SOURCE_IP_PORT']);
 const persistence = z.strictObject({
@@ -60,6 +60,9 @@ const listenersOf = (store: Store, pool: Pool) =>
 
 const policiesFor = (store: Store, pool: Pool) =>
   store.policies.by('root', pool.root).filter((policy) => policy.redirect_pool_id === pool.id);
+
+const isInForce = (store: Store, { id, root, admin_state_up }: L7Policy) =>
+  admin_state_up && store.rules.by('root', root).some((rule) => rule.l7policy_id === id);
 
 export const pools = (store: Store) =>
   kind({
@@ -129,7 +132,9 @@ export const pools = (store: Store) =>
       listeners: idsOf([
         ...new Set([
           ...listenersOf(store, pool),
-          ...policiesFor(store, pool).map((each) => store.listeners.get(each.listener_id)),
+          ...policiesFor(store, pool)
+            .filter((each) => isInForce(store, each))
+            .map((each) => store.listeners.get(each.listener_id)),
         ]),
       ]),
       members: idsOf(membersOf(store, pool)),

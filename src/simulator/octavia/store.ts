@@ -50,6 +50,7 @@ export interface Monitor extends Part {
 
 export interface L7Policy extends Part {
   listener_id: string;
+  admin_state_up?: boolean;
   position: number;
   redirect_pool_id: string | null;
 }

@@ -6,7 +6,7 @@ import { HUSH } from '../rig/world.ts';
 
 const PUBLIC_KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIDUsWuhuZkMAJRAKyAZpDQgKuYAbTxOJxyYyaP0R6xHo';
 const ADMINS =
-  'Flavor VolumeType Domain Project User Group Role RoleAssignment ApplicationCredential Service Endpoint'.split(
+  'Flavor VolumeType Domain Project User Group Role RoleAssignment ApplicationCredential Service Endpoint Quota'.split(
     ' ',
   );
 
@@ -77,6 +77,7 @@ const content = (more) => ({
 });
 const portRefs = (...names) => ({ ports: names.map((portRef) => ({ portRef })) });
 const boot = { imageRef: 'name:cirros', flavorRef: 'name:m1.tiny', ...portRefs('a') };
+const disk = ['Volume', 'disk', { size: 1, imageRef: 'name:cirros' }];
 const labelled = { description: 'before', tags: ['a'] };
 const relabel = { update: { name: 'new', description: 'after', tags: ['b'] } };
 const rename = { update: { name: 'new', description: 'after' } };
@@ -174,6 +175,26 @@ export const kindScenarios = [
   life('Image that is uploaded', [], content({ hash: hashOf(DISK) })),
   life('VolumeType', [], extraSpecs('a'), { update: { description: 'after', ...extraSpecs('b') } }),
   life('Volume', [], { size: 1 }, rename),
+  life(
+    'VolumeSnapshot',
+    [disk],
+    { volumeRef: 'disk' },
+    { update: { name: 'new', metadata: [{ name: 'a', value: 'b' }] } },
+  ),
+  life('Volume from a snapshot', [disk, ['VolumeSnapshot', 'then', { volumeRef: 'disk' }]], {
+    size: 2,
+    snapshotRef: 'then',
+  }),
+  life('ImageMember', [['Image', 'ours', { ...content(), visibility: 'shared' }]], {
+    imageRef: 'ours',
+    projectRef: 'id:theirs',
+  }),
+  life(
+    'Quota',
+    [['Project', 'team', {}]],
+    { projectRef: 'team', compute: { cores: 4, ram: 512 }, volume: { volumes: 2 } },
+    { update: { compute: { cores: 8 }, volume: undefined } },
+  ),
   life(
     'Volume that grows and is retyped',
     [['VolumeType', 'fast', {}]],
