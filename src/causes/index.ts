@@ -4,6 +4,7 @@ import { CLUSTERS } from './clusters.ts';
 import { DELETING } from './deleting.ts';
 import { filled, type Entries, type Entry, type FactsOf } from './entry.ts';
 import { MAKING } from './making.ts';
+import { NAMES_AND_SHARES } from './names-and-shares.ts';
 import { OWNING } from './owning.ts';
 import { WORKLOADS } from './workloads.ts';
 
@@ -13,11 +14,12 @@ export const SECTIONS: Record<string, Entries> = {
   'Creating and changing': MAKING,
   Ownership: OWNING,
   Deleting: DELETING,
+  'DNS and shares': NAMES_AND_SHARES,
   'Cluster API': CLUSTERS,
   'Workload clusters': WORKLOADS,
 };
 
-const TABLE = { ...CLOUD, ...MAKING, ...OWNING, ...DELETING, ...CLUSTERS, ...WORKLOADS };
+const TABLE = { ...CLOUD, ...MAKING, ...OWNING, ...DELETING, ...NAMES_AND_SHARES, ...CLUSTERS, ...WORKLOADS };
 
 export type Code = keyof typeof TABLE;
 

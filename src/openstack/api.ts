@@ -26,6 +26,9 @@ export interface Request {
   /** Sent as it is, under a deadline on progress rather than on the whole. */
   upload?: Readable;
   contentType?: string;
+  /** For a service that speaks in headers: those to send, and whether the result is the reply's. */
+  headers?: Record<string, string>;
+  reads?: 'headers';
 }
 
 /** Who a token is, and where it acts. */

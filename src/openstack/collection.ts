@@ -25,6 +25,8 @@ export interface Occasion {
   now: number;
   /** Whether we may have just made one of them. */
   afterAttempt: boolean;
+  /** The names that their objects ask for, where a resource can have no other. */
+  names: string[];
 }
 
 /** One kind of resource in one service, keyed by ID. Only this knows how the service spells things. */

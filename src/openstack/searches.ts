@@ -87,6 +87,7 @@ interface MarkSearch {
   marks: string[];
   project: string;
   afterAttempt: boolean;
+  name?: string;
 }
 
 const markSearches = () => new Map<Collection, Batcher<MarkSearch, Resource[]>>();
@@ -106,6 +107,7 @@ export async function findMarked<W extends Resource>(
     const found = await marking.search(cloud.api, wanted, project, {
       now: cloud.options.clock.now(),
       afterAttempt,
+      names: unique(searches.flatMap(({ name }) => name ?? [])),
     });
     // Marks are not secret: another project could wear ours, and share the resource with us.
     const ours = found.filter((resource) => (collection.projectOf?.(resource) ?? project) === project);

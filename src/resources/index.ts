@@ -2,6 +2,7 @@ import type { Controller } from '../engine/controller.ts';
 import type { ApiDefinition } from '../engine/crd.ts';
 import { apiOf } from './api.ts';
 import { computeKinds } from './compute/index.ts';
+import { dnsKinds } from './dns/index.ts';
 import { guardControllers } from './guards.ts';
 import { identityKinds } from './identity/index.ts';
 import { imageKinds } from './image/index.ts';
@@ -11,6 +12,7 @@ import { lifecycleController } from './lifecycle/controller.ts';
 import type { LifecycleOptions } from './lifecycle/run.ts';
 import { loadbalancerKinds } from './loadbalancer/index.ts';
 import { networkKinds } from './network/index.ts';
+import { objectStoreKinds } from './object-store/index.ts';
 import { quotaKinds } from './quota/index.ts';
 import { shareKinds } from './share/index.ts';
 import { volumeKinds } from './volume/index.ts';
@@ -25,6 +27,8 @@ export const resourceKinds: readonly ResourceKind[] = [
   ...loadbalancerKinds,
   ...shareKinds,
   ...quotaKinds,
+  ...dnsKinds,
+  ...objectStoreKinds,
 ];
 
 export function resourceApis(): ApiDefinition[] {

@@ -16,6 +16,8 @@ export interface RefRule {
   rejoins?: boolean;
   /** Whether the target may be hidden from those who can use it, so that an `id:` is taken at its word. */
   hidden?: boolean;
+  /** The fields of the target's `status.resource` that the user is kept in step with. `observed` then always has them. */
+  follows?: readonly string[];
   /** For a Secret, the key that is read. */
   key?: string;
 }

@@ -51,6 +51,8 @@ const latencies: Record<ServiceType, [number, number]> = {
   image: [30, 80],
   loadbalancer: [50, 300],
   share: [30, 80],
+  dns: [30, 120],
+  objectstore: [15, 40],
   keymanager: [30, 100],
 };
 

@@ -8,6 +8,9 @@ import { fieldEdits } from '../support/field-edits.ts';
 import { networkWithPorts, serverOn } from '../support/stacks.ts';
 import { test } from '../support/world.ts';
 
+/** The first has one value, and the second is only for another type of zone. */
+const NO_EDIT = ['RouterInterface.type', 'DNSZone.masters'];
+
 const verdictOn = (request) =>
   request.then(
     () => 'admitted',
@@ -39,7 +42,7 @@ test('every immutable field can be changed, added or removed until a create is s
 
     await world.apply(kind, 'it', { spec: whole(spec) });
     for (const { field, isImmutable, edited } of edits.filter(
-      (each) => each.field !== 'type' || kind.kind !== 'RouterInterface',
+      (each) => !NO_EDIT.includes(`${kind.kind}.${each.field}`),
     )) {
       const label = `${kind.kind}.${field}`;
       await setStatus(attempted);

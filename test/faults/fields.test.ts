@@ -24,6 +24,7 @@ const NOT_ATTRIBUTES = [
   'Trunk.deleteForeignSubports',
   'LoadBalancer.cascade',
   'VolumeSnapshot.force',
+  'DNSZone.deleteForeignRecords',
   'Port.defaultAddresses',
   'Port.defaultSecurityGroups',
   'RouterInterface.type',
@@ -41,6 +42,7 @@ const OTHER_SIDE = ['ImageMember.answer'];
 /** What the spec leaves to the cloud cannot drift, so before these edits it must ask for something. */
 const BEFORE = {
   'FloatingIP.loadBalancerRef': { loadBalancerRef: 'b', portRef: undefined, fixedIP: undefined },
+  'DNSZone.masters': { masters: ['127.0.0.1'] },
   'Network.mtu': { mtu: 1400 },
   'Subnet.gateway': { gateway: { type: 'IP', ip: '10.1.0.1' } },
   'Port.portSecurity': { portSecurity: 'Enabled' },
@@ -53,12 +55,18 @@ const BEFORE = {
   'Port.trustedVIF': { trustedVIF: false },
 };
 
-/** Neutron takes no gateway from under a router. */
-const without = (label, fields) =>
-  label === 'Subnet.gateway' ? { ...fields, routerRef: undefined } : fields;
+const THROUGHOUT = {
+  // Neutron takes no gateway from under a router.
+  'Subnet.gateway': { routerRef: undefined },
+  'DNSZone.masters': { type: 'SECONDARY', email: undefined, ttl: undefined },
+};
+
+const without = (label, fields) => ({ ...fields, ...THROUGHOUT[label] });
 
 /** These cannot be undone, or need another spec, so each gets a resource of its own. */
 const AFRESH = [
+  'Share.size',
+  'DNSZone.masters',
   'Volume.size',
   'Server.powerState',
   'AddressScope.shared',

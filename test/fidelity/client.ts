@@ -9,6 +9,8 @@ const services = {
   image: { types: ['image'], root: '/v2' },
   loadbalancer: { types: ['load-balancer'], root: '/v2/lbaas' },
   keymanager: { types: ['key-manager'], root: '/v1' },
+  dns: { types: ['dns'], root: '/v2' },
+  objectstore: { types: ['object-store'], root: '' },
   share: { types: ['sharev2'], root: '' },
 };
 

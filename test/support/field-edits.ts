@@ -4,6 +4,7 @@ import { resourceKinds } from '../../src/resources/index.ts';
 import { along, described, named, networks, ports, projects, two } from './edit-parts.ts';
 import { octaviaEdits } from './octavia-edits.ts';
 import { storageAndQuotaEdits } from './storage-and-quota-edits.ts';
+import { nameAndStorageEdits } from './name-and-storage-edits.ts';
 
 const KEYS = [
   'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIDUsWuhuZkMAJRAKyAZpDQgKuYAbTxOJxyYyaP0R6xHo',
@@ -277,6 +278,7 @@ const TABLE = {
 
   ...octaviaEdits,
   ...storageAndQuotaEdits,
+  ...nameAndStorageEdits(along, networks),
   ShareNetwork: [
     networks,
     { networkRef: 'a', subnetRef: 'a' },

@@ -131,6 +131,7 @@ rules:
       - openstack.k-orc.cloud
     resources:
       - addressscopes
+      - dnszones
       - domains
       - endpoints
       - flavors
@@ -154,6 +155,7 @@ rules:
     resources:
       - addressscopes/status
       - applicationcredentials/status
+      - dnszones/status
       - domains/status
       - endpoints/status
       - flavors/status
@@ -208,6 +210,9 @@ rules:
       - imagemembers
       - l7policies
       - quotas
+      - recordsets
+      - shares
+      - swiftcontainers
       - volumesnapshots
     verbs:
       - get
@@ -226,6 +231,9 @@ rules:
       - members/status
       - pools/status
       - quotas/status
+      - recordsets/status
+      - shares/status
+      - swiftcontainers/status
       - volumesnapshots/status
     verbs:
       - patch
@@ -341,6 +349,7 @@ rules:
     resources:
       - addressscopes
       - applicationcredentials
+      - dnszones
       - domains
       - endpoints
       - flavors
@@ -381,6 +390,9 @@ rules:
       - members
       - pools
       - quotas
+      - recordsets
+      - shares
+      - swiftcontainers
       - volumesnapshots
     verbs:
       - get
@@ -419,6 +431,7 @@ rules:
     resources:
       - addressscopes
       - applicationcredentials
+      - dnszones
       - domains
       - endpoints
       - flavors
@@ -464,6 +477,9 @@ rules:
       - members
       - pools
       - quotas
+      - recordsets
+      - shares
+      - swiftcontainers
       - volumesnapshots
     verbs:
       - create

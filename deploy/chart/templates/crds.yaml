@@ -21382,6 +21382,687 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: shares.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+    helm.sh/resource-policy: keep
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: Share
+    listKind: ShareList
+    plural: shares
+    singular: share
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: integer
+          name: Size
+          jsonPath: .status.resource.size
+          description: In GiB.
+        - type: string
+          name: Status
+          jsonPath: .status.resource.status
+          description: Manila's status.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: "A Manila share: a file system that several servers can mount. Deleting it deletes its files."
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: The name in OpenStack. It defaults to the object's.
+                      type: string
+                      pattern: ^[^,]+$
+                      minLength: 1
+                      maxLength: 255
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    size:
+                      type: integer
+                      minimum: 1
+                      format: int32
+                      description: The size in GiB. It can grow, also while the share is mounted.
+                    shareProto:
+                      type: string
+                      enum:
+                        - NFS
+                        - CIFS
+                        - CEPHFS
+                        - GLUSTERFS
+                        - HDFS
+                        - MAPRFS
+                      description: The protocol, which Manila cannot change.
+                    shareType:
+                      description: The name or ID of its type. It defaults to the cloud's. Only an admin's migration changes it.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    shareNetworkRef:
+                      description: Where it is reached, for a type whose backend makes share servers.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    availabilityZone:
+                      description: The zone, by Manila's name for it.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    metadata:
+                      description: Keys and values to keep with the share.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            pattern: ^_?[^_/][^/]*$
+                            minLength: 1
+                            maxLength: 255
+                            description: The key.
+                          value:
+                            type: string
+                            minLength: 1
+                            maxLength: 1023
+                            description: The value.
+                        required:
+                          - key
+                          - value
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - key
+                    accessRules:
+                      description: All who may mount it. While its level changes, a client has no access for a moment.
+                      maxItems: 128
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          accessType:
+                            type: string
+                            enum:
+                              - ip
+                              - user
+                              - cert
+                              - cephx
+                            description: How a client is known. Usually NFS takes `ip`, CIFS `user`, and CEPHFS `cephx`.
+                          accessTo:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                            description: An address or a range, a user, a certificate's common name, or a CephX ID.
+                          accessLevel:
+                            default: rw
+                            description: Whether the client may write.
+                            type: string
+                            enum:
+                              - rw
+                              - ro
+                        required:
+                          - accessType
+                          - accessTo
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - accessType
+                        - accessTo
+                  required:
+                    - size
+                    - shareProto
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        name:
+                          description: Matches this name exactly.
+                          type: string
+                          pattern: ^[^,]+$
+                          minLength: 1
+                          maxLength: 255
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        shareProto:
+                          description: Matches this protocol.
+                          type: string
+                          enum:
+                            - NFS
+                            - CIFS
+                            - CEPHFS
+                            - GLUSTERFS
+                            - HDFS
+                            - MAPRFS
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The name, which need not be unique.
+                      type: string
+                    description:
+                      description: The description.
+                      type: string
+                    size:
+                      description: The size in GiB.
+                      type: integer
+                      format: int64
+                    status:
+                      description: Such as creating, available, extending or error.
+                      type: string
+                    shareProto:
+                      description: The protocol.
+                      type: string
+                    shareType:
+                      description: The name of its type.
+                      type: string
+                    shareNetworkID:
+                      description: Its share network.
+                      type: string
+                    availabilityZone:
+                      description: Its zone.
+                      type: string
+                    exportLocations:
+                      description: What to mount, the preferred first.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          path:
+                            description: As `mount` takes it.
+                            type: string
+                          preferred:
+                            description: Whether the backend would rather have this one used.
+                            type: boolean
+                    accessRules:
+                      description: Who may mount it. A CephX key is a secret, and is not shown.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          id:
+                            description: The ID of the rule.
+                            type: string
+                          accessType:
+                            description: How the client is known.
+                            type: string
+                          accessTo:
+                            description: The client.
+                            type: string
+                          accessLevel:
+                            description: rw or ro.
+                            type: string
+                          state:
+                            description: Such as queued_to_apply, active or error.
+                            type: string
+                    metadata:
+                      description: Its keys and values, sorted.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            description: The key.
+                            type: string
+                          value:
+                            description: The value.
+                            type: string
+                    snapshotID:
+                      description: The snapshot that it was made from.
+                      type: string
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+                    createdAt:
+                      description: When it was created.
+                      type: string
+                      format: date-time
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.shareProto) ? has(oldSelf.spec.resource.shareProto) && self.spec.resource.shareProto == oldSelf.spec.resource.shareProto : !has(oldSelf.spec.resource.shareProto)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.shareProto' in d.paths) || has(self.spec.resource.shareProto) && has(oldSelf.status.resource) && has(oldSelf.status.resource.shareProto) && self.spec.resource.shareProto == oldSelf.status.resource.shareProto"
+              message: shareProto is immutable
+              fieldPath: .spec.resource.shareProto
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.shareType) ? has(oldSelf.spec.resource.shareType) && self.spec.resource.shareType == oldSelf.spec.resource.shareType : !has(oldSelf.spec.resource.shareType)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.shareType' in d.paths) || has(self.spec.resource.shareType) && has(oldSelf.status.resource) && has(oldSelf.status.resource.shareType) && self.spec.resource.shareType == oldSelf.status.resource.shareType"
+              message: shareType is immutable
+              fieldPath: .spec.resource.shareType
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.shareNetworkRef) ? has(oldSelf.spec.resource.shareNetworkRef) && self.spec.resource.shareNetworkRef == oldSelf.spec.resource.shareNetworkRef : !has(oldSelf.spec.resource.shareNetworkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.shareNetworkRef' in d.paths)"
+              message: shareNetworkRef is immutable
+              fieldPath: .spec.resource.shareNetworkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZone) ? has(oldSelf.spec.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.spec.resource.availabilityZone : !has(oldSelf.spec.resource.availabilityZone)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZone' in d.paths) || has(self.spec.resource.availabilityZone) && has(oldSelf.status.resource) && has(oldSelf.status.resource.availabilityZone) && self.spec.resource.availabilityZone == oldSelf.status.resource.availabilityZone"
+              message: availabilityZone is immutable
+              fieldPath: .spec.resource.availabilityZone
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(oldSelf.status.resource) || !has(oldSelf.status.resource.size) || self.spec.resource.size == oldSelf.spec.resource.size || self.spec.resource.size >= oldSelf.status.resource.size"
+              message: size cannot be less than the share has, which is in status.resource.size
+              fieldPath: .spec.resource.size
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: quotas.openstack.moorage.dev
   labels:
     app.kubernetes.io/part-of: moorage
@@ -22093,6 +22774,1782 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
               message: projectRef is immutable
               fieldPath: .spec.resource.projectRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: dnszones.openstack.k-orc.cloud
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+    helm.sh/resource-policy: keep
+spec:
+  group: openstack.k-orc.cloud
+  scope: Namespaced
+  names:
+    kind: DNSZone
+    listKind: DNSZoneList
+    plural: dnszones
+    singular: dnszone
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Domain
+          jsonPath: .status.resource.name
+          description: What it answers for.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: "A Designate zone: a domain for which the cloud runs the name servers."
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: The domain, with a period at its end. It defaults to the object's name, with a period added.
+                      type: string
+                      pattern: ^[^,]+$
+                      minLength: 1
+                      maxLength: 255
+                      x-kubernetes-validations:
+                        - rule: self.endsWith('.')
+                          message: zone name must end with a period
+                    description:
+                      description: A description, for people. Designate takes 160 characters, and the mark needs 42 of them.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    type:
+                      default: PRIMARY
+                      description: A SECONDARY zone is a copy of what `masters` serve.
+                      type: string
+                      enum:
+                        - PRIMARY
+                        - SECONDARY
+                    email:
+                      description: Who answers for a PRIMARY zone, as its SOA record says.
+                      type: string
+                      maxLength: 255
+                      format: email
+                    ttl:
+                      description: For a PRIMARY zone, the seconds for which its records may be cached.
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                      format: int32
+                    masters:
+                      description: For a SECONDARY zone, the servers to copy it from, as `address` or `address:port`.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 255
+                    deleteForeignRecords:
+                      description: Whether record sets that no object manages are deleted with the zone. Otherwise its deletion waits for them.
+                      type: boolean
+                  x-kubernetes-validations:
+                    - rule: "self.type == 'PRIMARY' ? (has(self.email) && self.email != \"\") : true"
+                      message: email is required for PRIMARY zones
+                    - rule: "self.type == 'SECONDARY' ? (has(self.masters) && self.masters.size() > 0) : true"
+                      message: "masters: required when type is SECONDARY"
+                    - rule: "self.type == 'PRIMARY' ? !has(self.masters) : true"
+                      message: "masters: must not be specified when type is PRIMARY"
+                    - rule: "self.type == 'SECONDARY' ? !has(self.email) : true"
+                      message: "email: must not be specified when type is SECONDARY"
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        name:
+                          description: Matches this domain exactly.
+                          type: string
+                          pattern: ^[^,]+$
+                          minLength: 1
+                          maxLength: 255
+                          x-kubernetes-validations:
+                            - rule: self.endsWith('.')
+                              message: name must end with a period
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        type:
+                          description: Matches a zone of this type.
+                          type: string
+                          enum:
+                            - PRIMARY
+                            - SECONDARY
+                        email:
+                          description: Matches this address.
+                          type: string
+                          maxLength: 255
+                          format: email
+                        ttl:
+                          description: Matches this TTL.
+                          type: integer
+                          minimum: 1
+                          maximum: 2147483647
+                          format: int32
+                        masters:
+                          description: Matches a zone that is copied from these servers, in this order.
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 255
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The domain.
+                      type: string
+                    description:
+                      description: The description.
+                      type: string
+                    type:
+                      description: PRIMARY or SECONDARY.
+                      type: string
+                    email:
+                      description: Who answers for it.
+                      type: string
+                    ttl:
+                      description: The seconds for which its records may be cached.
+                      type: integer
+                      format: int64
+                    masters:
+                      description: The servers that it is copied from.
+                      type: array
+                      items:
+                        type: string
+                    status:
+                      description: ACTIVE once the name servers have every change. Otherwise PENDING or ERROR.
+                      type: string
+                    transferredAt:
+                      description: When a secondary zone was last copied.
+                      type: string
+                      format: date-time
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.type) ? has(oldSelf.spec.resource.type) && self.spec.resource.type == oldSelf.spec.resource.type : !has(oldSelf.spec.resource.type)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.type' in d.paths) || has(self.spec.resource.type) && has(oldSelf.status.resource) && has(oldSelf.status.resource.type) && self.spec.resource.type == oldSelf.status.resource.type"
+              message: type is immutable
+              fieldPath: .spec.resource.type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: recordsets.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+    helm.sh/resource-policy: keep
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: RecordSet
+    listKind: RecordSetList
+    plural: recordsets
+    singular: recordset
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Domain
+          jsonPath: .status.resource.name
+          description: The whole name.
+        - type: string
+          name: Type
+          jsonPath: .status.resource.type
+          description: The type of its records.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: The DNS records of one name and type, in a Designate zone.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    zoneRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The zone.
+                    name:
+                      description: A name within the zone, such as `www` or `*.apps`; `@` for the zone's own; or a whole name that ends with a period. It defaults to the object's. Designate cannot rename a record set.
+                      type: string
+                      pattern: ^(@|(\*|[\w-]+)(\.[\w-]+)*\.?)$
+                      minLength: 1
+                      maxLength: 255
+                    type:
+                      type: string
+                      enum:
+                        - A
+                        - AAAA
+                        - CAA
+                        - CERT
+                        - CNAME
+                        - HTTPS
+                        - MX
+                        - NAPTR
+                        - NS
+                        - PTR
+                        - SPF
+                        - SRV
+                        - SSHFP
+                        - SVCB
+                        - TLSA
+                        - TXT
+                      description: The type of its records, which Designate cannot change.
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 118
+                    records:
+                      description: The records as a zone file has them, such as `10 mail.example.org.` or `"some text"`.
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                      x-kubernetes-list-type: set
+                    addressesFrom:
+                      description: "For A and AAAA: resources whose addresses of that IP version are records too. They are followed."
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          floatingIPRef:
+                            description: Its external address.
+                            type: string
+                            minLength: 1
+                            maxLength: 260
+                          portRef:
+                            description: Its fixed addresses.
+                            type: string
+                            minLength: 1
+                            maxLength: 260
+                          loadBalancerRef:
+                            description: Its VIPs.
+                            type: string
+                            minLength: 1
+                            maxLength: 260
+                        x-kubernetes-validations:
+                          - rule: "[has(self.floatingIPRef), has(self.portRef), has(self.loadBalancerRef)].exists_one(given, given)"
+                            message: exactly one of floatingIPRef, portRef and loadBalancerRef must be specified
+                    ttl:
+                      description: The seconds for which it may be cached. The default is the zone's.
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                      format: int32
+                  required:
+                    - zoneRef
+                    - type
+                  x-kubernetes-validations:
+                    - rule: (has(self.records) && self.records.size() > 0) || (has(self.addressesFrom) && self.addressesFrom.size() > 0)
+                      message: records or addressesFrom must be specified
+                    - rule: "!has(self.addressesFrom) || self.type in ['A', 'AAAA']"
+                      message: addressesFrom is only for the types A and AAAA
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        zoneRef:
+                          description: Matches a record set of this zone.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        name:
+                          description: Matches this name, which is written as in `resource`.
+                          type: string
+                          pattern: ^(@|(\*|[\w-]+)(\.[\w-]+)*\.?)$
+                          minLength: 1
+                          maxLength: 255
+                        type:
+                          description: Matches this type.
+                          type: string
+                          enum:
+                            - A
+                            - AAAA
+                            - CAA
+                            - CERT
+                            - CNAME
+                            - HTTPS
+                            - MX
+                            - NAPTR
+                            - NS
+                            - PTR
+                            - SPF
+                            - SRV
+                            - SSHFP
+                            - SVCB
+                            - TLSA
+                            - TXT
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The whole name.
+                      type: string
+                    zoneID:
+                      description: The zone.
+                      type: string
+                    type:
+                      description: The type of its records.
+                      type: string
+                    description:
+                      description: The description.
+                      type: string
+                    records:
+                      description: The records.
+                      type: array
+                      items:
+                        type: string
+                    ttl:
+                      description: The seconds for which it may be cached, unless that is the zone's.
+                      type: integer
+                      format: int64
+                    status:
+                      description: ACTIVE once the name servers have it. Otherwise PENDING or ERROR.
+                      type: string
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.zoneRef) ? has(oldSelf.spec.resource.zoneRef) && self.spec.resource.zoneRef == oldSelf.spec.resource.zoneRef : !has(oldSelf.spec.resource.zoneRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.zoneRef' in d.paths)"
+              message: zoneRef is immutable
+              fieldPath: .spec.resource.zoneRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.type) ? has(oldSelf.spec.resource.type) && self.spec.resource.type == oldSelf.spec.resource.type : !has(oldSelf.spec.resource.type)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.type' in d.paths) || has(self.spec.resource.type) && has(oldSelf.status.resource) && has(oldSelf.status.resource.type) && self.spec.resource.type == oldSelf.status.resource.type"
+              message: type is immutable
+              fieldPath: .spec.resource.type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: swiftcontainers.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+  annotations:
+    moorage.dev/release: 0.1.0
+    helm.sh/resource-policy: keep
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: SwiftContainer
+    listKind: SwiftContainerList
+    plural: swiftcontainers
+    singular: swiftcontainer
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: integer
+          name: Objects
+          jsonPath: .status.resource.objectCount
+          description: How many.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: "A Swift container. One that holds objects is never emptied: its deletion waits."
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: The name, which is also its ID, and cannot change. It defaults to the object's.
+                      type: string
+                      pattern: ^[^/]+$
+                      minLength: 1
+                      maxLength: 256
+                    readACL:
+                      description: "Who else may read: `<project ID>:<user ID>` with `*` for any, `.r:*` for everybody, and `.rlistings` to let them list."
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        pattern: ^[!-+\--~]+$
+                        minLength: 1
+                        maxLength: 256
+                    writeACL:
+                      description: Who else may write and delete objects, as `<project ID>:<user ID>`.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        pattern: ^[!-+\--~]+$
+                        minLength: 1
+                        maxLength: 256
+                    metadata:
+                      description: Keys and values. Swift reads some, such as `quota-bytes` and `web-index`.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            pattern: ^[a-z0-9][a-z0-9.-]*$
+                            minLength: 1
+                            maxLength: 128
+                            description: The key in lower case, without `x-container-meta-`.
+                            x-kubernetes-validations:
+                              - rule: "!(self in ['temp-url-key', 'temp-url-key-2', 'moorage-owner', 'moorage-object'])"
+                                message: this key is for a secret or for the mark, and cannot be in a spec
+                          value:
+                            type: string
+                            pattern: ^[!-~]([ -~]*[!-~])?$
+                            minLength: 1
+                            maxLength: 256
+                            description: The value, in ASCII.
+                        required:
+                          - key
+                          - value
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - key
+                    versioning:
+                      description: Whether what is overwritten or deleted is kept. Turning it off keeps the versions so far.
+                      type: boolean
+                    storagePolicy:
+                      description: How its objects are stored, which Swift cannot change. The default is the cloud's.
+                      type: string
+                      pattern: ^[!-+\--~]+$
+                      minLength: 1
+                      maxLength: 255
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      pattern: ^[^/]+$
+                      minLength: 1
+                      maxLength: 256
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        name:
+                          description: Matches this name exactly.
+                          type: string
+                          pattern: ^[^/]+$
+                          minLength: 1
+                          maxLength: 256
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The name.
+                      type: string
+                    readACL:
+                      description: Who else may read.
+                      type: array
+                      items:
+                        type: string
+                    writeACL:
+                      description: Who else may write.
+                      type: array
+                      items:
+                        type: string
+                    metadata:
+                      description: Its keys and values, sorted, without the keys of temporary URLs.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            description: The key.
+                            type: string
+                          value:
+                            description: The value.
+                            type: string
+                    versioning:
+                      description: Whether older versions are kept.
+                      type: boolean
+                    storagePolicy:
+                      description: How its objects are stored.
+                      type: string
+                    objectCount:
+                      description: How many objects it holds.
+                      type: integer
+                      format: int64
+                    bytesUsed:
+                      description: Their size.
+                      type: integer
+                      format: int64
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.storagePolicy) ? has(oldSelf.spec.resource.storagePolicy) && self.spec.resource.storagePolicy == oldSelf.spec.resource.storagePolicy : !has(oldSelf.spec.resource.storagePolicy)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.storagePolicy' in d.paths) || has(self.spec.resource.storagePolicy) && has(oldSelf.status.resource) && has(oldSelf.status.resource.storagePolicy) && self.spec.resource.storagePolicy == oldSelf.status.resource.storagePolicy"
+              message: storagePolicy is immutable
+              fieldPath: .spec.resource.storagePolicy
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -132,6 +132,7 @@ rules:
       - openstack.k-orc.cloud
     resources:
       - addressscopes
+      - dnszones
       - domains
       - endpoints
       - flavors
@@ -155,6 +156,7 @@ rules:
     resources:
       - addressscopes/status
       - applicationcredentials/status
+      - dnszones/status
       - domains/status
       - endpoints/status
       - flavors/status
@@ -209,6 +211,9 @@ rules:
       - imagemembers
       - l7policies
       - quotas
+      - recordsets
+      - shares
+      - swiftcontainers
       - volumesnapshots
     verbs:
       - get
@@ -227,6 +232,9 @@ rules:
       - members/status
       - pools/status
       - quotas/status
+      - recordsets/status
+      - shares/status
+      - swiftcontainers/status
       - volumesnapshots/status
     verbs:
       - patch

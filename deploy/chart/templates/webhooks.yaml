@@ -221,6 +221,8 @@ webhooks:
           - endpoints/status
           - sharenetworks
           - sharenetworks/status
+          - dnszones
+          - dnszones/status
         scope: Namespaced
       - apiGroups:
           - openstack.moorage.dev
@@ -248,8 +250,14 @@ webhooks:
           - members/status
           - l7policies
           - l7policies/status
+          - shares
+          - shares/status
           - quotas
           - quotas/status
+          - recordsets
+          - recordsets/status
+          - swiftcontainers
+          - swiftcontainers/status
         scope: Namespaced
     matchConditions:
       - name: uses-forbidden-identity
@@ -311,6 +319,7 @@ webhooks:
           - services
           - endpoints
           - sharenetworks
+          - dnszones
         scope: Namespaced
       - apiGroups:
           - openstack.moorage.dev
@@ -329,7 +338,10 @@ webhooks:
           - pools
           - members
           - l7policies
+          - shares
           - quotas
+          - recordsets
+          - swiftcontainers
         scope: Namespaced
     matchConditions:
       - name: changes-spec

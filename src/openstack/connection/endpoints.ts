@@ -13,10 +13,14 @@ const SOME_ID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
 
 /** Makes sense of a URL with or without version and project. Undefined if it is not an http(s) URL. */
 export function endpointAt(service: Service, address: string, projectId = ''): Endpoint | undefined {
-  const { version, below, project } = SERVICES[service];
+  const { version, below, project, account } = SERVICES[service];
   const ownProject = encodeURIComponent(projectId);
   const url = httpUrl(address.replace(PROJECT_PLACEHOLDER, ownProject));
   if (!url) return undefined;
+  if (account) {
+    const root = url.origin + url.pathname.replace(/\/+$/, '');
+    return { base: root.replace(/\/v1(\.0)?(\/[^/]+)?$/, ''), root };
+  }
 
   const path = url.pathname.split('/').filter(Boolean);
   const take = (matches: (segment: string) => boolean) =>

@@ -21,6 +21,8 @@ export const LIMITS = {
   retryAfterMs: 300_000,
 };
 
+const LONGEST_TEXT = 2000;
+
 /** One request that was sent, for metrics and traces. */
 export interface RequestRecord {
   service: Service;
@@ -151,9 +153,13 @@ async function read({ statusCode, headers, body }: Dispatcher.ResponseData, cloc
   const id = header('x-openstack-request-id') ?? header('x-compute-request-id');
   // The server's own time, so that its other dates can be read whatever our clock says.
   const date = Date.parse(header('date') ?? '') || clock.now();
+  const text = Buffer.concat(chunks).toString();
+  const json = parseJson(text);
   return {
     status: statusCode,
-    json: parseJson(Buffer.concat(chunks).toString()),
+    json,
+    text: statusCode >= 400 && json === undefined ? text.slice(0, LONGEST_TEXT) : undefined,
+    headers: Object.fromEntries(Object.keys(headers).map((name) => [name, header(name) ?? ''])),
     date,
     requestId: id?.match(/^[\w-]{1,80}$/)?.[0],
     retryAfterMs: retryAfter(header('retry-after'), date),

@@ -17,6 +17,9 @@ export interface Reply {
   status: number;
   /** Undefined if the body is empty or not JSON. */
   json: unknown;
+  /** The body of a failure, if it is not JSON. */
+  text?: string;
+  headers?: Record<string, string>;
   date: number;
   requestId?: string;
   retryAfterMs?: number;
@@ -78,7 +81,10 @@ function read({ service, method, url }: Asked, { status, requestId }: Reply, com
 export function replyError(asked: Asked, reply: Reply): CloudError {
   const { status, requestId, retryAfterMs } = reply;
   const { name, errors } = SERVICES[asked.service];
-  const complaint = errors.read?.(fieldsOf(reply.json)) ?? complaintIn(reply.json);
+  const complaint =
+    errors.read?.(fieldsOf(reply.json)) ??
+    complaintIn(reply.json) ??
+    (requestId ? errors.readText?.(reply.text ?? '') : undefined);
   const { means: fault, hint } = read(asked, reply, complaint);
   const answer = `${status} ${STATUS_CODES[status] ?? ''}`.trim();
 

@@ -1,4 +1,5 @@
 import type { Api, Query, Request, Scope, Service } from '../api.ts';
+import { SERVICES } from '../descriptors/index.ts';
 import { CloudError, isFault } from '../errors.ts';
 import type { Answers } from './caches.ts';
 import type { Credentials } from './credentials.ts';
@@ -63,6 +64,7 @@ export function openSession(
     query,
     microversion,
     ifRevision,
+    reads,
     ...rest
   }: Request): Promise<Result> {
     const { service, method, upload } = rest;
@@ -72,12 +74,13 @@ export function openSession(
       const target = `${path.map(escapeSegment).join('/')}${queryString(query)}`;
       const { base, root } = await endpointOf(service);
       const headers = {
+        ...rest.headers,
         ...(microversion && negotiate(service, microversion, await versionsOf(service))),
         ...(ifRevision !== undefined && { 'if-match': `revision_number=${ifRevision}` }),
       };
       const url = new URL(`${root}/${target}`);
-      const labels = { resource: path[0] ?? '', isList: path.length % 2 === 1 || path.at(-1) === 'detail' };
-      const reply = await withToken({ ...rest, ...labels, endpoint: base, url, headers });
+      const reply = await withToken({ ...rest, ...labelsOf(service, path), endpoint: base, url, headers });
+      if (reads === 'headers') return reply.headers as Result;
       // Some actions answer with a line of text, but a read that brings no JSON did not reach the service.
       if (method === 'GET' && reply.status === 200 && reply.json === undefined)
         throw unexpectedReply(service, 'JSON');
@@ -97,7 +100,10 @@ export function openSession(
     list,
     discover: async (service) => ({
       url: (await endpointOf(service)).base,
-      newest: (await versionsOf(service)).max,
+      // An account has no document of versions.
+      newest: SERVICES[service].account
+        ? SERVICES[service].version.slice(1)
+        : (await versionsOf(service)).max,
     }),
     hasMicroversion: async (service, version) =>
       compareVersions((await versionsOf(service)).max, version) >= 0,
@@ -109,6 +115,13 @@ export function openSession(
       return aliases.has(alias);
     },
   };
+}
+
+/** For metrics, so no user's name may be among them. */
+function labelsOf(service: Service, path: readonly string[]): Pick<Call, 'resource' | 'isList'> {
+  const { account } = SERVICES[service];
+  if (account) return { resource: account.holds, isList: path.length === 0 };
+  return { resource: path[0] ?? '', isList: path.length % 2 === 1 || path.at(-1) === 'detail' };
 }
 
 /** The caller asked about a resource, and must not take discovery's 404 or 400 for the answer. */

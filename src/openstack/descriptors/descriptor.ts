@@ -12,6 +12,8 @@ export interface Descriptor {
   below?: string;
   /** Whether its URLs may hold the project's ID, and whether older releases insist on that. */
   project?: 'optional' | 'expected';
+  /** Set where the catalog's URL is the project's own account, and paths begin with users' names for what it holds. */
+  account?: { holds: string };
   /** The headers that ask for a microversion, where it has them. Its version document then states a range. */
   microversionHeaders?: (version: string) => Record<string, string>;
   /** Where its lists differ from pages that link to the next. */
@@ -26,6 +28,8 @@ export interface Descriptor {
     missingIn: readonly ErrorFormat[];
     /** Reads a body in a format that this service alone has, which it calls `own`. The common ones are tried after it. */
     read?(body: Record<string, unknown>): Complaint | undefined;
+    /** Reads a body that is not JSON. It is asked only where a request ID shows that the service itself answered. */
+    readText?(body: string): Complaint;
     /** Replies that do not mean what their status usually does. The first that matches counts. */
     exceptions?: readonly Exception[];
   };

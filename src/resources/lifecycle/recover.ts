@@ -16,10 +16,12 @@ const LATE_POLLS = 20;
 export async function findOurs(session: Session, project: string): Promise<Resource[]> {
   const { cloud, collection, run } = session;
   const attempt = run.record?.attempt;
+  const name = run.spec.resource?.name;
   const marked = await findMarked(cloud, collection, {
     marks: run.marks,
     project: attempt?.project ?? project,
     afterAttempt: attempt !== undefined,
+    name: typeof name === 'string' ? name : session.object.metadata.name,
   });
   const found = [...marked, ...(attempt ? await findIntended(session, attempt) : [])];
   const rank = (resource: Resource & { created_at?: string }) =>

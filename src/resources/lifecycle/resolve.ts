@@ -23,6 +23,7 @@ import {
   type Reference,
   type RefMap,
 } from '../refs.ts';
+import { statusById, versionOf } from './following.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 
@@ -98,7 +99,7 @@ async function resolve(
 ): Promise<Resolution> {
   const uses = referencesIn(map, value).map(adjust);
   const found = await Promise.all(
-    uses.map(async (use) => ({ use, field: topFieldOf(use), ...(await follow(session, use)) })),
+    uses.map(async (use) => ({ use, field: topFieldOf(use), ...(await followInStep(session, use)) })),
   );
   const needed = found.filter(({ use }) => use.needed);
   const pins = found.flatMap(({ use, id, isNowhere }) =>
@@ -115,7 +116,9 @@ async function resolve(
     ),
     isComplete: needed.every(({ id }) => id !== undefined),
     unknown: new Set(found.flatMap(({ field, id }) => (id === undefined ? field : []))),
-    changeable: found.filter(({ use }) => canChange(use)).map(({ field, id }) => ({ field, id })),
+    changeable: found
+      .filter(({ use }) => canChange(use))
+      .map(({ use, field, id, observed }) => ({ field, id: versionOf(use, id, observed) })),
     pins: pins.length > 0 ? Object.fromEntries(pins) : undefined,
     secrets: needed.flatMap(({ use: { target, name }, id: version, value: bytes }) =>
       target === 'Secret' && version !== undefined ? [{ name, version, value: bytes }] : [],
@@ -151,6 +154,14 @@ function toRef(use: Reference, { id, value, beside, observed }: Destination): Re
       return value ?? unresolved();
     },
   };
+}
+
+/** A target whose fields are followed leads nowhere while they cannot be seen. */
+async function followInStep(session: Session, use: Use): Promise<Destination> {
+  const found = await follow(session, use);
+  if (!use.follows || found.id === undefined || found.observed) return found;
+  const observed = parseLookup(use.name) && (await statusById(session, use, found.id));
+  return observed ? { ...found, observed } : { wait: awaitsObject(use.target, use.name, 'ready') };
 }
 
 async function follow(session: Session, use: Use): Promise<Destination> {

@@ -9,6 +9,8 @@ export const serviceTypes = [
   'image',
   'loadbalancer',
   'share',
+  'dns',
+  'objectstore',
   'keymanager',
 ] as const;
 export type ServiceType = (typeof serviceTypes)[number];

@@ -28,6 +28,8 @@ export const catalog: Record<
   image: { name: 'glance', type: 'image', path: '' },
   loadbalancer: { name: 'octavia', type: 'load-balancer', path: '' },
   keymanager: { name: 'barbican', type: 'key-manager', path: '' },
+  dns: { name: 'designate', type: 'dns', path: '' },
+  objectstore: { name: 'swift', type: 'object-store', path: '/v1/AUTH_$(project_id)s' },
   share: { name: 'manila', type: 'sharev2', path: '/v2', takesProjectId: true },
 };
 

@@ -5,6 +5,7 @@ import { equalityMatcher, pageLimit } from '../core/listing.ts';
 import type { Microversions, Service, World } from '../core/service.ts';
 import { newId, Table } from '../core/table.ts';
 import { faultBody, versionEntry, withoutProjectId } from '../core/wsgi.ts';
+import { createShares, shareRoutes, shareView } from './shares.ts';
 
 const microversions: Microversions = { header: 'x-openstack-manila-api-version', major: 2, min: 0, max: 89 };
 
@@ -51,8 +52,9 @@ function view(row: ShareNetwork, version: number) {
   };
 }
 
-/** Share networks only, as on a cloud with no share back end. */
-export function manila({ time, profile }: World): Service {
+export function manila(world: World): Service {
+  const { time, profile } = world;
+  const shares = createShares();
   const networks = new Table<ShareNetwork>((id) => fail(404, `Share network ${id} could not be found.`));
   const find = ({ caller }: Call, id: string) => networks.get(id, (row) => owns(caller, row.project_id));
   const reply = (call: Call, row: ShareNetwork) => ok({ share_network: view(row, call.version) });
@@ -89,6 +91,7 @@ export function manila({ time, profile }: World): Service {
       'GET /v2': (call) => ok(versions(call)),
     },
     routes: {
+      ...shareRoutes(world, shares, find),
       'GET /v2/share-networks': (call) =>
         ok({ share_networks: matching(call).map(({ id, name }) => ({ id, name })) }),
       'GET /v2/share-networks/detail': (call) =>
@@ -120,13 +123,19 @@ export function manila({ time, profile }: World): Service {
           }),
         ),
       'DELETE /v2/share-networks/*': (call, id) => {
-        networks.delete(find(call, id));
+        const row = find(call, id);
+        const users = shares.count('network', id);
+        if (users > 0) fail(409, `Can not delete share network ${id}, it has ${users} share(s).`);
+        networks.delete(row);
         return accepted();
       },
     },
     canonical: withoutProjectId,
     explain: explainAsJsonSchema,
     errorBody: faultBody,
-    inventory: () => ({ share_networks: networks.all().map((row) => view(row, microversions.max)) }),
+    inventory: () => ({
+      share_networks: networks.all().map((row) => view(row, microversions.max)),
+      shares: shares.all().map(shareView),
+    }),
   };
 }

@@ -3,6 +3,7 @@ import { TLS } from '../../support/certificates.ts';
 import { hashOf } from '../../support/disks.ts';
 import { DISK, IMAGE_SITE } from '../rig/wires.ts';
 import { HUSH } from '../rig/world.ts';
+import { NAMES_AND_STORAGE } from './names-and-storage.ts';
 
 const PUBLIC_KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIDUsWuhuZkMAJRAKyAZpDQgKuYAbTxOJxyYyaP0R6xHo';
 const ADMINS =
@@ -276,6 +277,7 @@ export const kindScenarios = [
     },
   },
   life('ShareNetwork', subnet, { networkRef: 'net', subnetRef: 'sub' }, rename),
+  ...NAMES_AND_STORAGE.map((row) => life(...row)),
 ];
 
 /** These ask for what only some clouds give. */

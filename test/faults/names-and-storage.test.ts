@@ -1,0 +1,118 @@
+import { expect } from 'vitest';
+import { conditionOf } from '../../src/engine/conditions.ts';
+import { containers } from '../../src/openstack/services/containers.ts';
+import { dnsZones, recordSets } from '../../src/openstack/services/designate.ts';
+import { ports } from '../../src/openstack/services/ports.ts';
+import { ADOPT } from '../../src/resources/ownership.ts';
+import { habit } from './rig/habit.ts';
+import { MINUTE } from './rig/world.ts';
+import { putAll } from './scenarios/kinds.ts';
+
+const zone = ['DNSZone', 'zone', { name: 'example.test.', email: 'admin@example.org' }];
+const subnet = [
+  ['Network', 'net', {}],
+  ['Subnet', 'sub', { networkRef: 'net', ipVersion: 4, cidr: '10.1.0.0/24' }],
+];
+const record = (name, fields) => ['RecordSet', name, { zoneRef: 'zone', type: 'A', ...fields }];
+
+async function after(world, objects, kind, name) {
+  await putAll(objects)(world);
+  await world.wait(3 * MINUTE);
+  const object = await world.get(kind, name);
+  return { ...object.status, says: conditionOf(object, 'Progressing').message };
+}
+
+habit(
+  'a record follows a port that has no object, and a change of its own is only drift',
+  { operator: { observePeriodMs: MINUTE } },
+  async (world) => {
+    const {
+      resource: { networkID: network_id },
+    } = await after(world, [zone, ...subnet], 'Subnet', 'sub');
+    const port = await ports.create(world.api, {
+      network_id,
+      name: 'theirs',
+      fixed_ips: [{ ip_address: '10.1.0.7' }],
+    });
+    const www = (objects = []) => after(world, objects, 'RecordSet', 'www');
+    const follower = record('www', { records: ['192.0.2.1'], addressesFrom: [{ portRef: 'name:theirs' }] });
+    expect((await www([follower])).resource.records).toEqual(['10.1.0.7', '192.0.2.1']);
+    await ports.update(world.api, port, { fixed_ips: [{ ip_address: '10.1.0.8' }] });
+    expect((await www()).resource.records).toEqual(['10.1.0.8', '192.0.2.1']);
+
+    const [found] = await recordSets.find(world.api, { type: 'A' });
+    await recordSets.update(world.api, found, { records: ['192.0.2.9'] });
+    expect(await www()).toMatchObject({
+      resource: { records: ['192.0.2.9'] },
+      drift: [{ field: 'records' }],
+    });
+    await ports.remove(world.api, port);
+    expect(await www()).toMatchObject({
+      resource: { records: ['192.0.2.9'] },
+      says: expect.stringContaining('Port/name:theirs'),
+    });
+  },
+);
+
+habit("a record takes a load balancer's address, of its own IP version only", {}, async (world) => {
+  const addressesFrom = [{ loadBalancerRef: 'lb' }];
+  const objects = [zone, ...subnet, ['LoadBalancer', 'lb', { vipSubnetRef: 'sub', vipAddress: '10.1.0.9' }]];
+  const records = [record('four', { addressesFrom }), record('six', { type: 'AAAA', addressesFrom })];
+  expect((await after(world, [...objects, ...records], 'RecordSet', 'four')).resource.records).toEqual([
+    '10.1.0.9',
+  ]);
+  expect((await after(world, [], 'RecordSet', 'six')).says).toBe(
+    'Waiting for an IPv6 address, which nothing in addressesFrom has',
+  );
+});
+
+habit('a whole name that lacks its period is refused', {}, async (world) => {
+  const { says } = await after(
+    world,
+    [zone, record('www.example.test', { records: ['192.0.2.1'] })],
+    'RecordSet',
+    'www.example.test',
+  );
+  expect(says).toContain('would become www.example.test.example.test.');
+});
+
+habit("a stranger's record set and container are left alone until they are adopted", {}, async (world) => {
+  const { id: zone_id } = await after(world, [zone], 'DNSZone', 'zone');
+  await recordSets.create(world.api, {
+    zone_id,
+    name: 'www.example.test.',
+    type: 'A',
+    records: ['192.0.2.1'],
+  });
+  const headers = { 'x-container-read': 'p:*', 'x-container-meta-temp-url-key': 'hush' };
+  await world.api.request({ service: 'objectstore', method: 'PUT', path: ['box'], headers });
+  const objects = [
+    record('www', { records: ['192.0.2.2'] }),
+    ['SwiftContainer', 'box', { readACL: ['.r:*'] }],
+  ];
+  for (const [kind, name] of objects)
+    expect((await after(world, objects, kind, name)).causes).toMatchObject([{ code: 'NameTaken' }]);
+  expect((await containers.get(world.api, 'box')).read).toEqual(['p:*']);
+
+  for (const [kind, name] of objects)
+    await world.patch(kind, name, { metadata: { annotations: { [ADOPT]: 'name' } } });
+  expect((await after(world, [], 'RecordSet', 'www')).resource.records).toEqual(['192.0.2.2']);
+  const box = await after(world, [], 'SwiftContainer', 'box');
+  expect([box.resource.readACL, box.resource.metadata]).toEqual([['.r:*'], undefined]);
+  const shown = await world.api.request({
+    service: 'objectstore',
+    method: 'HEAD',
+    path: ['box'],
+    reads: 'headers',
+  });
+  expect(shown['x-container-meta-temp-url-key']).toBe('hush');
+});
+
+habit('a zone waits for a record set that names it by ID, whatever it may delete', {}, async (world) => {
+  const [kind, name, fields] = zone;
+  const { id } = await after(world, [[kind, name, { ...fields, deleteForeignRecords: true }]], kind, name);
+  await after(world, [record('www', { zoneRef: `id:${id}`, records: ['192.0.2.1'] })], 'RecordSet', 'www');
+  await world.delete(kind, name);
+  expect((await after(world, [], kind, name)).causes).toMatchObject([{ code: 'WouldTakeAlong' }]);
+  expect(await dnsZones.get(world.api, id)).toMatchObject({ status: 'ACTIVE' });
+});
