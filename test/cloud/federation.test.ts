@@ -82,7 +82,7 @@ test('each way of OpenID Connect signs in, and a stranger does not', async ({ sk
   const users = new Set();
   onTestFinished(async () => {
     const made = [
-      ...[...users].map((user) => `users/${user}`),
+      ...[...users].map((user) => `users/${String(user)}`),
       `OS-FEDERATION/identity_providers/${id}`,
       `OS-FEDERATION/mappings/${id}`,
       `groups/${group.id}`,

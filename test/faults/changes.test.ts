@@ -24,7 +24,9 @@ async function put(world, kind, fields, more) {
 
 function countActions(world) {
   const sent = [];
-  world.weather.call = ({ path, body }) => void (path.endsWith('/action') && sent.push(...Object.keys(body)));
+  world.weather.call = ({ path, body }) => {
+    if (path.endsWith('/action')) sent.push(...Object.keys(body));
+  };
   return sent;
 }
 

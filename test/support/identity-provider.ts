@@ -39,7 +39,7 @@ export async function identityProvider() {
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}`;
   return { url, forms, discovery_endpoint: `${url}/.well-known/openid-configuration` };
 }

@@ -2,7 +2,7 @@
 import { cloudAtWork } from '../../causes/index.ts';
 import type { Api } from '../../openstack/api.ts';
 import { volumeTypes } from '../../openstack/services/volume-types.ts';
-import { isChanging, volumes, type Volume } from '../../openstack/services/volumes.ts';
+import { isChanging, type Volume } from '../../openstack/services/volumes.ts';
 import type { Operation, Step } from '../operation.ts';
 import type { Ref } from '../refs.ts';
 
