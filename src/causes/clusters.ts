@@ -40,13 +40,14 @@ export const CLUSTERS = {
     outlook: 'stuck',
     says: 'Waiting for the {noun} {id}, which does not exist in OpenStack',
     means: 'These credentials see no resource with an ID that the spec gives.',
-    next: 'Correct the ID in {source}, or check the project and the region in {secret}.',
+    next: 'Correct the ID in {place}, or check the project and the region in {secret}.',
   },
   NoMatchingResource: {
     outlook: 'stuck',
-    says: 'Waiting for a {noun} that matches {filter}',
+    says: 'Waiting for {article} {noun} that matches {filter}',
+    also: ['sought', 'nearest'],
     means: 'A filter matches nothing. Filters are exact, letter case included.',
-    next: 'Correct the filter in {source}, or create the {noun}.',
+    next: 'Correct {place}, or create the {noun}.',
   },
   InvalidMachineSpec: {
     outlook: 'failed',
@@ -71,7 +72,7 @@ export const CLUSTERS = {
     outlook: 'stuck',
     says: 'Instance state is: {state}',
     means: 'The server is stopped, paused, shelved or being changed.',
-    next: 'Start the server, or delete its Machine so that Cluster API makes another.',
+    next: 'Start the server, or delete its Machine, whose disks go with it, so that Cluster API makes another.',
   },
   InstanceDeleted: {
     outlook: 'failed',

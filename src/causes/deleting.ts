@@ -4,7 +4,7 @@ import { UNRECOVERABLE, type Entries } from './entry.ts';
 const IN_USE = {
   outlook: 'stuck',
   isObstacle: true,
-  next: 'Delete {kind}/{name}, or change it so that it no longer names {it}.',
+  next: 'Delete {kind}/{name}, which destroys what it has made, or where that field can change, take {it} out of it.',
 } as const;
 
 export const DELETING = {

@@ -20,7 +20,7 @@ export interface Entry {
   means: string;
   /**
    * The remedy, unless it is the usual one for the outlook. Beside the facts it may name `{it}`, the object; `{source}`,
-   * which is the object or else the parent that the user wrote; and `{secret}`, where its credentials are.
+   * which is the object or else the parent that the user wrote; `{place}`, which is that with its field; and `{secret}`, where its credentials are.
    */
   next?: string;
 }

@@ -5,6 +5,7 @@ export const MAKING = {
   AwaitsObject: {
     outlook: 'working',
     says: 'Waiting for {kind}/{name} to be {until}',
+    also: ['nearest'],
     means:
       'Another object is absent from the namespace, not Available, or not yet gone. Look at that object. For a ' +
       'resource without one, write `name:NAME`.',
@@ -75,7 +76,7 @@ export const MAKING = {
     says: 'Waiting for {what} to be released by {kind}/{name}',
     isObstacle: true,
     means: 'A port, or a volume that is not multi-attach, has one holder.',
-    next: 'Take it out of {kind}/{name}, delete {kind}/{name}, or name another in {source}.',
+    next: 'Take it out of {kind}/{name}, or name another in {source}.',
   },
   HeldInCloud: {
     outlook: 'stuck',

@@ -10,6 +10,7 @@ import { refuse, waitFor } from '../engine/outcome.ts';
 import type { Cloud } from '../openstack/clouds.ts';
 import { pluralOf, type Attributes, type Collection, type Resource } from '../openstack/collection.ts';
 import { withoutMark } from '../openstack/marks.ts';
+import { nearestName } from '../openstack/names.ts';
 import { FOR_A_CHOICE, matches, readMatches } from '../openstack/searches.ts';
 import { images, type Image } from '../openstack/services/images.ts';
 import { networks, type Network } from '../openstack/services/networks.ts';
@@ -69,9 +70,18 @@ async function lookUpSome<W extends Resource>(
   }
   const wanted = { ...attributesOf(filter), ...within };
   const [first, ...others] = await readAll(cloud, reader, collection, wanted, FOR_A_CHOICE);
-  return first
-    ? [first, ...others]
-    : waitFor({ code: 'NoMatchingResource', noun, filter: canonicalJson(wanted) });
+  if (first) return [first, ...others];
+  const sought = filter?.name;
+  const near = sought && (await nearestName(cloud, reader, collection, sought));
+  const article = /^[aeiou]/.test(noun) ? 'an' : 'a';
+  return waitFor({
+    code: 'NoMatchingResource',
+    article,
+    noun,
+    filter: canonicalJson(wanted),
+    sought,
+    nearest: near === sought ? undefined : near,
+  });
 }
 
 export async function lookUpOne<W extends Resource>(...query: Parameters<typeof lookUpSome<W>>): Promise<W> {

@@ -1,6 +1,7 @@
 // `status.causes`: how an unsettled object tells its parent, the commands and users' own tools why.
 import { z } from 'zod';
 import { entryOf, factsOf, isCode, sentenceOf, type Cause } from '../causes/index.ts';
+import { hintOf } from '../causes/mistakes.ts';
 import { canonicalJson, defined, isRecord } from '../common/json.ts';
 import { gistOf } from '../kube/events.ts';
 import type { KubeObject } from '../kube/objects.ts';
@@ -42,7 +43,7 @@ export function publish(
     return {
       code: cause.code,
       outlook: entryOf(cause).outlook,
-      message: bounded(sentenceOf(cause)),
+      message: bounded(sentenceOf(cause) + hintOf(cause)),
       field: cause.field,
       child: cause.child,
       facts: facts.length > 0 ? (Object.fromEntries(facts) as Record<string, string>) : undefined,

@@ -9,7 +9,7 @@ test('no code is defined twice', () => {
 });
 
 test.each(entries)('the remedy for %s names only what is known', (_, { says, also = [], next }) => {
-  const known = [...wordsIn(says), ...also, 'it', 'source', 'secret'];
+  const known = [...wordsIn(says), ...also, 'it', 'source', 'place', 'secret'];
   expect(wordsIn(next).filter((word) => !known.includes(word))).toEqual([]);
 });
 

@@ -1,10 +1,12 @@
 // What a root cause means, and what to do about it.
 import type { Outlook } from '../../causes/entry.ts';
 import { entryOf, factsOf, type Cause } from '../../causes/index.ts';
+import { inTermsOf } from '../../causes/mistakes.ts';
 import { remedyOf } from '../../causes/remedies.ts';
+import { inBothVersions } from '../../clusterapi/conversion/field-paths.ts';
+import { nearest } from '../../common/nearest.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
 import { parseLookup } from '../../resources/refs.ts';
-import { nearest } from '../shared/kinds.ts';
 import { labelOf, type Graph, type Node } from './graph.ts';
 
 export interface Advice {
@@ -22,7 +24,8 @@ export function adviseOn(
 ): Advice {
   if (!node) throw new Error('a cause needs an object');
   const source = labelOf(sourceOf(node));
-  if (other?.state === 'missing') return onMissing(graph, other, source);
+  const { place, near } = placeOf(node, cause);
+  if (other?.state === 'missing') return onMissing(graph, other, place, near);
 
   if (cause.code === 'NotSeen' && /^OpenStack(Cluster|Machine)$/.test(node.kind) && !node.owner) {
     const owner = node.kind.replace('OpenStack', '');
@@ -35,11 +38,19 @@ export function adviseOn(
   const byState = node.state === 'failed' || node.state === 'retrying' ? node.state : 'working';
   const outlook = entry.outlook === 'stuck' || node.state === 'available' ? entry.outlook : byState;
   const obstacle = cause.code === 'DeletionBlocked' ? managerOf(graph, cause.blockerID) : undefined;
-  const scene = { it: labelOf(node), source, secret: secretOf(node) };
+  const scene = { it: labelOf(node), source, place, secret: secretOf(node) };
   const next = obstacle
     ? `${labelOf(obstacle)} is in the way: delete or change ${labelOf(sourceOf(obstacle))}. The deletion then goes on.`
     : remedyOf({ next: entry.next, outlook, reason: node.reason ?? '' }, { ...factsOf(cause), ...scene });
-  return { outlook, summary, next };
+  return { outlook, summary, next: near ? `Did you mean ${near}? ${next}` : next };
+}
+
+/** Where the user wrote what a cause is about, and what they may have meant there. */
+function placeOf(node: Node, cause: Cause): { place: string; near?: string } {
+  const source = sourceOf(node);
+  const told = source === node ? cause : inTermsOf(specOf(source), { ...cause, field: undefined });
+  const field = source.object && told.field && inBothVersions(source.object, told.field);
+  return { place: field ? `${field} of ${labelOf(source)}` : labelOf(source), near: factsOf(told).nearest };
 }
 
 /** The object that would make a resource again if it were deleted in the cloud. */
@@ -50,7 +61,7 @@ function managerOf(graph: Graph, id: string | undefined): Node | undefined {
   );
 }
 
-function onMissing(graph: Graph, absent: Node, user: string): Advice {
+function onMissing(graph: Graph, absent: Node, place: string, inCloud: string | undefined): Advice {
   const { kind, name, namespace } = absent;
   const lookup = parseLookup(name);
   if (lookup) {
@@ -58,7 +69,7 @@ function onMissing(graph: Graph, absent: Node, user: string): Advice {
     return {
       outlook: 'stuck',
       summary,
-      next: `Correct the reference in ${user}, or create that in the cloud.`,
+      next: `${inCloud ? `Did you mean ${inCloud}? ` : ''}Correct ${place}, or create that in the cloud.`,
     };
   }
   const kin = [...graph.values()].filter((it) => it.object && it.kind === kind && it.namespace === namespace);
@@ -66,13 +77,14 @@ function onMissing(graph: Graph, absent: Node, user: string): Advice {
     name,
     kin.map((it) => it.name),
   );
-  const hint = near
-    ? ` Did you mean ${kind}/${near}?`
+  const meant = near ? `${kind}/${near}` : inCloud;
+  const hint = meant
+    ? ` Did you mean ${meant}?`
     : kind === 'Secret'
       ? ''
       : ` What the cloud already has is written name:${name}.`;
   const summary = `${labelOf(absent)} does not exist in the namespace ${namespace}.`;
-  return { outlook: 'stuck', summary, next: `Create it, or correct the reference in ${user}.${hint}` };
+  return { outlook: 'stuck', summary, next: `Create it, or correct ${place}.${hint}` };
 }
 
 /** The outermost owner that Moorage serves. Editing a part would be undone. */

@@ -57,6 +57,10 @@ export function convert(object: Convertible, toApiVersion: string): Convertible 
   };
 }
 
+export function convertSpec(kind: string, spec: unknown, to: Version): unknown {
+  return conversions.find((each) => each.kind.kind === kind)?.spec.convert(spec, to);
+}
+
 /** No more than is needed, or an edit in one version would make the next idle write in the other a change. */
 function lostIn({ alsoSaved }: specs.SpecConversion, spec: unknown, roundTrip: unknown): unknown {
   return sameJson(roundTrip, spec) ? undefined : mergePatch(without(roundTrip, alsoSaved), spec);

@@ -1,6 +1,8 @@
 // The one lifecycle of clusters, machines, servers and pools: take over, look up, apply, prune and report, or tear down.
 import { awaitsPart, invalidSpec, type Cause } from '../../causes/index.ts';
+import { inTermsOf, mistakeIn } from '../../causes/mistakes.ts';
 import { unique } from '../../common/collections.ts';
+import { sameJson } from '../../common/json.ts';
 import { defineController, type Context, type Controller } from '../../engine/controller.ts';
 import { causesOf, done, Interruption, refuse, waiting, type Outcome } from '../../engine/outcome.ts';
 import { publish } from '../../engine/published-causes.ts';
@@ -24,6 +26,7 @@ import {
   openStackMachines,
   type IdentityRef,
 } from '../api/kinds.ts';
+import { inBothVersions } from '../conversion/field-paths.ts';
 import type { ProviderOptions } from '../options.ts';
 import {
   applyChildren,
@@ -265,7 +268,11 @@ class Lifecycle<T extends ParentObject, Around, Found, R extends Kind, W extends
     }
     if (said.edit) await ctx.editSelf(said.edit);
     const verdicts = { ...said.conditions, ...this.#warnings };
-    const causes = publish(causesOf(waiting(causesBehind({ conditions: verdicts }))), said.status.causes);
+    const own = causesOf(waiting(causesBehind({ conditions: verdicts }))).map((cause) =>
+      inTermsOf(ctx.self.spec, cause),
+    );
+    const causes = publish(own, said.status.causes);
+    if (!sameJson(causes, ctx.self.status?.causes)) this.#tellMistakes(own);
     const conditions = said.status.conditions?.filter(
       ({ type }) => !(type in this.#warnings) || verdicts[type],
     );
@@ -279,6 +286,21 @@ class Lifecycle<T extends ParentObject, Around, Found, R extends Kind, W extends
       },
     );
     return outcome;
+  }
+
+  /** A server leaves that to the machine or the cluster whose spec the user wrote. */
+  #tellMistakes(causes: readonly Cause[]): void {
+    const { self } = this.#ctx;
+    const { eventsTo } = this.#family;
+    if (eventsTo.kind !== self.kind) return;
+    for (const cause of causes) {
+      const message = mistakeIn({
+        ...cause,
+        child: undefined,
+        field: cause.field && inBothVersions(self, cause.field),
+      });
+      if (message) this.#ctx.event({ type: 'Warning', reason: 'NotFound', message }, eventsTo);
+    }
   }
 
   /** The parent and its children as they are now, with this run's own writes. */

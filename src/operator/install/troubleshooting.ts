@@ -30,7 +30,7 @@ const OUTLOOKS = [
   ],
 ];
 
-const SCENE = { it: 'the object', source: 'the object', secret: 'its Secret' };
+const SCENE = { it: 'the object', source: 'the object', place: 'the field', secret: 'its Secret' };
 
 const inCapitals = (template: string) =>
   template.replace(/\{(\w+)\}/g, (_, word: string) => word.toUpperCase());

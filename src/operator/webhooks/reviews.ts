@@ -1,6 +1,7 @@
 // The answers to the API server's reviews.
 import { admit, warningsAbout } from '../../clusterapi/admission/index.ts';
 import { openStackClusterIdentities as identities } from '../../clusterapi/api/kinds.ts';
+import { inVersionOf } from '../../clusterapi/conversion/field-paths.ts';
 import { convert } from '../../clusterapi/conversion/index.ts';
 import { unique } from '../../common/collections.ts';
 import { sameJson } from '../../common/json.ts';
@@ -23,6 +24,8 @@ export interface Admission {
   object: ResourceObject;
   oldObject: ResourceObject | null;
   dryRun: boolean;
+  /** As it was sent, before it was converted for us. */
+  requestKind?: { group: string; version: string };
   userInfo: User;
 }
 
@@ -38,7 +41,13 @@ export function reviewConversion({ objects, desiredAPIVersion }: Conversion) {
 export function reviewSpec(request: Admission) {
   const refusals = admit({ ...request, oldObject: request.oldObject ?? undefined });
   const warnings = warningsAbout(request.object).filter((warning) => !refusals.includes(warning));
-  return { ...verdict(refusals, 422), ...(warnings.length > 0 && { warnings }) };
+  const { group, version } = request.requestKind ?? {};
+  const asWritten = (text: string) =>
+    inVersionOf({ kind: request.object.kind, apiVersion: `${group}/${version}` }, text);
+  return {
+    ...verdict(refusals.map(asWritten), 422),
+    ...(warnings.length > 0 && { warnings: warnings.map(asWritten) }),
+  };
 }
 
 export function reviewFrozen({ object, oldObject }: Admission) {

@@ -1,4 +1,5 @@
 // The one place where a resource object's status is made and written.
+import { mistakeIn } from '../../causes/mistakes.ts';
 import { timestamp } from '../../common/clock.ts';
 import { unique } from '../../common/collections.ts';
 import { sameJson } from '../../common/json.ts';
@@ -91,6 +92,9 @@ export async function report(run: Run, outcome: Outcome): Promise<void> {
   if (findings.drift?.length && !sameJson(drift, before.drift)) {
     ctx.event({ type: 'Warning', reason: 'Drift', message: summarize(findings.drift) });
   }
+  if (!sameJson(ctx.self.status?.causes, before.causes))
+    for (const message of causesOf(outcome).flatMap((cause) => mistakeIn(cause) ?? []))
+      ctx.event({ type: 'Warning', reason: 'NotFound', message });
   if (outcome.state === 'failed')
     run.tell({ type: 'Warning', reason: outcome.reason, message: outcome.message });
 }

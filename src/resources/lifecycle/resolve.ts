@@ -11,6 +11,7 @@ import {
 } from '../../kube/objects.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import { isFault } from '../../openstack/errors.ts';
+import { nearestName } from '../../openstack/names.ts';
 import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
 import { guardFinalizer } from '../guards.ts';
 import { specPathOf } from '../kind.ts';
@@ -175,7 +176,8 @@ async function follow(session: Session, use: Use): Promise<Destination> {
 
   const kind = run.kindNamed(use.target);
   const target = await run.ctx.get(kind, use.name);
-  if (!target) return { wait: awaitsObject(use.target, use.name, 'created') };
+  if (!target)
+    return absent(session, use, use.needed && SELDOM_OBJECTS.has(use.target) ? use.name : undefined);
   const id = target.status?.id;
   const ready = id !== undefined && (use.needs === 'id' || isTrue(target, 'Available'));
   if (!ready && !run.record?.id) return { id, wait: awaitsObject(use.target, use.name, 'ready') };
@@ -185,6 +187,21 @@ async function follow(session: Session, use: Use): Promise<Destination> {
     observed: target.status?.resource,
     wait: ready && safe ? undefined : awaitsObject(use.target, use.name, 'ready'),
   };
+}
+
+/** The cloud usually has these already, so a reference to an absent object has probably lost its `name:`. */
+const SELDOM_OBJECTS = new Set(['Flavor', 'Image', 'KeyPair', 'VolumeType']);
+
+/** With a `name`, the wait tells what the cloud has that is like it. */
+async function absent(
+  { run, cloud, reader }: Session,
+  use: Use,
+  name: string | undefined,
+): Promise<Destination> {
+  const near =
+    name && (await nearestName(cloud, reader, run.kindNamed(use.target).definition.collection, name));
+  const nearest = near && `name:${near}` !== use.name ? `name:${near}` : undefined;
+  return { wait: { code: 'AwaitsObject', kind: use.target, name: use.name, until: 'created', nearest } };
 }
 
 async function readSecret(run: Run, use: Use): Promise<Destination> {
@@ -219,7 +236,8 @@ async function lookUp(session: Session, use: Use, { by, text }: Lookup) {
       field,
     });
   const resource = ids[0] === undefined ? undefined : await session.read(collection, ids[0]);
-  if (!resource) return { wait: awaitsObject(use.target, use.name, 'created') };
+  // A key pair's ID is its name.
+  if (!resource) return absent(session, use, by === 'name' || use.target === 'KeyPair' ? text : undefined);
   const ready = use.needs === 'id' || (definition.state.available?.(resource) ?? true);
   return ready ? { id: resource.id } : { wait: awaitsObject(use.target, use.name, 'ready') };
 }

@@ -52,7 +52,7 @@ async function poolNamed(name: string, { cloud, reader }: Env): Promise<string> 
     const [reference, field] = [`name:${name}`, 'spec.resource.subnetPoolRef'];
     refuse({ code: 'AmbiguousName', reference, noun, ids: [id, ...others].join(', '), field });
   }
-  return id ?? waitFor({ code: 'NoMatchingResource', noun, filter: JSON.stringify({ name }) });
+  return id ?? waitFor({ code: 'NoMatchingResource', article: 'a', noun, filter: JSON.stringify({ name }) });
 }
 
 function poolBy(how: 'id' | 'name', subnetPoolRef = ''): string | undefined {

@@ -176,7 +176,7 @@ test("a build that used up Nova's retries is not taken for a full quota", () => 
     return causesIn([resource('Server/vm', {}, failure)])[0].next;
   };
   expect(nextAfter('Server is in ERROR state: Exceeded maximum number of retries.')).toBe(
-    'Repair the resource in the cloud, or delete Server/vm and create it again.',
+    'Repair the resource in the cloud, or delete Server/vm, which destroys it with any data, and create it again.',
   );
   expect(nextAfter('Maximum number of ports exceeded')).toMatch(/quota raised/);
 });

@@ -83,6 +83,6 @@ export const identityRef = rule(
     cloudName: z.string().min(1).describe('The entry of clouds.yaml to use.'),
     region: string('The region to use instead of the one in clouds.yaml. Cannot be changed.'),
   }),
-  '(!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region',
+  'has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)',
   'region is immutable',
 );
