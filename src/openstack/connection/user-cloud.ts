@@ -4,15 +4,73 @@ import { join, resolve } from 'node:path';
 import { messageOf } from '../../common/log.ts';
 import { writeYaml } from '../../common/yaml.ts';
 import { CloudError } from '../errors.ts';
-import { noSuchCloud, overlay, readClouds } from './clouds-file.ts';
+import { noSuchCloud, overlay, readClouds, settingsOf } from './clouds-file.ts';
 import type { PemFiles } from './credentials.ts';
-import { textOf } from './untrusted.ts';
+import { fieldsOf, textOf, type Fields } from './untrusted.ts';
 
 type Env = Record<string, string | undefined>;
 
+/** The client's name for the cloud that an openrc file describes. */
+const FROM_OPENRC = 'envvars';
+
+/** The cloud that the `openstack` client would use if it were told none. */
+export function cloudInEnvironment(env: Env): string | undefined {
+  return env.OS_CLOUD || (env.OS_AUTH_URL ? FROM_OPENRC : undefined);
+}
+
 /** The entry that the `openstack` client would use, as a clouds.yaml that refers to no other file. */
-export function findUserCloud(name: string, env: Env): { cloudsYaml: string } & PemFiles {
+export function findUserCloud(
+  name: string,
+  env: Env,
+  askPassword?: () => string | undefined,
+): { cloudsYaml: string } & PemFiles {
   const home = env.HOME ?? homedir();
+  const isOpenrc = name === FROM_OPENRC && env.OS_AUTH_URL;
+  const { cacert, cert, key, ...entry } = isOpenrc ? entryOfOpenrc(env) : entryOfFiles(name, env, home);
+  // Horizon leaves the password out of the files that it offers.
+  if (lacksPassword(entry))
+    entry.auth = { ...fieldsOf(entry.auth), password: env.OS_PASSWORD || askPassword?.() };
+  const caFile =
+    textOf(cacert) || (textOf(entry.verify).includes('/') ? textOf(entry.verify) : env.OS_CACERT);
+  if (env.OS_REGION_NAME) entry.region_name = env.OS_REGION_NAME;
+  const paths = { cacert: caFile, cert: textOf(cert) || env.OS_CERT, key: textOf(key) || env.OS_KEY };
+  const files = Object.entries(paths).flatMap(([which, path]) =>
+    path ? [[which, read(path.replace(/^~(?=\/)/, () => home))] as const] : [],
+  );
+  return {
+    cloudsYaml: writeYaml([{ clouds: { [name]: withBooleans(entry) } }]),
+    ...Object.fromEntries(files),
+  };
+}
+
+/** `OS_PROJECT_NAME` is `project_name`. An entry takes each setting at either level. */
+function entryOfOpenrc(env: Env): Fields {
+  const settings = Object.entries(env).filter(
+    ([variable, value]) => value && /^OS_(?!CLOUD$|CLIENT_)/.test(variable),
+  );
+  const all = settingsOf(
+    Object.fromEntries(settings.map(([variable, value]) => [variable.slice('OS_'.length), value])),
+  );
+  const isAuth = ([key]: [string, unknown]) =>
+    /^(auth_url|password|token)$|^(user|project|tenant|domain|default_domain|application_credential|trust|system)/.test(
+      key,
+    );
+  const entries = Object.entries(all);
+  return {
+    ...Object.fromEntries(entries.filter((each) => !isAuth(each))),
+    auth: Object.fromEntries(entries.filter(isAuth)),
+  };
+}
+
+function lacksPassword(entry: Fields): boolean {
+  const all = { ...entry, ...fieldsOf(entry.auth) };
+  const hasSecret = ['password', 'token', 'application_credential_secret', 'access_token'].some(
+    (key) => all[key],
+  );
+  return !hasSecret && Boolean(all.username ?? all.user_id) && /^$|password$/i.test(textOf(all.auth_type));
+}
+
+function entryOfFiles(name: string, env: Env, home: string): Fields {
   const folders = searchPath(env, home);
   const find = (stem: string, chosen: string | undefined) => {
     // The client would go on to the next file, and so perhaps to another cloud of the same name.
@@ -36,18 +94,7 @@ export function findUserCloud(name: string, env: Env): { cloudsYaml: string } & 
   const secure = load(find('secure', env.OS_CLIENT_SECURE_FILE));
   if (!clouds.has(name) && !secure.has(name)) throw noSuchCloud(name, file, [...clouds.keys()]);
 
-  const { cacert, cert, key, ...entry } = overlay(clouds.get(name), secure.get(name));
-  const caFile =
-    textOf(cacert) || (textOf(entry.verify).includes('/') ? textOf(entry.verify) : env.OS_CACERT);
-  if (env.OS_REGION_NAME) entry.region_name = env.OS_REGION_NAME;
-  const paths = { cacert: caFile, cert: textOf(cert) || env.OS_CERT, key: textOf(key) || env.OS_KEY };
-  const files = Object.entries(paths).flatMap(([which, path]) =>
-    path ? [[which, read(path.replace(/^~(?=\/)/, () => home))] as const] : [],
-  );
-  return {
-    cloudsYaml: writeYaml([{ clouds: { [name]: withBooleans(entry) } }]),
-    ...Object.fromEntries(files),
-  };
+  return overlay(clouds.get(name), secure.get(name));
 }
 
 function searchPath(env: Env, home: string): string[] {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { selfSignedCertificate } from '../../../../src/common/certificates.ts';
 import { fingerprint, parseCredentials } from '../../../../src/openstack/connection/credentials.ts';
-import { findUserCloud } from '../../../../src/openstack/connection/user-cloud.ts';
+import { cloudInEnvironment, findUserCloud } from '../../../../src/openstack/connection/user-cloud.ts';
 
 const USER = 'username: u, password: hunter2';
 const file = (auth: string, rest = '') =>
@@ -177,6 +177,42 @@ describe('findUserCloud', () => {
     expect(cloudsYaml).toContain('verify: true');
     expect(cloudsYaml).not.toMatch(/private|ca\.pem/);
     expect(parseCredentials({ cloudsYaml, cloudName: 'c' })).toEqual(parse('username: u, password: 007'));
+  });
+
+  test("Horizon's file takes OS_PASSWORD, or else what is typed, and no other file does", () => {
+    const read = (auth, env = {}) => {
+      const HOME = homeWith({ '.config/openstack/clouds.yaml': file(auth) });
+      return parseCredentials({ ...findUserCloud('c', { HOME, ...env }, () => 'typed'), cloudName: 'c' });
+    };
+    expect(read('username: u', { OS_PASSWORD: '007' })).toEqual(parse('username: u, password: 007'));
+    expect(read('username: u')).toEqual(parse('username: u, password: typed'));
+    expect(read('username: u, password: own', { OS_PASSWORD: 'other' })).toEqual(
+      parse('username: u, password: own'),
+    );
+  });
+
+  test('an openrc environment is a cloud of its own', () => {
+    const env = {
+      OS_AUTH_URL: 'https://cloud.example/v3',
+      OS_USERNAME: 'u',
+      OS_PASSWORD: '007',
+      OS_PROJECT_ID: 'p',
+      OS_USER_DOMAIN_NAME: 'D',
+      OS_REGION_NAME: 'Two',
+      OS_INTERFACE: 'internal',
+      OS_TOKEN: '',
+    };
+    const cloudName = cloudInEnvironment(env);
+    expect(parseCredentials({ ...findUserCloud(cloudName, env), cloudName })).toMatchObject({
+      identity: { password: { user: { name: 'u', password: '007', domain: { name: 'D' } } } },
+      scope: { project: { id: 'p' } },
+      region: 'Two',
+      endpoints: { compute: { interface: 'internal' } },
+    });
+    expect([cloudInEnvironment({ ...env, OS_CLOUD: 'c' }), cloudInEnvironment({ OS_CLOUD: '' })]).toEqual([
+      'c',
+      undefined,
+    ]);
   });
 
   test('prefers OS_CLIENT_CONFIG_FILE, then XDG_CONFIG_HOME', () => {
