@@ -6,6 +6,7 @@ export const YAML_LIMITS = {
   characters: 8 * 2 ** 20,
   /** Words and punctuation marks in one document. */
   tokens: 500_000,
+  tokensInFile: 1_500_000,
   depth: 100,
   aliases: 1000,
 };
@@ -88,6 +89,8 @@ export function readYaml(
 
   // Files that were joined with `cat` have a BOM at the start of each part.
   const clean = text.replace(/\r\n?/g, '\n').replace(/^\uFEFF/gm, '');
+  const tooLong = excessIn(clean);
+  if (tooLong) throw new Error(`${source}:${tooLong}`);
   const check = structureCheck(refuse);
   const documents: YamlDocument[] = [];
   for (const document of composer.compose(tokens(clean, lines, refuse))) {
@@ -117,16 +120,36 @@ function isCoreTag(text: string, offset: number): boolean {
   return /^!!(int|float|bool)\s/.test(text.slice(offset, offset + 8));
 }
 
+/** Counting is many times cheaper than parsing. Returns the line and the problem. */
+function excessIn(text: string): string | undefined {
+  const { tokens: most, tokensInFile: mostInFile } = YAML_LIMITS;
+  if (text.length <= most) return undefined;
+  let [inFile, before, offset, start] = [0, 0, 0, 0];
+  for (const lexeme of new Lexer().lex(text)) {
+    if (lexeme === '---') [before, start] = [inFile, offset];
+    // The lexer's own marks are control characters, and are not in the text.
+    if (lexeme > '\x1f' || /^\s/.test(lexeme)) offset += lexeme.length;
+    if (lexeme > ' ') inFile++;
+    if (inFile - before <= most && inFile <= mostInFile) continue;
+    const head = text.slice(start, start + 2000);
+    const [kind, name] = [/^kind: *(\w+)/m, /^metadata:[^]*?\bname: *([\w.-]+)/m].map(
+      (field) => field.exec(head)?.[1],
+    );
+    const object = kind && name ? `${kind}/${name}: ` : '';
+    const problem =
+      inFile > mostInFile
+        ? `the file is longer than the limit of ${mostInFile} tokens; split it`
+        : `the document is longer than the limit of ${most} tokens`;
+    return `${text.slice(0, offset).split('\n').length}: ${object}${problem}`;
+  }
+  return undefined;
+}
+
 /** Parses, and stops at a limit before the rest has cost time or memory. */
 function* tokens(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
-  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
-    if (lexeme === '---') count = 0;
-    else if (lexeme > ' ' && ++count > YAML_LIMITS.tokens) {
-      refuse(parser.offset, `the document is longer than the limit of ${YAML_LIMITS.tokens} tokens`);
-    }
     // Besides the collections, the stack holds the document and the current scalar.
     if (parser.stack.length > YAML_LIMITS.depth + 2) {
       refuse(parser.offset, `nested deeper than the limit of ${YAML_LIMITS.depth} levels`);

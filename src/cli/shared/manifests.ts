@@ -1,13 +1,14 @@
 // What `-f` names, as objects that remember where they were written.
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { getSystemErrorMap } from 'node:util';
+import { readJsonStream } from '../../common/json-stream.ts';
 import { isList, isRecord } from '../../common/json.ts';
 import { readYaml, YAML_LIMITS, type FieldPath } from '../../common/yaml.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import type { FileFlags } from './flags.ts';
+import { textOf, withFileErrors } from './text-files.ts';
 
 export interface Manifest {
   object: KubeObject & { spec?: unknown };
@@ -16,6 +17,9 @@ export interface Manifest {
 }
 
 const API_VERSION = /^([a-z0-9][a-z0-9.-]*\/)?[a-z0-9]+$/;
+const BUILD_IT = 'build it first: kubectl kustomize FOLDER | moorage … -f -';
+/** No API server takes a larger request. */
+const MAX_OBJECT_MIB = 3;
 
 export async function readManifests(
   { filename = [], recursive = false }: FileFlags,
@@ -24,16 +28,11 @@ export async function readManifests(
   const manifests: Manifest[][] = [];
   for (const path of new Set(filename)) {
     const before = manifests.length;
-    try {
-      if (path === '-') manifests.push(parseManifests(await textOf(stdin), '<stdin>'));
-      for (const file of path === '-' ? [] : await filesAt(path, recursive)) {
-        manifests.push(parseManifests(await textOf(createReadStream(file)), file));
-      }
-    } catch (cause) {
-      const { errno = 0, path: culprit = path } = cause as NodeJS.ErrnoException;
-      const [, problem] = getSystemErrorMap().get(errno) ?? [];
-      throw problem ? new Error(`${culprit}: ${problem}`, { cause }) : cause;
-    }
+    await withFileErrors(path, async () => {
+      if (path === '-') manifests.push(await manifestsIn(stdin, '<stdin>'));
+      for (const file of path === '-' ? [] : await filesAt(path, recursive))
+        manifests.push(await manifestsIn(createReadStream(file), file));
+    });
     if (manifests.slice(before).flat().length === 0) {
       throw new Error(`${path === '-' ? '<stdin>' : path}: there is no object in it`);
     }
@@ -41,29 +40,41 @@ export async function readManifests(
   return manifests.flat();
 }
 
-async function filesAt(path: string, recursive: boolean): Promise<string[]> {
+export async function filesAt(path: string, recursive: boolean): Promise<string[]> {
   if (!(await stat(path)).isDirectory()) return [path];
   // Editors and macOS leave hidden files beside the real ones.
   const names = (await readdir(path, { recursive })).filter((name) => !/(^|\/)\./.test(name));
   return names
-    .filter((name) => /\.(ya?ml|json)$/i.test(name))
+    .filter((name) => /\.(ya?ml|jsonl?)$/i.test(name))
     .sort()
     .map((name) => join(path, name));
 }
 
-/** Stops just past the limit, which the parser then reports. */
-async function textOf(stream: Readable): Promise<string> {
-  let text = '';
-  for await (const chunk of stream.setEncoding('utf8') as AsyncIterable<string>) {
-    if ((text += chunk).length > YAML_LIMITS.characters) break;
-  }
-  return text;
+async function manifestsIn(stream: Readable, source: string): Promise<Manifest[]> {
+  return parseManifests(await textOf(stream, source, YAML_LIMITS.characters / 2 ** 20), source);
 }
 
 export function parseManifests(text: string, source: string): Manifest[] {
-  return readYaml(text, source).flatMap(({ value, lineOf }) =>
-    objectsIn(value, (field = []) => `${source}:${lineOf(field)}`),
-  );
+  return (readJsonStream(text) ?? readYaml(text, source)).flatMap(({ value, lineOf }) => {
+    const where: Manifest['where'] = (field = []) => `${source}:${lineOf(field)}`;
+    const other = isRecord(value) && otherFile(value, basename(source));
+    if (other) throw new Error(`${where()}: ${other}`);
+    return objectsIn(value, where);
+  });
+}
+
+/** What often lies in a folder of manifests, and is none. */
+function otherFile(
+  { kind, clouds, terraform_version: terraform }: Record<string, unknown>,
+  name: string,
+): string | undefined {
+  if (kind !== undefined) return undefined;
+  if (/^kustomization\.ya?ml$/i.test(name)) return `this is a kustomization; ${BUILD_IT}`;
+  if (clouds)
+    return 'this is a clouds.yaml, which holds credentials; move it away from the manifests, to ~/.config/openstack';
+  return terraform
+    ? 'this is a Terraform state; `moorage import --from-state` makes manifests from it'
+    : undefined;
 }
 
 function objectsIn(value: unknown, where: Manifest['where']): Manifest[] {
@@ -73,7 +84,7 @@ function objectsIn(value: unknown, where: Manifest['where']): Manifest[] {
   if (!isRecord(value)) refuse([], 'expected an object with apiVersion, kind and metadata');
   const { apiVersion, kind, metadata, items } = value;
   if (typeof kind !== 'string' || kind === '') refuse(['kind'], 'kind is missing');
-  if (kind === 'Kustomization') refuse(['kind'], 'build it first: kubectl kustomize FOLDER | moorage … -f -');
+  if (kind === 'Kustomization') refuse(['kind'], BUILD_IT);
   if (kind.endsWith('List') && items !== undefined) {
     if (items !== null && !isList(items)) refuse(['items'], 'items must be a list');
     // The API server leaves the kind out of the items of, say, a SecretList.
@@ -99,6 +110,8 @@ function objectsIn(value: unknown, where: Manifest['where']): Manifest[] {
   const { uid: _uid, resourceVersion: _version, managedFields: _fields, ...written } = metadata;
   const address = { name: word('name'), namespace: word('namespace') || undefined };
   const object = { ...value, apiVersion, kind, metadata: { ...written, ...address } };
+  if (JSON.stringify(object).length > MAX_OBJECT_MIB * 2 ** 20)
+    refuse([], `${kind}/${address.name} is larger than Kubernetes' limit of ${MAX_OBJECT_MIB} MiB`);
   return [{ object: withoutNulls(object) as typeof object, where }];
 }
 

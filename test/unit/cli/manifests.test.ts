@@ -91,3 +91,39 @@ test('names kinds as kubectl does', () => {
   expect(() => parse('opnestackcluster/x')).toThrow('Did you mean OpenStackCluster?');
   expect(() => parse('osc/a/b')).toThrow('Expected KIND/NAME');
 });
+
+test('reads UTF-16 as PowerShell saves it', async () => {
+  const little = Buffer.from(`\uFEFF${secret('é')}`.replaceAll('\n', '\r\n'), 'utf16le');
+  for (const bytes of [little, Buffer.from(little).swap16()])
+    expect(namesOf(await readManifests({ filename: ['-'] }, Readable.from([bytes])))).toEqual(['é']);
+});
+
+test.each(['\n', '\r\n', '', ' \n\n'])('reads JSON objects that are parted by %j', (gap) => {
+  const json = (name) =>
+    JSON.stringify({ apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData: { a: '}"{\\' } });
+  const manifests = parseManifests(json('a') + gap + json('b') + gap, 'f');
+  expect(namesOf(manifests)).toEqual(['a', 'b']);
+  expect(manifests[1].where()).toBe(`f:${gap.split('\n').length}`);
+});
+
+test.each([
+  ['base/kustomization.yaml', 'resources: [a.yaml]', 'base/kustomization.yaml:1: this is a kustomization'],
+  ['clouds.yaml', 'clouds: { a: { auth: { password: hunter2 } } }', 'clouds.yaml:1: this is a clouds.yaml'],
+  [
+    'big.yaml',
+    `${secret('big')}data: { a: ${'x'.repeat(3 << 20)} }`,
+    "big.yaml:1: Secret/big is larger than Kubernetes' limit",
+  ],
+  [
+    'long.yaml',
+    `${secret('a')}---\n${secret('long')}x: [${'a,'.repeat(260_000)}]`,
+    'long.yaml:10: Secret/long: the document is longer',
+  ],
+  [
+    'many.yaml',
+    `${secret('many')}x: [${'a,'.repeat(240_000)}]\n---\n`.repeat(15),
+    'many.yaml:23: Secret/many: the file is longer',
+  ],
+])('%s is named for what it is', (name, text, problem) => {
+  expect(() => parseManifests(text, name)).toThrow(problem);
+});
