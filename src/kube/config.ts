@@ -22,12 +22,17 @@ export async function loadKubeConfig(
   choice: { path?: string; context?: string } = {},
 ): Promise<KubeConfig> {
   const named = choice.path ?? env.KUBECONFIG;
-  const candidates = named ? named.split(':') : [join(env.HOME ?? homedir(), '.kube', 'config')];
-  const files = candidates.filter((file) => existsSync(file));
+  const files = kubeconfigFiles(env, choice.path);
   if (files.length > 0) return fromFiles(files, choice.context);
   if (named) throw new Error(`The kubeconfig ${named} does not exist.`);
   if (env.KUBERNETES_SERVICE_HOST) return fromPod(env.KUBERNETES_SERVICE_HOST, env.KUBERNETES_SERVICE_PORT);
   throw new Error('No cluster is configured: set KUBECONFIG, or run in a pod.');
+}
+
+/** Those that exist. */
+export function kubeconfigFiles(env: NodeJS.ProcessEnv, path = env.KUBECONFIG): string[] {
+  const candidates = path ? path.split(':') : [join(env.HOME ?? homedir(), '.kube', 'config')];
+  return candidates.filter((file) => existsSync(file));
 }
 
 async function fromPod(host: string, port = '443'): Promise<KubeConfig> {

@@ -10,6 +10,8 @@ const PAGE = 500;
 const EDIT_ATTEMPTS = 8;
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
+export const FIELD_MANAGER = 'moorage';
+
 export function pathOf(kind: Kind, { namespace, name }: Partial<Address> = {}): string {
   const scope = kind.namespaced && namespace ? ['namespaces', namespace] : [];
   const segments = [...scope, kind.plural, ...(name === undefined ? [] : [name])].map(encodeURIComponent);
@@ -118,7 +120,7 @@ export async function applyObject<T extends KubeObject>(
     method: 'PATCH',
     path: pathOf(kind, object.metadata),
     query: {
-      fieldManager: 'moorage',
+      fieldManager: FIELD_MANAGER,
       force: true,
       fieldValidation: 'Strict',
       dryRun: dryRun ? 'All' : undefined,

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { closeSync, constants, openSync, readdirSync, rmSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 const CLAIM = /^lock-(\d+)-/;
@@ -30,6 +30,12 @@ export function lockDirectory(directory: string): { release: () => void } | { ho
   }
   for (const stale of others) rmSync(join(directory, stale), { force: true });
   return { release };
+}
+
+/** Whether a directory has been claimed, and only by processes that have ended without giving it back. */
+export function isAbandoned(directory: string): boolean {
+  const claims = existsSync(directory) ? readdirSync(directory).filter((entry) => CLAIM.test(entry)) : [];
+  return claims.length > 0 && !claims.some((entry) => hasReader(join(directory, entry)));
 }
 
 function hasReader(pipe: string): boolean {

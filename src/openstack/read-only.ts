@@ -1,3 +1,6 @@
+import { ensure } from '../common/collections.ts';
+import { canonicalJson } from '../common/json.ts';
+import type { Request } from './api.ts';
 import type { Connection } from './connection/index.ts';
 
 /** A request that would have changed something, and was not sent. */
@@ -16,5 +19,17 @@ export function readOnly(connection: Connection): Connection {
         ? connection.request(request)
         : withhold(`${request.method} ${request.path.join('/')}`),
     download: () => withhold('download'),
+  };
+}
+
+/** For a command that takes one picture of the cloud: a read that has been answered is not sent again. */
+export function askingOnce(connection: Connection): Connection {
+  const answers = new Map<string, Promise<unknown>>();
+  const once = async <T>(question: unknown, ask: () => Promise<T>) =>
+    structuredClone(await (ensure(answers, canonicalJson(question), ask) as Promise<T>));
+  return {
+    ...connection,
+    request: <Reply>(request: Request) => once(request, () => connection.request<Reply>(request)),
+    list: (request, key) => once([request, key], () => connection.list(request, key)),
   };
 }

@@ -104,11 +104,19 @@ export async function findMarked<W extends Resource>(
   const searchProject = async (project: string, searches: MarkSearch[]) => {
     const wanted = unique(searches.flatMap(({ marks }) => marks));
     const afterAttempt = searches.some((each) => each.afterAttempt);
-    const found = await marking.search(cloud.api, wanted, project, {
-      now: cloud.options.clock.now(),
-      afterAttempt,
-      names: unique(searches.flatMap(({ name }) => name ?? [])),
-    });
+    // A plan comes to its objects in many rounds, and one list of the project serves them all.
+    const isListed =
+      cloud.options.supposed &&
+      !collection.homeOf &&
+      collection.projectOf &&
+      project === (await cloud.api.scope()).projectId;
+    const found = isListed
+      ? await (collection.all?.(cloud.api, project) ?? collection.find(cloud.api, { project_id: project }))
+      : await marking.search(cloud.api, wanted, project, {
+          now: cloud.options.clock.now(),
+          afterAttempt,
+          names: unique(searches.flatMap(({ name }) => name ?? [])),
+        });
     // Marks are not secret: another project could wear ours, and share the resource with us.
     const ours = found.filter((resource) => (collection.projectOf?.(resource) ?? project) === project);
     return groupBy(new Map(ours.map((resource) => [resource.id, resource])).values(), markOf);

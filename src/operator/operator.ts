@@ -42,6 +42,8 @@ export interface OperatorOptions extends Pick<ConnectorOptions, 'defaultCaCerts'
   allowNetworks?: readonly string[];
   denyNetworks?: readonly string[];
   leaderElection?: LeaseTimes & { namespace?: string };
+  /** Serves the webhooks, and runs no controller. */
+  standsBy?: boolean;
   health?: Address;
   metrics?: MetricsOptions;
   webhooks?: WebhookOptions;
@@ -116,7 +118,7 @@ export async function startOperator(options: OperatorOptions): Promise<Operator>
     ready = true;
 
     const lost = new Promise<Error>((resolve) => {
-      if (!leaderElection) return void (duty.leading = true);
+      if (!leaderElection) return void (duty.leading = !options.standsBy);
       election = new Election({
         ...around,
         ...leaderElection,

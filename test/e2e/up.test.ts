@@ -1,57 +1,20 @@
 // `moorage up`, `down` and `simulate`, as a user runs them. Each `up` and `down` starts a control plane of its own.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, test as base } from 'vitest';
 import { findBinaries } from '../../src/local/binaries.ts';
 import { readClouds } from '../../src/openstack/connection/clouds-file.ts';
 import { parseCredentials } from '../../src/openstack/connection/credentials.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { loopbackConnector, startCloud } from '../support/cloud.ts';
-import { startCommand } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
-import { buildProgram } from '../support/replica.ts';
+import { testWithUser } from '../support/user.ts';
 
 const EXAMPLE = ['-f', 'examples/web-server'];
 
-let program;
-beforeAll(async () => void (program = await buildProgram()));
-afterAll(() => program.close());
-
-/** A user with a home of their own, whose commands end with the test. */
-const test = base.extend({
-  user: async ({ task }, use) => {
-    const home = mkdtempSync(join(tmpdir(), `moorage-user-${task.id}-`));
-    const env = {
-      TMPDIR: join(home, 'tmp'),
-      XDG_STATE_HOME: home,
-      OS_CLIENT_CONFIG_FILE: join(home, 'clouds.yaml'),
-    };
-    mkdirSync(env.TMPDIR);
-    const started = [];
-    const start = (...args) => started[started.push(startCommand(program, args, env)) - 1];
-    function write(name, text) {
-      writeFileSync(join(home, name), text);
-      return join(home, name);
-    }
-    await use({ home, env, start, write, run: (...args) => start(...args).ended });
-    await Promise.all(started.map((command) => (command.signal('SIGKILL'), command.ended)));
-    rmSync(home, { recursive: true, maxRetries: 5 });
-  },
-});
+const test = testWithUser();
 
 const CLUSTER = `
 apiVersion: cluster.x-k8s.io/v1beta1
@@ -249,8 +212,8 @@ test('without state.json or its objects, down deletes all or says what is left',
   expect(existsSync(directory)).toBe(false);
 });
 
-test('a command whose reader has gone does not report success', async ({ expect }) => {
-  const child = spawn(process.execPath, [program.path, 'crds']);
+test('a command whose reader has gone does not report success', async ({ user, expect }) => {
+  const child = spawn(process.execPath, [user.program.path, 'crds']);
   child.stdout.destroy();
   expect(await once(child, 'exit')).toEqual([141, null]);
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { doctor } from '../../src/cli/cloud/doctor/index.ts';
 import { importProject } from '../../src/cli/cloud/import.ts';
 import { orphans } from '../../src/cli/cloud/orphans.ts';
-import { plan } from '../../src/cli/cloud/plan/index.ts';
+import { plan } from '../../src/cli/cloud/plan/command.ts';
 import { why } from '../../src/cli/inspect/why.ts';
 import { terminalOf } from '../../src/cli/shared/terminal.ts';
 import { writeYaml } from '../../src/common/yaml.ts';

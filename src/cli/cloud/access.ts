@@ -10,12 +10,12 @@ import {
   type Connector,
   type RequestRecord,
 } from '../../openstack/connection/index.ts';
-import { findUserCloud } from '../../openstack/connection/user-cloud.ts';
 import { readOnly } from '../../openstack/read-only.ts';
 import { clusterId, notedOwnerId } from '../../operator/owner.ts';
 import { VERSION } from '../../operator/version.ts';
 import { withCluster, type Cluster } from '../shared/cluster.ts';
 import { terminalOf, type Terminal } from '../shared/terminal.ts';
+import { userCloud } from '../shared/password.ts';
 import type { CloudFlags } from './flags.ts';
 
 /** What a command has of its process. */
@@ -42,7 +42,7 @@ export async function ownerIdOf({ ownerId }: CloudFlags, { client }: Cluster): P
 }
 
 export function userCredentials(cloudName: string, { env }: Console): Credentials {
-  return parseCredentials({ ...findUserCloud(cloudName, env), cloudName });
+  return parseCredentials({ ...userCloud(cloudName, env), cloudName });
 }
 
 export function isOnThisMachine(url: string): boolean {

@@ -1,7 +1,7 @@
 // The commands that ask the cloud. None of them changes it, or the cluster.
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { list } from '../go-flags.ts';
-import { outputOption, withClusterFlags, withFileFlags } from '../shared/flags.ts';
+import { outputOption, withChangeFlags, withClusterFlags, withFileFlags } from '../shared/flags.ts';
 import type { CloudFlags, ImportFlags, PlanFlags } from './flags.ts';
 
 function cloudCommand(name: string, description: string, { allNamespaces = true } = {}): Command {
@@ -18,21 +18,35 @@ const exitWith = (code: number) => void (process.exitCode = code);
 export function planCommand(): Command {
   const description =
     'Show what applying manifests would do. Exits 0 for no change, 2 for changes, 1 for an error.';
-  return withFileFlags(cloudCommand('plan', description, { allNamespaces: false }), {
+  return withFileFlags(withChangeFlags(cloudCommand('plan', description, { allNamespaces: false })), {
     required: true,
-  }).action(async (flags: PlanFlags) => exitWith(await (await import('./plan/index.ts')).plan(flags)));
+  }).action(async (flags: PlanFlags) => exitWith(await (await import('./plan/command.ts')).plan(flags)));
 }
 
 export function importCommand(): Command {
   return new Command('import')
     .description("Print manifests for a project's existing resources.")
-    .requiredOption('--os-cloud <name>', 'the entry of your clouds.yaml that leads to the project')
-    .requiredOption('--secret <name>', 'the Secret in which the objects will find their credentials')
+    .option(
+      '--os-cloud <name>',
+      'the entry of your clouds.yaml that leads to the project; by default OS_CLOUD',
+    )
+    .option(
+      '--secret <name>',
+      'the Secret in which the objects will find their credentials',
+      'openstack-clouds',
+    )
     .option(
       '--cloud-name <name>',
       "the entry of that Secret's clouds.yaml; by default the same as --os-cloud",
     )
     .option('--adopt', 'write managed objects that take the resources over, in place of unmanaged ones')
+    .addOption(
+      new Option(
+        '--from-state <file>',
+        'adopt just what a Terraform or OpenTofu state has; - for standard input',
+      ).conflicts('kind'),
+    )
+    .option('--removed-to <file>', 'write the `removed` blocks to this new file, in place of standard error')
     .option('--kind <kind>', 'only this kind; may be repeated', list)
     .option('-n, --namespace <name>', 'a namespace to write into each object')
     .addOption(outputOption('yaml', 'json'))

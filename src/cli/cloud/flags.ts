@@ -1,4 +1,4 @@
-import type { ClusterFlags, FileFlags } from '../shared/flags.ts';
+import type { ChangeFlags, ClusterFlags, FileFlags } from '../shared/flags.ts';
 
 export interface CloudFlags extends ClusterFlags {
   osCloud?: string;
@@ -7,10 +7,12 @@ export interface CloudFlags extends ClusterFlags {
   output?: 'text' | 'json';
 }
 
-export type PlanFlags = CloudFlags & FileFlags;
+export type PlanFlags = CloudFlags & FileFlags & ChangeFlags;
 
 export interface ImportFlags {
-  osCloud: string;
+  osCloud?: string;
+  fromState?: string;
+  removedTo?: string;
   secret: string;
   cloudName?: string;
   namespace?: string;

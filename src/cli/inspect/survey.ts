@@ -1,9 +1,10 @@
 // The first step of `tree` and `why`: what is there, and which of it the arguments mean.
+import { nearest } from '../../common/nearest.ts';
 import type { Graph, Node } from '../graph/graph.ts';
 import { firstFew } from '../graph/looks.ts';
 import { readGraph, type Source } from '../graph/objects.ts';
 import type { Cluster } from '../shared/cluster.ts';
-import { nearest, parseTarget, relatedKinds, type Target } from '../shared/kinds.ts';
+import { parseTarget, relatedKinds, type Target } from '../shared/kinds.ts';
 import { harmless } from '../shared/terminal.ts';
 
 export interface Survey {

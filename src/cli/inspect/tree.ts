@@ -1,9 +1,10 @@
+import { processConsole } from '../cloud/access.ts';
 import { mermaidLines, treeJson } from '../graph/formats.ts';
 import type { Graph, Node } from '../graph/graph.ts';
 import { followGraph } from '../graph/objects.ts';
 import { svgLines } from '../graph/svg.ts';
 import { treeLines } from '../graph/text.ts';
-import { withCluster } from '../shared/cluster.ts';
+import { withClusterOrStack } from '../local/stack.ts';
 import { runUntilInterrupted } from '../shared/lifetime.ts';
 import { liveOn } from '../shared/live.ts';
 import { harmless, harmlessJson, terminalOf, type Terminal } from '../shared/terminal.ts';
@@ -20,7 +21,9 @@ const FORMATS: Record<TreeFlags['output'], (tops: Node[], terminal: Terminal) =>
 export async function tree(args: string[], { output, watch, ...flags }: TreeFlags): Promise<void> {
   if (watch && output !== 'text' && output !== 'json') throw new Error(`--watch cannot redraw -o ${output}.`);
   const terminal = terminalOf();
-  await withCluster(flags, async (cluster) => {
+  await withClusterOrStack(flags, processConsole(), async (cluster, stack) => {
+    if (watch && stack?.isAtRest)
+      throw new Error(`Nothing changes until it runs: moorage up ${stack.state.flags}`);
     const found = await survey(cluster, args);
     const tops = selected(found.graph, found.target);
     if (tops.length === 0 && found.target?.name !== undefined) throw new Error(absence(found));

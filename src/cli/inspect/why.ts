@@ -3,7 +3,7 @@ import { causesOf } from '../graph/causes.ts';
 import { explanationLines } from '../graph/explanation.ts';
 import { whyJson } from '../graph/formats.ts';
 import { labelOf, type Node } from '../graph/graph.ts';
-import { withCluster } from '../shared/cluster.ts';
+import { withClusterOrStack } from '../local/stack.ts';
 import { harmlessJson } from '../shared/terminal.ts';
 import type { ResourceStatus } from '../../resources/envelope.ts';
 import { showConsole } from './console.ts';
@@ -11,7 +11,7 @@ import type { WhyFlags } from './flags.ts';
 import { absence, selected, survey } from './survey.ts';
 
 export function why(args: string[], flags: WhyFlags, io = processConsole()): Promise<void> {
-  return withCluster(flags, async (cluster) => {
+  return withClusterOrStack(flags, io, async (cluster) => {
     const found = await survey(cluster, args);
     if (found.target?.name === undefined) throw new Error(`Say which one, as in ${args.join(' ')}/NAME.`);
     const [node] = selected(found.graph, found.target);

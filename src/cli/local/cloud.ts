@@ -11,10 +11,10 @@ import { addressPolicy } from '../../openstack/connection/addresses.ts';
 import { readClouds } from '../../openstack/connection/clouds-file.ts';
 import { parseCredentials, type PemFiles } from '../../openstack/connection/credentials.ts';
 import { createConnector, proxyFromEnv } from '../../openstack/connection/index.ts';
-import { findUserCloud } from '../../openstack/connection/user-cloud.ts';
 import { VERSION } from '../../operator/version.ts';
 import { pemData } from '../../resources/credentials.ts';
 import type { Manifest } from '../shared/manifests.ts';
+import { userCloud } from '../shared/password.ts';
 
 export interface LocalCloud extends PemFiles {
   cloudsYaml: string;
@@ -32,7 +32,7 @@ const wholeSecrets = { ...secrets, metadataOnly: false };
 
 /** An entry of the user's clouds.yaml, once it is known to let them in, and the place that it leads to. */
 export async function signedInCloud(cloudName: string, env: NodeJS.ProcessEnv) {
-  const cloud = { ...findUserCloud(cloudName, env), cloudName };
+  const cloud = { ...userCloud(cloudName, env), cloudName };
   const api = createConnector({
     policy: addressPolicy({ allow: LOOPBACK, deny: [] }),
     clock: systemClock,
@@ -53,6 +53,9 @@ function secretData({ cloudsYaml, cloudName, ...files }: LocalCloud, names: Iter
     ...pemData(files),
   };
 }
+
+export const isMadeByUp = ({ metadata }: Manifest['object']): boolean =>
+  metadata.labels?.[MADE_BY_UP] !== undefined;
 
 /** The Secrets that earlier runs made take today's credentials. Returns the cloud names that they serve. */
 export async function renewSecrets(client: KubeClient, cloud: LocalCloud): Promise<string[]> {

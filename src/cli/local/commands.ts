@@ -1,20 +1,23 @@
 import { Command, Option } from 'commander';
 import type { Pace } from '../../simulator/index.ts';
 import { count, duration, list } from '../go-flags.ts';
-import { withFileFlags } from '../shared/flags.ts';
+import { stackOption, withChangeFlags, withFileFlags } from '../shared/flags.ts';
 import type { DownFlags, SimulateFlags, UpFlags } from './flags.ts';
+
+const YES = 'do not ask before deleting or interrupting anything';
 
 const timeout = (help: string) =>
   new Option('--timeout <duration>', help).argParser(duration).default(duration('20m'), '20m');
 
 export function upCommand(): Command {
-  return withFileFlags(new Command('up'))
+  return withChangeFlags(withFileFlags(new Command('up')))
     .description('Build what the manifests describe, with no cluster: run Kubernetes and the operator here.')
     .option('--os-cloud <name>', 'an entry of your clouds.yaml, in place of the simulator')
     .option(
       '--exit-when-ready',
       'exit 0 when every object is available, or 1 with the cause when one will not be',
     )
+    .option('-y, --yes', YES)
     .addOption(timeout('how long --exit-when-ready waits at most'))
     .action(async (flags: UpFlags) => (await import('./up.ts')).up(flags));
 }
@@ -23,6 +26,8 @@ export function downCommand(): Command {
   return new Command('down')
     .description('Delete what `up` made in a real cloud.')
     .option('--os-cloud <name>', 'which cloud, if `up` has built in several')
+    .addOption(stackOption())
+    .option('-y, --yes', YES)
     .addOption(timeout('how long to wait at most'))
     .action(async (flags: DownFlags) => (await import('./down.ts')).down(flags));
 }

@@ -1,40 +1,48 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { isChild } from '../../clusterapi/family/labels.ts';
 import { pause, systemClock } from '../../common/clock.ts';
 import { messageOf } from '../../common/log.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import type { ResourceObject } from '../../resources/envelope.ts';
 import { orElse, processConsole, readOnlyConnector } from '../cloud/access.ts';
 import { accountOf, userAccount, type Account } from '../cloud/accounts.ts';
 import { linesOf, markedIn } from '../cloud/orphans.ts';
+import { removalOf } from '../cloud/plan/steps.ts';
+import { planLines } from '../cloud/plan/text.ts';
 import type { Node } from '../graph/graph.ts';
-import { deleteObject } from '../../kube/verbs.ts';
-import { servedKinds } from '../../operator/kinds.ts';
-import { relatedKinds } from '../shared/kinds.ts';
+import { resourceKindOf } from '../graph/health.ts';
+import { withCluster } from '../shared/cluster.ts';
 import { runUntilInterrupted } from '../shared/lifetime.ts';
 import { renewSecrets, signedInCloud, USUAL } from './cloud.ts';
-import { untilGone, type Departure } from './departure.ts';
+import { deleteWhenDue, isOurs, untilGone, type Departure } from './departure.ts';
 import { counted, Display } from './display.ts';
 import type { DownFlags } from './flags.ts';
-import { controlPlaneIn, startPlatform, type Platform } from './platform.ts';
+import { LOSES_DATA } from './intent.ts';
+import { startPlatform, type Platform } from './platform.ts';
 import { recall } from './recall.ts';
 import { KeptState, type Built } from './state.ts';
+import { holdsData, storedIn } from './strays.ts';
 
 const HANDOVER_MS = 30_000;
 
 export function down(flags: DownFlags): Promise<never> {
   return runUntilInterrupted({ staysUp: false }, async (lifetime) => {
     const display = new Display(lifetime.signal, 'deleted');
-    const state = chosenState(flags.osCloud);
+    const state = KeptState.chosen(flags, process.env);
     if (!state) {
       display.say(
         `There is nothing to delete: moorage up has kept nothing of ${flags.osCloud ?? 'any cloud'}.`,
       );
       return 0;
     }
-    await takeOver(state, display);
+    const mustAsk = display.canAsk && !flags.yes;
+    // An `up` that is running is stopped only for a yes.
+    const isRunning = state.take() !== undefined;
+    const askThere = () =>
+      withCluster({ kubeconfig: state.kubeconfig }, ({ client }) => isAgreed(client, state, display));
+    if (mustAsk && isRunning && !(await askThere())) return declined(display);
+    if (isRunning) await takeOver(state, display);
     const { directory } = state;
     state.read(); // Refuses the state of a newer release before anything is started on it.
-    if (!existsSync(join(controlPlaneIn(directory), 'etcd'))) {
+    if (!state.hasObjects) {
       if (state.hasFile) {
         throw new Error(
           `${directory} has lost its objects. Run the same moorage up again, which finds their resources.`,
@@ -53,6 +61,7 @@ export function down(flags: DownFlags): Promise<never> {
       await platform.stop();
       return nothingKept(state, display);
     }
+    if (mustAsk && !isRunning && !(await isAgreed(platform.client, state, display))) return declined(display);
     display.progress(`Signing in to ${state.cloud}`);
     const cloud = await todaysCredentials(state, built).catch((error: unknown) =>
       display.say(`Using the credentials that were kept, because ${messageOf(error)}`, 'yellow'),
@@ -68,15 +77,20 @@ export function down(flags: DownFlags): Promise<never> {
     await platform.stop();
     state.remove();
     display.say(
-      `Everything that moorage up made in the cloud ${state.cloud} is deleted, unless its object said onDelete: detach.`,
+      `Everything that moorage up made in ${state.label} is deleted, unless its object said onDelete: detach.`,
     );
     return 0;
   });
 }
 
+function declined(display: Display): number {
+  display.say('Nothing was deleted.');
+  return 1;
+}
+
 function nothingKept(state: KeptState, display: Display): number {
   state.remove();
-  display.say(`Nothing was deleted: moorage up has kept no objects for the cloud ${state.cloud}.`);
+  display.say(`Nothing was deleted: moorage up has kept no objects for ${state.label}.`);
   return 0;
 }
 
@@ -111,15 +125,6 @@ async function confirmGone(
   }
 }
 
-function chosenState(cloud: string | undefined): KeptState | undefined {
-  const states = KeptState.all(process.env);
-  if (cloud === undefined && states.length <= 1) return states[0];
-  const named = states.find((state) => state.cloud === cloud);
-  if (named || states.length === 0) return named;
-  const known = states.map((state) => state.cloud).join(', ');
-  throw new Error(`Give --os-cloud one of the clouds that moorage up has built in: ${known}.`);
-}
-
 async function todaysCredentials(state: KeptState, built: Built) {
   const cloud = await signedInCloud(state.cloud, process.env);
   const mismatch = state.mismatch(built, cloud.place);
@@ -139,34 +144,28 @@ async function takeOver(state: KeptState, display: Display): Promise<void> {
   }
 }
 
-const isOurs = ({ object }: Node) =>
-  servedKinds.some(({ group, kind }) => object?.kind === kind && object.apiVersion.startsWith(`${group}/`));
-
 /** An identity holds nothing in the cloud, and the others need it to the end. */
 const mustGo = (node: Node) => isOurs(node) && node.namespace !== undefined;
 
-/**
- * Guards keep the order among our objects, and parents delete their children and claims. A Machine or a Cluster goes once
- * its infrastructure has gone, which is the order that Cluster API keeps.
- */
-function isDue(node: Node): boolean {
-  if (!node.object || node.deleting) return false;
-  if (isOurs(node)) return mustGo(node) && !(isChild(node.object) && node.owner);
-  const isLent = node.owner !== undefined && node.kind.startsWith('IPAddress');
-  return !isLent && !node.owns.some(isOurs);
-}
-
 async function deleteAll(platform: Platform, flags: DownFlags, display: Display, signal: AbortSignal) {
-  const kinds = await relatedKinds(platform.client);
-  const remove = async ({ object }: Node) => {
-    const kind = kinds.find((each) => each.kind === object?.kind && object.apiVersion.startsWith(each.group));
-    if (kind && object) await deleteObject(platform.client, kind, object);
-  };
   const departure: Departure = {
     isLeaving: mustGo,
     timeoutMs: flags.timeout,
-    hasten: (graph) => Promise.all([...graph.values()].filter(isDue).map(remove)),
+    hasten: await deleteWhenDue(platform, (node) => mustGo(node) || !isOurs(node)),
     sequel: '\nThe state is kept: moorage down carries on from here, and moorage up gives you kubectl.',
   };
   await untilGone(platform, departure, display, signal);
+}
+
+/** Lists what would go, and asks. */
+async function isAgreed(client: KubeClient, state: KeptState, display: Display): Promise<boolean> {
+  const objects = (await storedIn(client)).map(({ object }) => object);
+  const steps = objects
+    .filter(
+      (object) => resourceKindOf(object) && (object as ResourceObject).spec.managementPolicy !== 'unmanaged',
+    )
+    .map((object) => ({ ...removalOf(object), messages: holdsData(object) ? [LOSES_DATA] : [] }));
+  if (steps.length === 0) return true;
+  display.show((terminal) => planLines({ steps }, terminal));
+  return display.ask(`Delete all this from ${state.label}?`);
 }

@@ -1,13 +1,13 @@
 import type { Pace } from '../../simulator/index.ts';
-import type { FileFlags } from '../shared/flags.ts';
+import type { ChangeFlags, FileFlags, StackFlags } from '../shared/flags.ts';
 
-export interface DownFlags {
-  osCloud?: string;
+export interface DownFlags extends StackFlags {
+  yes?: boolean;
   /** In milliseconds. */
   timeout: number;
 }
 
-export interface UpFlags extends DownFlags, FileFlags {
+export interface UpFlags extends DownFlags, FileFlags, ChangeFlags {
   exitWhenReady?: boolean;
 }
 

@@ -26,23 +26,32 @@ export async function installCrds(client: KubeClient, manifests: readonly Manife
   }
 }
 
-/**
- * Applies all the rest, in the namespaces that they name. If the server would refuse one, none is applied.
- * What is applied to an object on its way out is lost with it, so while there are such, they are returned instead.
- */
-export async function installObjects(client: KubeClient, manifests: readonly Manifest[]) {
-  const placed = await placeManifests(
-    client,
-    manifests.filter((manifest) => !isCrd(manifest)),
-    'default',
-  );
-  const homes = new Map(placed.map((user) => [user.object.metadata.namespace, user]));
+export async function makeNamespaces(client: KubeClient, manifests: readonly Manifest[]): Promise<void> {
+  const homes = new Map(manifests.map((user) => [user.object.metadata.namespace, user]));
   const made = [...homes].flatMap(([name, user]) => {
     const object = { apiVersion: 'v1', kind: namespaces.kind, metadata: { name: name ?? '' } };
     return name ? [{ kind: namespaces, object, where: () => user.where(['metadata', 'namespace']) }] : [];
   });
   await applyManifests(client, made);
-  const tried = await applyManifests(client, placed, { dryRun: true });
+}
+
+/** Makes the namespaces that all the rest name, and throws what the server would refuse. */
+export async function tryObjects(client: KubeClient, manifests: readonly Manifest[]) {
+  const placed = await placeManifests(
+    client,
+    manifests.filter((manifest) => !isCrd(manifest)),
+    'default',
+  );
+  await makeNamespaces(client, placed);
+  return { placed, tried: await applyManifests(client, placed, { dryRun: true }) };
+}
+
+/**
+ * Applies them. If the server would refuse one, none is applied.
+ * What is applied to an object on its way out is lost with it, so while there are such, they are returned instead.
+ */
+export async function installObjects(client: KubeClient, manifests: readonly Manifest[]) {
+  const { placed, tried } = await tryObjects(client, manifests);
   // Secrets go first, so that nothing is seen waiting for one.
   await applyManifests(
     client,

@@ -1,6 +1,7 @@
 // A control plane with Moorage's CRDs, and the operator on it.
 import { join } from 'node:path';
 import { destination, pino, stdTimeFunctions } from 'pino';
+import { silentLog } from '../../common/log.ts';
 import { createKubeClient, type KubeClient } from '../../kube/client.ts';
 import { loadKubeConfig } from '../../kube/config.ts';
 import type { KubeObject } from '../../kube/objects.ts';
@@ -9,13 +10,12 @@ import { startControlPlane } from '../../local/control-plane.ts';
 import { proxyFromEnv } from '../../openstack/connection/index.ts';
 import { installApis, untilWebhooksAnswer } from '../../operator/apis.ts';
 import type { Instrument } from '../../operator/instruments.ts';
-import { startOperator } from '../../operator/operator.ts';
+import { startOperator, type OperatorOptions } from '../../operator/operator.ts';
 import { noteOwnerId } from '../../operator/owner.ts';
 import { resourceKindOf } from '../graph/health.ts';
 import type { Lifetime } from '../shared/lifetime.ts';
 import { LOOPBACK } from './cloud.ts';
-
-export const controlPlaneIn = (directory: string): string => join(directory, 'kubernetes');
+import { controlPlaneIn } from './state.ts';
 
 export interface Platform {
   client: KubeClient;
@@ -23,6 +23,8 @@ export interface Platform {
   kubectl: string | undefined;
   /** Call it once every CRD is there: the garbage collector is slow to notice a new one. */
   startOperator(ownerId: string): Promise<void>;
+  /** For a plan: an operator that only answers the API server. */
+  serveWebhooks(ownerId: string): Promise<void>;
   /** Whether the operator has yet to look at a resource, whose status may then be from an earlier day. */
   isStale(object: KubeObject | undefined): boolean;
   stop(): Promise<void>;
@@ -34,7 +36,7 @@ export async function startPlatform(
     durable,
     onProgress,
   }: { directory: string; durable: boolean; onProgress: (text: string) => void },
-  lifetime: Lifetime,
+  lifetime: Pick<Lifetime, 'defer' | 'end'>,
 ): Promise<Platform> {
   const { env } = process;
   const binaries = await findBinaries({ env, onProgress });
@@ -58,6 +60,16 @@ export async function startPlatform(
       run().finally(() => writesStatus && lookedAt.add(metadata.uid)),
     onRequest() {},
   };
+  async function serve(options: Omit<OperatorOptions, 'kube'> & { ownerId: string }) {
+    const reach = {
+      allowNetworks: LOOPBACK,
+      proxy: proxyFromEnv(env),
+      webhooks: { url: 'https://127.0.0.1:0' },
+    };
+    await noteOwnerId(client, options.ownerId);
+    parts.push(await startOperator({ ...reach, ...options, kube }));
+    await untilWebhooksAnswer(client);
+  }
   return {
     client,
     kubeconfig: plane.kubeconfig,
@@ -68,16 +80,10 @@ export async function startPlatform(
       onProgress('Starting the operator');
       const file = destination({ dest: join(directory, 'operator.log'), append: false, sync: true });
       const log = pino({ base: undefined, timestamp: stdTimeFunctions.isoTime }, file);
-      const reach = {
-        allowNetworks: LOOPBACK,
-        proxy: proxyFromEnv(env),
-        webhooks: { url: 'https://127.0.0.1:0' },
-      };
-      await noteOwnerId(client, ownerId);
-      parts.push(await startOperator({ ...reach, kube, log, ownerId, instruments: [witness] }));
+      await serve({ log, ownerId, instruments: [witness] });
       // Nothing waits for the garbage collector: parents delete their own children.
       plane.startControllerManager().catch(lifetime.end);
-      await untilWebhooksAnswer(client);
     },
+    serveWebhooks: (ownerId) => serve({ log: silentLog, ownerId, standsBy: true }),
   };
 }

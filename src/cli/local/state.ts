@@ -14,7 +14,11 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import { sameJson } from '../../common/json.ts';
+import { FILES } from '../../local/credentials.ts';
 import { lockDirectory } from '../../local/lock.ts';
+import { cloudInEnvironment } from '../../openstack/connection/user-cloud.ts';
+import { DEFAULT_STACK, type StackFlags } from '../shared/flags.ts';
+import { shellWord } from '../shared/terminal.ts';
 
 const FORMAT = 1;
 const PREFIX = 'cloud-';
@@ -29,16 +33,21 @@ export interface Built {
   places: Place[];
 }
 
-/** One cloud's directory. */
+export const controlPlaneIn = (directory: string): string => join(directory, 'kubernetes');
+
+/** One stack's directory. */
 export class KeptState {
   readonly cloud: string;
+  readonly stack: string;
   readonly directory: string;
   readonly #file: string;
   readonly #stopRequest: string;
 
-  constructor(cloud: string, env: NodeJS.ProcessEnv) {
+  constructor(cloud: string, env: NodeJS.ProcessEnv, stack = DEFAULT_STACK) {
     this.cloud = cloud;
-    this.directory = join(stateRoot(env), PREFIX + encodeURIComponent(cloud));
+    this.stack = stack;
+    const suffix = stack === DEFAULT_STACK ? '' : `@${stack}`;
+    this.directory = join(stateRoot(env), PREFIX + encodeURIComponent(cloud) + suffix);
     this.#file = join(this.directory, 'state.json');
     this.#stopRequest = join(this.directory, 'stop');
   }
@@ -47,7 +56,38 @@ export class KeptState {
     const names = existsSync(stateRoot(env)) ? readdirSync(stateRoot(env)) : [];
     return names
       .filter((name) => name.startsWith(PREFIX))
-      .map((name) => new KeptState(decodeURIComponent(name.slice(PREFIX.length)), env));
+      .map((name) => name.slice(PREFIX.length).split('@'))
+      .map(([cloud = '', stack]) => new KeptState(decodeURIComponent(cloud), env, stack));
+  }
+
+  /** The one that the flags mean. Undefined if nothing at all is kept. A named stack is never meant without its name. */
+  static chosen(flags: StackFlags, env: NodeJS.ProcessEnv): KeptState | undefined {
+    const { osCloud = cloudInEnvironment(env), name = DEFAULT_STACK } = flags;
+    const states = KeptState.all(env);
+    const [only, another] = states.filter(
+      ({ cloud, stack }) => stack === name && cloud === (osCloud ?? cloud),
+    );
+    if (states.length === 0 || (only && !another)) return only;
+    throw new Error(
+      `Say which of the stacks that moorage up has built: ${states.map(({ flags }) => flags).join(', ')}.`,
+    );
+  }
+
+  get label(): string {
+    return `${this.stack === DEFAULT_STACK ? '' : `the stack ${this.stack} in `}the cloud ${this.cloud}`;
+  }
+
+  /** What names it to a command. */
+  get flags(): string {
+    return `--os-cloud ${shellWord(this.cloud)}${this.stack === DEFAULT_STACK ? '' : ` --name ${this.stack}`}`;
+  }
+
+  get kubeconfig(): string {
+    return join(controlPlaneIn(this.directory), FILES.kubeconfig);
+  }
+
+  get hasObjects(): boolean {
+    return existsSync(join(controlPlaneIn(this.directory), 'etcd'));
   }
 
   /** Takes it until this process ends, or else returns the ID of the process that has it. */

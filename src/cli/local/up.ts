@@ -1,27 +1,25 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import { systemClock } from '../../common/clock.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import type { KubeObject } from '../../kube/objects.ts';
+import { cloudInEnvironment } from '../../openstack/connection/user-cloud.ts';
+import { orElse } from '../cloud/access.ts';
 import { causesOf } from '../graph/causes.ts';
 import { isSettled, type Node } from '../graph/graph.ts';
 import { followGraph } from '../graph/objects.ts';
-import { labelOf } from '../shared/apply.ts';
 import { relatedKinds } from '../shared/kinds.ts';
 import { runUntilInterrupted, type Lifetime } from '../shared/lifetime.ts';
 import { readManifests } from '../shared/manifests.ts';
 import { shellWord } from '../shared/terminal.ts';
-import { renewSecrets, signedInCloud, withCredentials, type LocalCloud } from './cloud.ts';
-import { linkInfrastructure, standInCrds } from './cluster-api.ts';
-import { untilGone, type Departure } from './departure.ts';
+import { applyFiles, prepare, type Workplace } from './apply-files.ts';
+import { signedInCloud, type LocalCloud } from './cloud.ts';
 import { counted, Display } from './display.ts';
 import type { UpFlags } from './flags.ts';
-import { installCrds, installObjects } from './install.ts';
 import { startPlatform, type Platform } from './platform.ts';
 import { recall } from './recall.ts';
+import { saves, versionOf } from './saves.ts';
 import { KeptState, type Built } from './state.ts';
+import { temporaryDirectory } from './temporary.ts';
 import { excusing, failure, hopelessnessJudge } from './verdict.ts';
 
 /** Where the objects are built, and what is remembered of it. */
@@ -33,9 +31,12 @@ interface Site {
   keepOwnerId: (client: KubeClient) => Promise<string>;
 }
 
-export function up(flags: UpFlags): Promise<never> {
-  return runUntilInterrupted({ staysUp: !flags.exitWhenReady }, async (lifetime) => {
+export function up(given: UpFlags): Promise<never> {
+  return runUntilInterrupted({ staysUp: !given.exitWhenReady }, async (lifetime) => {
     const display = new Display(lifetime.signal);
+    const flags = { ...given, osCloud: given.osCloud ?? (await cloudByConsent(given, display)) };
+    requireSense(flags);
+    const version = await versionOf(flags);
     const written = await readManifests(flags);
     const { cloud, directory, isKept, keepOwnerId } =
       flags.osCloud === undefined
@@ -46,47 +47,72 @@ export function up(flags: UpFlags): Promise<never> {
       { directory, durable: isKept, onProgress: display.progress },
       lifetime,
     );
-    const { client } = platform;
-    const ownerId = await keepOwnerId(client);
-    const { manifests, replaced } = withCredentials(written, cloud, await renewSecrets(client, cloud));
-    for (const { object, where } of replaced) {
-      display.say(`${where()}: ${labelOf(object)} is replaced by the credentials for this cloud.`, 'yellow');
-    }
-    await installCrds(client, manifests);
-    const standIns = await standInCrds(client, manifests);
-    await installCrds(client, standIns);
-    if (standIns.length > 0) {
-      display.say(
-        "Cluster API's own managers do not run here: a Cluster gets its infrastructure, but nothing makes Machines for it.",
-      );
-    }
+    const ownerId = await keepOwnerId(platform.client);
+    const place = { platform, cloud, ownerId, display, signal: lifetime.signal };
+    // Where it stays up, a mistake in the files is mended in the files.
+    const orTell = <T>(work: Promise<T>) =>
+      flags.exitWhenReady || !flags.filename || flags.filename.includes('-')
+        ? work
+        : orElse(work, (problem) => tell(problem, display));
+    const manifests = await orTell(prepare(place, written));
     await platform.startOperator(ownerId);
-    display.progress('Applying the manifests');
-    let going = await installObjects(client, manifests);
-
     display.say('For kubectl, in another terminal:');
     display.command(exportLine(platform));
-    for (; going.length > 0; going = await installObjects(client, manifests)) {
-      display.say(
-        'Some of the objects are being deleted. The manifests are applied when those have gone.',
-        'yellow',
-      );
-      await untilGone(platform, departureOf(going, flags), display, lifetime.signal);
+    if (manifests && (await orTell(applyFiles(place, manifests, flags))) === false) {
+      display.say('Nothing was applied.');
+      return 1;
     }
-    await linkInfrastructure(client);
+    if (!flags.exitWhenReady) applyWhenSaved(place, flags, version).catch(lifetime.end);
     return follow(platform, flags, display, lifetime);
   });
+}
+
+/** A forgotten variable must not turn a trial on the simulator into servers that cost money. */
+async function cloudByConsent(
+  { yes, name, prune, replace }: UpFlags,
+  display: Display,
+): Promise<string | undefined> {
+  const cloud = cloudInEnvironment(process.env);
+  if (cloud === undefined || (yes ?? name ?? prune ?? replace)) return cloud;
+  if (display.canAsk)
+    return (await display.ask(`The environment names the cloud ${cloud}. Use it, and not the simulator?`))
+      ? cloud
+      : undefined;
+  display.say(`The environment names the cloud ${cloud}. To use it, give --yes.`, 'yellow');
+  return undefined;
+}
+
+function requireSense({ osCloud, name, prune, replace, filename }: UpFlags): void {
+  if ((prune ?? replace) && !filename)
+    throw new Error(`--${prune ? 'prune' : 'replace'} needs the files: give -f.`);
+  if ((name ?? prune ?? replace) && osCloud === undefined)
+    throw new Error('Nothing is kept on the simulator, so --name, --prune and --replace need --os-cloud.');
+}
+
+function tell(problem: string, display: Display): void {
+  for (const line of problem.split('\n')) display.say(line, 'red');
+  display.say('The files were not applied. They are tried again when one is saved.');
+}
+
+/** A save never prunes or replaces: a file that is half written lacks much. */
+async function applyWhenSaved(place: Workplace, flags: UpFlags, version: string): Promise<void> {
+  const { display, signal } = place;
+  const apply = async () => {
+    const manifests = await prepare(place, await readManifests(flags));
+    const isApplied = await applyFiles(place, manifests, { ...flags, prune: false, replace: [] });
+    display.say(isApplied ? 'Applied the files as they were saved.' : 'Nothing was applied.');
+  };
+  for await (const _ of saves(flags, version, signal))
+    await orElse(apply(), (problem) => tell(problem, display));
 }
 
 async function simulated(display: Display): Promise<Site> {
   display.say('The cloud is a simulator, and nothing is kept. For a real one, give --os-cloud NAME.');
   const { startSimulator } = await import('../../simulator/index.ts');
   const { cloudsYaml } = await startSimulator({ pace: 'demo' });
-  const directory = mkdtempSync(join(tmpdir(), 'moorage-'));
-  process.on('exit', () => rmSync(directory, { recursive: true, force: true, maxRetries: 3 }));
   return {
     cloud: { cloudsYaml, cloudName: 'openstack' },
-    directory,
+    directory: temporaryDirectory(),
     isKept: false,
     keepOwnerId: async () => randomUUID(),
   };
@@ -95,11 +121,11 @@ async function simulated(display: Display): Promise<Site> {
 async function real(name: string, flags: UpFlags, display: Display, lifetime: Lifetime): Promise<Site> {
   display.progress(`Signing in to ${name}`);
   const cloud = await signedInCloud(name, process.env);
-  const state = new KeptState(name, process.env);
+  const state = new KeptState(name, process.env, flags.name);
   const holder = state.take();
   if (holder !== undefined) {
     throw new Error(
-      `Process ${holder} is already running moorage up or down on the cloud ${name}. Stop it first.`,
+      `Process ${holder} is already running moorage up or down on ${state.label}. Stop it first.`,
     );
   }
   function checkPlace(built: Built | undefined) {
@@ -108,9 +134,7 @@ async function real(name: string, flags: UpFlags, display: Display, lifetime: Li
       throw new Error(`${mismatch}. Give the new one a name of its own, or first run moorage down.`);
   }
   checkPlace(state.read());
-  display.say(
-    `The cloud is ${name}. What is made there stays until: moorage down --os-cloud ${shellWord(name)}`,
-  );
+  display.say(`The cloud is ${name}. What is made there stays until: moorage down ${state.flags}`);
   const listening = setInterval(() => {
     if (!state.isAskedToStop) return;
     clearInterval(listening);
@@ -135,15 +159,6 @@ function exportLine({ kubeconfig, kubectl }: Platform): string {
   const folder = kubectl && dirname(kubectl);
   const isOnPath = !folder || process.env.PATH?.split(delimiter).includes(folder);
   return `export KUBECONFIG=${shellWord(kubeconfig)}${isOnPath ? '' : ` PATH="$PATH":${shellWord(folder)}`}`;
-}
-
-function departureOf(going: readonly KubeObject[], flags: UpFlags): Departure {
-  const uids = new Set(going.map(({ metadata }) => metadata.uid));
-  return {
-    isLeaving: ({ object }) => uids.has(object?.metadata.uid),
-    timeoutMs: flags.exitWhenReady ? flags.timeout : undefined,
-    sequel: '\nThe manifests were not applied.',
-  };
 }
 
 /** Shows the objects until the command is to end. Returns its exit code. */

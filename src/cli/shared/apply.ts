@@ -1,11 +1,12 @@
 // Manifests meet the API server. Whatever it refuses is reported with its file and line.
 import { ensure } from '../../common/collections.ts';
 import { sameJson } from '../../common/json.ts';
+import { nearest } from '../../common/nearest.ts';
 import type { FieldPath } from '../../common/yaml.ts';
 import { KubeError, type KubeClient } from '../../kube/client.ts';
 import { keyOf, withMetadata, type Kind, type KubeObject } from '../../kube/objects.ts';
 import { applyObject } from '../../kube/verbs.ts';
-import { kindsIn, nearest } from './kinds.ts';
+import { kindsIn } from './kinds.ts';
 import type { Manifest } from './manifests.ts';
 
 /** A manifest whose kind is served, and whose namespace is filled in. */

@@ -1,5 +1,5 @@
 // kubectl's flags. Every command's declaration loads this, so it imports no code of ours.
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export interface ClusterFlags {
   kubeconfig?: string;
@@ -11,6 +11,37 @@ export interface ClusterFlags {
 export interface FileFlags {
   filename?: string[];
   recursive?: boolean;
+}
+
+/** Which of the stacks that `up` keeps. */
+export interface StackFlags {
+  osCloud?: string;
+  name?: string;
+}
+
+export interface ChangeFlags extends StackFlags {
+  prune?: boolean;
+  replace?: string[];
+}
+
+export const DEFAULT_STACK = 'default';
+
+export function stackOption(): Option {
+  return new Option('--name <stack>', 'which stack of `up`, where a cloud has several').argParser((text) => {
+    if (/^[a-z\d][a-z\d-]{0,62}$/i.test(text)) return text.toLowerCase();
+    throw new InvalidArgumentError('Give up to 63 letters, digits and hyphens.');
+  });
+}
+
+export function withChangeFlags(command: Command): Command {
+  return command
+    .addOption(stackOption())
+    .option('--prune', 'delete what `up` applied from files that no longer have it')
+    .option(
+      '--replace <KIND/NAME>',
+      'make this resource anew; repeatable',
+      (target, earlier: string[] | undefined) => [...(earlier ?? []), target],
+    );
 }
 
 export function withClusterFlags(command: Command, { allNamespaces = false } = {}): Command {

@@ -23,6 +23,8 @@ import { readBack } from './read-back.ts';
 export interface Found {
   kind: ResourceKind;
   resource: Resource;
+  /** What to name its object after, in place of its own name. */
+  title?: string;
 }
 
 export interface ImportOptions {
@@ -72,13 +74,15 @@ export async function manifestsFor(found: readonly Found[], options: ImportOptio
         .join(' ');
     const titled = all.map((entry) => ({
       id: entry.resource.id,
-      name: kind.definition.flat ? ends(entry) : entry.resource.name,
+      name: entry.title ?? (kind.definition.flat ? ends(entry) : entry.resource.name),
     }));
     const names = objectNames(kind.kind, titled);
     for (const entry of all) entry.name = names.get(entry.resource.id) ?? '';
     return sortBy(all, ({ name }) => name);
   });
+  const taken = new Set(adopted.flatMap((entry) => (entry.spec ? keyOf(entry) : [])));
   return {
+    isAdopted: (each: Found) => taken.has(keyOf(each)),
     objects: inOrder.flatMap((entry) => objectOf(entry, entries, options) ?? []),
     remarks: inOrder.flatMap((entry) =>
       remarksOn(entry).map((remark) => `${entry.kind.kind}/${entry.name}: ${remark}`),
@@ -109,13 +113,13 @@ async function borrow({ target, name }: Reference, options: ImportOptions): Prom
   return resource ? [entryOf({ kind, resource })] : [];
 }
 
-async function examine({ kind, resource: listed }: Found, options: ImportOptions): Promise<Entry> {
+async function examine({ kind, resource: listed, title }: Found, options: ImportOptions): Promise<Entry> {
   const { collection, state, commands } = kind.definition;
   const { existing } = commands;
   const session = sessionOf(kind, {}, options);
   // A list may show less than a read.
   const resource = (await session.read(collection, listed.id)) ?? listed;
-  const entry = entryOf({ kind, resource });
+  const entry = entryOf({ kind, resource, title });
   if (!existing) return { ...entry, obstacle: 'it belongs to no one project' };
   const spec = await readBack(kind, resource, session);
   const maker = await makerBehind(entry, options);

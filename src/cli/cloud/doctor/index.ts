@@ -1,5 +1,7 @@
 // `moorage doctor`: the installation, and each cloud that it is asked to use.
 import { messageOf } from '../../../common/log.ts';
+import { kubeconfigFiles } from '../../../kube/config.ts';
+import { cloudInEnvironment } from '../../../openstack/connection/user-cloud.ts';
 import type { Cluster } from '../../shared/cluster.ts';
 import { harmlessJson, type Terminal } from '../../shared/terminal.ts';
 import { processConsole, readOnlyConnector, withReadOnlyCluster } from '../access.ts';
@@ -14,7 +16,9 @@ interface Section {
   findings: Finding[];
 }
 
-export async function doctor(flags: CloudFlags, io = processConsole()): Promise<number> {
+export async function doctor(given: CloudFlags, io = processConsole()): Promise<number> {
+  const hasCluster = kubeconfigFiles(process.env, given.kubeconfig).length > 0;
+  const flags = { ...given, osCloud: given.osCloud ?? (hasCluster ? undefined : cloudInEnvironment(io.env)) };
   async function cloudSection(account: Account, cluster?: Cluster): Promise<Section> {
     const check = account
       .credentials()

@@ -6,6 +6,7 @@ import { nameOf } from '../../../engine/cache.ts';
 import { hasStatus, unlessGone, type KubeClient } from '../../../kube/client.ts';
 import { apiVersionOf, withMetadata, type Kind, type KubeObject } from '../../../kube/objects.ts';
 import { getObject, LAST_APPLIED, listNewest, pathOf, tidy } from '../../../kube/verbs.ts';
+import { refusalOf, type Placed } from '../../shared/apply.ts';
 import type { Backing, Specced } from './cluster-copy.ts';
 
 const DRY_RUN = { dryRun: 'All', fieldValidation: 'Strict' };
@@ -57,6 +58,15 @@ async function patch(
 ) {
   const request = { path: pathOf(kind, metadata), contentType, body, query: { ...DRY_RUN, ...more } };
   return tidy<Specced>(kind, await client.request({ method: 'PATCH', ...request }));
+}
+
+/** Throws what the API server would say to a manifest whose object did not exist. */
+export async function admitAsNew(client: KubeClient, placed: Placed): Promise<void> {
+  try {
+    await asNew(client, placed.kind, placed.object);
+  } catch (cause) {
+    throw hasStatus(cause, 400, 422) ? new Error(refusalOf(placed, cause), { cause }) : cause;
+  }
 }
 
 /** Under another name, since one that it replaces may still be there. Its namespace may not be there yet. */

@@ -73,9 +73,11 @@ export class DryRun {
     this.#due.add(slot);
   }
 
-  async settle(): Promise<void> {
+  async settle(onProgress?: (done: number, all: number) => void): Promise<void> {
     for (let round = 0; this.#due.size > 0; round++) {
       if (round === MAX_ROUNDS) throw new Error('The plan does not come to rest.');
+      const foreseen = [...this.forecasts.values()].filter(({ outcome }) => outcome.state !== 'waiting');
+      onProgress?.(foreseen.length, this.#readers.size);
       // A parent acts on what its children have become, not on what they were a moment ago.
       const resources = [...this.#due].filter(resourceKindOf);
       const turn = resources.length > 0 ? resources : [...this.#due];

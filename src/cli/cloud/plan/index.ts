@@ -1,4 +1,4 @@
-// `moorage plan`: the manifests go through the API server as a dry run, and then through the controllers, in memory.
+// A plan: the manifests go through the API server as a dry run, and then through the controllers, in memory.
 import { convert, convertedKinds } from '../../../clusterapi/conversion/index.ts';
 import { sortBy } from '../../../common/collections.ts';
 import { digest, sameJson } from '../../../common/json.ts';
@@ -7,23 +7,18 @@ import { waiting } from '../../../engine/outcome.ts';
 import { hasStatus } from '../../../kube/client.ts';
 import { apiVersionOf, namespaces, withMetadata } from '../../../kube/objects.ts';
 import { getObject } from '../../../kube/verbs.ts';
+import { askingOnce } from '../../../openstack/read-only.ts';
 import { servedKinds } from '../../../operator/kinds.ts';
-import type { ResourceObject } from '../../../resources/envelope.ts';
 import { resourceKinds } from '../../../resources/index.ts';
 import { inBuildingOrder } from '../../../resources/survey/inventory.ts';
+import { findingsIn } from '../../files/checks.ts';
+import { isMadeByUp } from '../../local/cloud.ts';
+import { stepsOfIntent, type Intent } from '../../local/intent.ts';
 import { placeManifests, refusalOf, type Placed } from '../../shared/apply.ts';
 import type { Cluster } from '../../shared/cluster.ts';
-import { readManifests } from '../../shared/manifests.ts';
-import { harmlessJson } from '../../shared/terminal.ts';
-import {
-  orElse,
-  ownerIdOf,
-  processConsole,
-  readOnlyConnector,
-  warn,
-  withReadOnlyCluster,
-} from '../access.ts';
-import type { PlanFlags } from '../flags.ts';
+import type { Manifest } from '../../shared/manifests.ts';
+import { orElse, ownerIdOf, readOnlyConnector, warn, type Console } from '../access.ts';
+import type { CloudFlags } from '../flags.ts';
 import { backingOf, tryApplying } from './backing.ts';
 import { playClusterApi } from './cluster-api.ts';
 import { MAKES_MACHINES, takerOf } from './machine-sets.ts';
@@ -31,45 +26,66 @@ import { withOwnCredentials } from './own-credentials.ts';
 import { demandsOf, type Taker } from './quota.ts';
 import { DryRun } from './dry-run.ts';
 import { ClusterCopy, type Slot, type Specced } from './cluster-copy.ts';
-import { removalOf, stepFor, stepOf, wordsForUnknowns, type Step } from './steps.ts';
-import { planLines } from './text.ts';
+import { changesNothing, removalOf, stepFor, stepOf, wordsForUnknowns, type Step } from './steps.ts';
 
-export async function plan(flags: PlanFlags, io = processConsole()): Promise<number> {
-  const manifests = await readManifests(flags);
-  return withReadOnlyCluster(flags, async (cluster) => {
-    const placed = await placeManifests(cluster.client, manifests, cluster.namespace);
-    const copy = new ClusterCopy(backingOf(cluster.client));
-    const dryRun = new DryRun({
-      copy,
-      connect: readOnlyConnector(flags, io, { cluster }),
-      ownerId: await ownerIdOf(flags, cluster),
-      adapt: flags.osCloud ? withOwnCredentials(flags.osCloud, io.env) : (ctx) => ctx,
-    });
-    try {
-      const { applied, refused } = await applyTo(copy, cluster, placed);
-      for (const slot of applied.keys()) await playClusterApi(copy, slot);
-      for (const slot of applied.keys()) dryRun.enqueue(slot);
-      await dryRun.settle();
+export interface Planning {
+  /** Its client only reads. */
+  cluster: Cluster;
+  manifests: readonly Manifest[];
+  flags: CloudFlags;
+  intent?: Intent;
+  onProgress: (text: string) => void;
+}
 
-      const steps = [...stepsOf(copy, dryRun, applied), ...refused];
-      const remarks: string[] = [];
-      const takers = [
-        ...[...dryRun.forecasts.values()].flatMap(({ takes }) => takes),
-        ...(await takersOfSets(copy, dryRun, applied, (remark) => remarks.push(remark))),
-      ];
-      const demands = await demandsOf(takers, (problem) => warn(io, problem));
-      io.out.print(
-        flags.output === 'json'
-          ? [harmlessJson({ steps, quotas: demands })]
-          : planLines(steps, demands, io.out),
-      );
-      for (const remark of remarks) warn(io, remark);
-      if (steps.some(({ action }) => action === 'refuse') || demands.some(({ fits }) => !fits)) return 1;
-      return steps.every(({ action }) => action === 'none') ? 0 : 2;
-    } finally {
-      dryRun.close();
-    }
+export async function planOf({ cluster, manifests, flags, intent, onProgress }: Planning, io: Console) {
+  onProgress('Checking the manifests');
+  const own = manifests.filter((manifest) => !isMadeByUp(manifest.object));
+  const placed = await placeManifests(cluster.client, own, cluster.namespace);
+  const copy = new ClusterCopy(backingOf(cluster.client));
+  const connect = readOnlyConnector(flags, io, { cluster });
+  const dryRun = new DryRun({
+    copy,
+    connect: (credentials) => askingOnce(connect(credentials)),
+    ownerId: await ownerIdOf(flags, cluster),
+    adapt: flags.osCloud ? withOwnCredentials(flags.osCloud, io.env) : (ctx) => ctx,
   });
+  try {
+    const { applied, refused } = await applyTo(copy, cluster, placed);
+    for (const slot of applied.keys()) await playClusterApi(copy, slot);
+    for (const slot of applied.keys()) dryRun.enqueue(slot);
+    await dryRun.settle((done, all) =>
+      onProgress(`Asking the cloud: ${done} of ${all} objects are foreseen`),
+    );
+
+    const takers = [
+      ...[...dryRun.forecasts.values()].flatMap(({ takes }) => takes),
+      ...(await takersOfSets(copy, dryRun, applied, (remark) => warn(io, remark))),
+    ];
+    const quotas = await demandsOf(takers, (problem) => warn(io, problem));
+    const steps = withIntent([...stepsOf(copy, dryRun, applied), ...refused], intent);
+    // A reference to nothing is a wait here, since the cluster may have the object, or get it later.
+    return {
+      steps,
+      quotas,
+      findings: findingsIn([...placed, ...(intent?.remade.map(({ manifest }) => manifest) ?? [])]),
+    };
+  } finally {
+    dryRun.close();
+  }
+}
+
+/** An object that is interrupted for a replacement may have changes of its own. */
+function withIntent(steps: Step[], intent: Intent | undefined): Step[] {
+  const keyOf = ({ kind, namespace, name }: Step) => `${kind} ${namespace} ${name}`;
+  const all = new Map(steps.map((step) => [keyOf(step), step]));
+  for (const step of intent ? stepsOfIntent(intent) : []) {
+    const own = all.get(keyOf(step));
+    const disruptions = [...(own?.disruptions ?? []), ...(step.disruptions ?? [])];
+    if (own && !changesNothing(own) && step.action === 'update')
+      all.set(keyOf(step), { ...own, disruptions });
+    else all.set(keyOf(step), step);
+  }
+  return [...all.values()];
 }
 
 /** The machines that Cluster API would make are no steps of a plan, but they take quota. */
@@ -143,7 +159,7 @@ function stepsOf(copy: ClusterCopy, { forecasts }: DryRun, applied: Map<Slot, bo
       place,
     ),
     ...sortBy(
-      copy.deleted.map(({ object }) => removalOf(object as ResourceObject)),
+      copy.deleted.map(({ object }) => removalOf(object)),
       place,
     ).reverse(),
   ];

@@ -2,13 +2,13 @@ import { openStackClusterIdentities } from '../../../clusterapi/api/kinds.ts';
 import { writeYaml } from '../../../common/yaml.ts';
 import type { Context } from '../../../engine/controller.ts';
 import { readClouds } from '../../../openstack/connection/clouds-file.ts';
-import { findUserCloud } from '../../../openstack/connection/user-cloud.ts';
 import { pemData } from '../../../resources/credentials.ts';
 import { credentialsRefIn } from '../accounts.ts';
+import { userCloud } from '../../shared/password.ts';
 
 /** For --os-cloud: each Secret that an object names for its credentials holds the user's own instead. */
 export function withOwnCredentials(osCloud: string, env: NodeJS.ProcessEnv): (ctx: Context) => Context {
-  const { cloudsYaml, ...files } = findUserCloud(osCloud, env);
+  const { cloudsYaml, ...files } = userCloud(osCloud, env);
   const entry = readClouds(cloudsYaml, 'clouds.yaml').get(osCloud);
   const secretNames = new Set<string | undefined>();
   const clouds: Record<string, unknown> = {};

@@ -7,14 +7,25 @@ import { UNKNOWN, type Forecast } from '../../../resources/lifecycle/foresee.ts'
 import { labelOf } from '../../shared/apply.ts';
 
 export type Action =
-  'create' | 'adopt' | 'import' | 'update' | 'delete' | 'detach' | 'store' | 'wait' | 'refuse' | 'none';
+  | 'create'
+  | 'adopt'
+  | 'import'
+  | 'update'
+  | 'delete'
+  | 'detach'
+  | 'replace'
+  | 'stray'
+  | 'store'
+  | 'wait'
+  | 'refuse'
+  | 'none';
 
 export interface Step {
   kind: string;
   namespace: string | undefined;
   name: string;
   partOf: string | undefined;
-  /** `store` changes the object and nothing in the cloud. */
+  /** `store` changes the object and nothing in the cloud. A `stray` is no longer in the files, and stays. */
   action: Action;
   id?: string;
   cloudName?: string;
@@ -39,9 +50,16 @@ export function stepFor(object: KubeObject, action: Action, messages: string[] =
   return { kind: object.kind, namespace, name, partOf, action, changes: [], drift: [], messages };
 }
 
-export function removalOf(object: ResourceObject): Step {
-  const detaches = object.spec.managedOptions?.onDelete === 'detach';
-  return { ...stepFor(object, detaches ? 'detach' : 'delete'), id: object.status?.id };
+export function removalOf(object: KubeObject): Step {
+  const { spec, status } = object as Partial<ResourceObject>;
+  const detaches = spec?.managedOptions?.onDelete === 'detach' || spec?.managementPolicy === 'unmanaged';
+  return { ...stepFor(object, detaches ? 'detach' : 'delete'), id: status?.id };
+}
+
+export const changesNothing = ({ action }: Step): boolean => action === 'none' || action === 'stray';
+
+export function isDestructive({ action, disruptions }: Step): boolean {
+  return action === 'delete' || action === 'replace' || disruptions !== undefined;
 }
 
 /** Puts words in place of the values that the cloud has yet to choose. */

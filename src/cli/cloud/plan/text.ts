@@ -1,33 +1,46 @@
 import { groupBy, unique } from '../../../common/collections.ts';
 import { SERVICES } from '../../../openstack/descriptors/index.ts';
+import { findingLines, type Finding } from '../../files/findings.ts';
 import type { Style, Terminal } from '../../shared/terminal.ts';
 import type { Demand } from './quota.ts';
-import type { Action, FieldChange, Step } from './steps.ts';
+import { changesNothing, type Action, type FieldChange, type Step } from './steps.ts';
 
 const LOOKS: Record<Action, [sign: string, style: Style, tally: string]> = {
   create: ['+', 'green', 'to create'],
   adopt: ['<', 'cyan', 'to adopt'],
   import: ['<', 'cyan', 'to import'],
   update: ['~', 'yellow', 'to update'],
+  replace: ['±', 'red', 'to replace'],
   delete: ['-', 'red', 'to delete'],
   detach: ['-', 'magenta', 'to detach'],
   store: ['·', 'dim', 'only to store'],
   wait: ['○', 'yellow', 'waiting'],
   refuse: ['✗', 'red', 'refused'],
+  stray: ['?', 'magenta', 'no longer in the files'],
   none: ['!', 'magenta', 'unchanged'],
 };
 
-export function planLines(steps: readonly Step[], demands: readonly Demand[], terminal: Terminal): string[] {
+export interface Plan {
+  steps: Step[];
+  quotas?: Demand[];
+  findings?: Finding[];
+}
+
+export function planLines(
+  { steps, quotas: demands = [], findings = [] }: Plan,
+  terminal: Terminal,
+): string[] {
   const told = steps.filter(({ action, drift }) => action !== 'none' || drift.length > 0);
   const inSeveral = unique(steps.flatMap(({ namespace }) => namespace ?? [])).length > 1;
   const byAction = groupBy(steps, ({ action }) => action as string);
   const tally = Object.entries(LOOKS).flatMap(([action, [, , words]]) =>
     byAction.has(action) ? [`${byAction.get(action)?.length} ${words}`] : [],
   );
-  const verdict = steps.every(({ action }) => action === 'none') ? 'No change' : 'Plan';
+  const verdict = steps.every(changesNothing) ? 'No change' : 'Plan';
   return [
     told.flatMap((step) => stepLines(step, inSeveral, terminal)),
     demands.flatMap((demand) => demandLines(demand, terminal)),
+    findings.flatMap((finding) => findingLines(finding, terminal)),
     terminal.wrap(`${terminal.paint(`${verdict}:`, 'bold')} ${tally.join(', ')}.`),
   ]
     .filter((block) => block.length > 0)
