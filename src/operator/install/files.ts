@@ -2,6 +2,7 @@ import { writeYaml } from '../../common/yaml.ts';
 import { allApis } from '../apis.ts';
 import { chartFiles } from './chart.ts';
 import { clusterctlFiles } from './clusterctl.ts';
+import { gitOpsFiles } from './gitops.ts';
 import { wholeInstallation } from './manifests.ts';
 import { monitoringFiles } from './monitoring.ts';
 import { referenceFiles } from './reference.ts';
@@ -16,7 +17,7 @@ const NOTICES: Record<string, string> = {
 };
 
 /** Folders that hold nothing but generated files. */
-export const GENERATED_FOLDERS = ['deploy/chart', 'deploy/monitoring', 'docs/reference'];
+export const GENERATED_FOLDERS = ['deploy/chart', 'deploy/gitops', 'deploy/monitoring', 'docs/reference'];
 
 /** Every generated file's text, by its path in the repository. */
 export function generatedFiles(): Map<string, string> {
@@ -24,6 +25,7 @@ export function generatedFiles(): Map<string, string> {
     deploy: { 'install.yaml': writeYaml(wholeInstallation()) },
     'deploy/chart': chartFiles(),
     'deploy/clusterctl': clusterctlFiles(),
+    'deploy/gitops': gitOpsFiles(allApis()),
     'deploy/monitoring': monitoringFiles(),
     docs: { 'troubleshooting.md': troubleshootingPage() },
     'docs/reference': referenceFiles(allApis()),
