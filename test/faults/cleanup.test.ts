@@ -232,6 +232,22 @@ describe('load balancers and routes', () => {
     expect(left(world, 'loadbalancers')).toHaveLength(1);
   });
 
+  scene("it is the user's also if it was first seen while the API was down", async (world, made) => {
+    const { spec } = await borrowed(world);
+    const { node } = await clusterWithNode(world, 'c', spec);
+    const { service } = await made.expose('web', [node]);
+    await world.wait(5 * MINUTE);
+    service.metadata.creationTimestamp = new Date(world.time.now()).toISOString();
+    const workload = await standInWorkload(world, 'c', [service]);
+    workload.state = 'down';
+    world.crash();
+    await world.wait(MINUTE);
+    expect(await listed(world, 'c')).toEqual(['LoadBalancer: Delete']);
+    workload.state = 'up';
+    await deleteCluster(world, 'c');
+    expect(left(world, 'loadbalancers')).toHaveLength(1);
+  });
+
   scene("a route that is not the pods' is named, with the command that removes it", async (world, made) => {
     const { status, node } = await clusterWithNode(world, 'c');
     await made.route(status.router.id, '172.16.0.0/12', node.ip);
@@ -272,6 +288,18 @@ describe('volumes', () => {
     expect(leftovers(world)).toEqual(['volumes pvc-1']);
     expect(said(world)).toContain(`Kept volume ${id} (pvc-1), since cleanup.volumes is Retain`);
   });
+
+  scene(
+    'where Delete comes after the API has gone, no snapshot is known to be unwanted',
+    async (world, made) => {
+      await clusterWithNode(world, 'c');
+      const [saved, plain] = [await made.provision('saved'), await made.provision('plain')];
+      await made.snapshot(saved.id, 'perhaps-retained');
+      await standInWorkload(world, 'c', [saved.pv, plain.pv]);
+      await deleteCluster(world, 'c', () => world.patch(openStackClusters, 'c', { spec: DELETE }));
+      expect([left(world, 'volumes'), left(world, 'snapshots').length]).toEqual([['volumes saved'], 1]);
+    },
+  );
 
   scene('under Delete, only those go that the cluster made and nobody wants', async (world, made) => {
     await clusterWithNode(world, 'c', DELETE);

@@ -105,18 +105,21 @@ async function gather(
   }
   const cluster = await ctx.get(clusters, name);
   const declared = unlessEmpty(cluster?.spec.clusterNetwork?.pods?.cidrBlocks);
+  const snapshots = spec.cleanup?.volumes === 'Delete';
   const asked = await attempt(async () => {
     memory.api = (await openWorkloadApi(ctx, options, name)) ?? memory.api;
-    return (
-      memory.api &&
-      readWorkload(memory.api, { nodes: !declared, snapshots: spec.cleanup?.volumes === 'Delete' })
-    );
+    return memory.api && readWorkload(memory.api, { nodes: !declared, snapshots });
   });
   const workload = asked.value;
   const before = leftoversOf(ctx.self);
   const podRanges =
     declared ?? unlessEmpty(unique([...(before.podRanges ?? []), ...(workload?.podRanges ?? [])]));
-  const known = { ...before, podRanges, hasApi: before.hasApi ?? ((memory.api ?? asked.problem) && true) };
+  const known = {
+    ...before,
+    podRanges,
+    hasApi: before.hasApi ?? ((memory.api ?? asked.problem) && true),
+    knowsSnapshots: workload ? snapshots || undefined : before.knowsSnapshots,
+  };
 
   const looked = await attempt(async () => {
     const cloud = await authenticate(ctx, options.clouds, spec.identityRef, () => {});

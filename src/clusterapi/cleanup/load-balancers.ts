@@ -51,9 +51,11 @@ async function examine(evidence: Evidence, balancer: LoadBalancer): Promise<Find
   const isOlderThanUsers = users.every(({ createdAt }) =>
     isOlder(balancer.created_at, createdAt, CLOCK_SLACK_MS),
   );
-  const isBrought = before
-    ? before.keep === 'Brought' && (users.length === 0 || isOlderThanUsers)
-    : users.length > 0 && isOlderThanUsers;
+  const isNews = !before || before.isUnasked;
+  const isBrought = isNews
+    ? users.length > 0 && isOlderThanUsers
+    : before.keep === 'Brought' && (users.length === 0 || isOlderThanUsers);
+  const isUnasked = (isNews && !workload) || undefined;
   const isShared = async () =>
     (await evidence.hasRival(id)) || (await heldByOthers(evidence, served)).length > 0;
   const keep = isMarkedToKeep(balancer)
@@ -70,7 +72,14 @@ async function examine(evidence: Evidence, balancer: LoadBalancer): Promise<Find
   );
   const doomed = addresses.flatMap((each) => (each.keep ? [] : each.ip));
   return [
-    { type: 'LoadBalancer', id, name: name ?? '', keep, remove: (by) => remove(by, balancer, doomed) },
+    {
+      type: 'LoadBalancer',
+      id,
+      name: name ?? '',
+      keep,
+      isUnasked,
+      remove: (by) => remove(by, balancer, doomed),
+    },
     ...addresses.map(({ ip, keep: why }): Finding => ({
       type: 'FloatingIP',
       id: ip.id,

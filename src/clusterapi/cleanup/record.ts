@@ -37,6 +37,8 @@ const leftover = z.object({
   id: z.string(),
   name: z.string().optional(),
   keep: z.enum(Object.keys(REASONS) as Reason[]).optional(),
+  /** Set on a load balancer that has been seen only while the cluster's API did not answer. */
+  isUnasked: z.boolean().optional(),
   route: z.object({ destination: z.string(), nexthop: z.string(), subnetId: z.string() }).optional(),
 });
 
@@ -47,6 +49,8 @@ const record = z.object({
   items: z.array(leftover),
   /** Whether the cluster has had a kubeconfig, and so an API that could have asked for something to be kept. */
   hasApi: z.boolean().optional(),
+  /** Whether the API, when it last answered, was asked which snapshots are to be kept. */
+  knowsSnapshots: z.boolean().optional(),
   /** The ranges from which nodes get their pods' addresses. */
   podRanges: z.array(z.string()).optional(),
   /** The generation at which the clean-up was completed. */

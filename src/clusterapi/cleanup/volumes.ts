@@ -58,8 +58,10 @@ export async function checkVolumes(evidence: Evidence): Promise<Finding[]> {
     const item = recorded(evidence, 'Volume', volume.id);
     if (!item || item.keep) return item ? [item] : [];
     const own = allSnapshots.filter(({ volume_id }) => volume_id === volume.id);
+    const isInDoubt = own.length > 0 && !known.knowsSnapshots;
     const keep =
-      (await whyVolumeStays(evidence, item, volume)) ?? (own.some(mustStay) ? 'Snapshot' : undefined);
+      (await whyVolumeStays(evidence, item, volume)) ??
+      (own.some(mustStay) ? 'Snapshot' : isInDoubt ? 'Unknown' : undefined);
     return [{ ...item, keep, remove: (by) => remove(by, volume, own) }];
   });
   return (await Promise.all(checked)).flat();
