@@ -59,6 +59,14 @@ function clientsOf(inputs: Inputs, group: ManagedGroupName): Remote[] {
   return [{ ethertype: 'IPv4' }, ...own.filter(isIPv6)];
 }
 
+/** Who may come in by IPv6 follows from the load balancer, of which a move leaves nothing known for a moment. */
+function areClientsUnknown(inputs: Inputs, group: ManagedGroupName): boolean {
+  const hasIPv6 = loadBalancerOf(inputs.spec)?.dualStack || subnetsOf(inputs).some(isIPv6);
+  const isUnknown =
+    !inputs.status.apiServerManagedLoadBalancer && isUnseen(childIn(inputs, roles.loadBalancer));
+  return group !== 'worker' && hasIPv6 && isUnknown && childIn(inputs, roles.group(group)) !== undefined;
+}
+
 function builtInRules(inputs: Inputs, group: ManagedGroupName): Rule[] {
   if (group === 'bastion') return tcp('SSH', clientsOf(inputs, group), 22);
   const { spec } = inputs;
@@ -137,6 +145,7 @@ export function groupSteps(inputs: Inputs): Step[] {
       const message = `the rule "${dangling.name}" names the bastion's group, but the bastion is not enabled`;
       return impossible(inputs, roles.group(group), message);
     }
+    if (areClientsUnknown(inputs, group)) return later(inputs, roles.group(group), 'the load balancer');
     const added = asked.flatMap((rule) =>
       remotesOf(inputs, group, rule).map((remote) => ({ ...trafficOf(rule), ...remote })),
     );
