@@ -7,7 +7,7 @@ import { compare } from './compare.ts';
 import { decide, differencesIn, type Present } from './decide.ts';
 import { editedOnly } from './edit-only.ts';
 import { digestsOf, editedFields, wasAppliedEarlier, wholeDigest } from './edits.ts';
-import { failedOperation, operationFor, requestedOperation } from './operations.ts';
+import { editedOperations, failedOperation, operationFor } from './operations.ts';
 import { resolveResource, type Resolution } from './resolve.ts';
 import type { Resync } from './resync.ts';
 import { assumeSecretsSent, rememberSecrets } from './secrets.ts';
@@ -23,7 +23,7 @@ export async function converge(
   const { run } = session;
   await assumeSecretsSent(session);
   const resolution = await resolveResource(session, 'changeable', [
-    requestedOperation(run)?.field,
+    ...editedOperations(run).map(({ field }) => field),
     ...editedOnly(run),
   ]);
   await startDigests(session, resolution);

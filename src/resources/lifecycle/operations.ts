@@ -25,16 +25,19 @@ export function isDisruptive({ kind }: Run, { field }: { field: string }): boole
   return !kind.editOnlyFields.includes(field);
 }
 
-/** An operation whose field has been edited, and that the object allows, if no other is under way. A child has none. */
-export function requestedOperation(run: Run) {
-  const { kind, record, options, ctx, spec } = run;
+/** The operations whose fields have been edited, if none is under way. A child has none. */
+export function editedOperations(run: Run) {
+  const { kind, record, options, ctx } = run;
   const { applied, operation } = record ?? {};
-  if (!applied || (operation && !operation.failure) || options.composition?.isChild(ctx.self))
-    return undefined;
-  const allowed: readonly string[] = spec.managedOptions?.allowDisruption ?? [];
-  return kind.definition.changes.operations
-    ?.filter((each) => !isDisruptive(run, each) || allowed.includes(each.name))
-    .find(({ field }) => isEdited(applied[field], digestOfField(run, field)));
+  if (!applied || (operation && !operation.failure) || options.composition?.isChild(ctx.self)) return [];
+  const { operations = [] } = kind.definition.changes;
+  return operations.filter(({ field }) => isEdited(applied[field], digestOfField(run, field)));
+}
+
+/** The first of those that the object allows. */
+function requestedOperation(run: Run) {
+  const allowed: readonly string[] = run.spec.managedOptions?.allowDisruption ?? [];
+  return editedOperations(run).find((each) => !isDisruptive(run, each) || allowed.includes(each.name));
 }
 
 export async function operationFor(
