@@ -1,9 +1,9 @@
 // What the resource kinds need to know about being somebody's child.
 import { invalidSpec } from '../../causes/index.ts';
-import type { Context } from '../../engine/controller.ts';
+import type { Context, Index } from '../../engine/controller.ts';
 import { refuse } from '../../engine/outcome.ts';
 import type { Happening } from '../../kube/events.ts';
-import { hasFinalizer, isDeleting, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
+import { hasFinalizer, isDeleting, keyOf, withoutFinalizers, type KubeObject } from '../../kube/objects.ts';
 import { isBeingMoved } from '../../resources/labels.ts';
 import type { Composition } from '../../resources/lifecycle/run.ts';
 import { clusters } from '../api/core.ts';
@@ -31,6 +31,20 @@ function isParents(finalizer: string): boolean {
   return finalizer.includes('infrastructure.cluster.x-k8s.io');
 }
 
+/** One that its own parent keeps is not torn down. */
+const whileLeaving: Index<KubeObject> = {
+  keysOf: (object) =>
+    isDeleting(object) && !hasFinalizer(object, PARENT_FINALIZER) ? [keyOf(object.metadata)] : [],
+};
+
+async function leavingParent(ctx: Context): Promise<KubeObject | undefined> {
+  const named = parentOf(ctx.self);
+  const kind = parentKinds.find((each) => each.kind === named?.kind);
+  if (!kind || !named) return undefined;
+  const key = keyOf({ namespace: ctx.self.metadata.namespace, name: named.name });
+  return (await ctx.members(kind, whileLeaving, key))[0];
+}
+
 /** The children that hold no data, and that a cluster cannot work without. */
 const REPLACEABLE = [
   kinds.router,
@@ -43,7 +57,7 @@ const REPLACEABLE = [
   kinds.association,
 ].map(({ kind }) => kind);
 
-const REPEATED_AS_THEY_ARE = ['LeftBehind', 'Lost', 'Replacing', 'Mending'];
+const REPEATED_AS_THEY_ARE = ['LeftBehind', 'Lost', 'Replacing', 'Mending', 'IdentityDeclined'];
 
 /** CAPO's reasons, in the letter case that its recorder gives them, such as `Successfulcreateserver`. */
 function repeatEvent(ctx: Context, { type, reason, message }: Happening): void {
@@ -86,6 +100,7 @@ export const composition: Composition = {
   isReplaceable: (object) => isChild(object) && REPLACEABLE.includes(object.kind),
   isPaused,
   isKeptByParent,
+  leavingParent,
   repeatEvent,
   copyOfSecret: (ctx, name) => (isChild(ctx.self) ? copyOfSecret(ctx, name) : Promise.resolve(undefined)),
   identitySecret(ctx, name) {

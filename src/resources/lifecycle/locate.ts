@@ -13,7 +13,7 @@ import { resumeFormer, unlessOutdated } from './renewal.ts';
 import { ABSENT } from './report.ts';
 import { resolveResource } from './resolve.ts';
 import type { Resync } from './resync.ts';
-import { afterLoss, isReplaceable, waitForTurn } from './self-repair.ts';
+import { afterLoss, endIfParentIsLeaving, isReplaceable, waitForTurn } from './self-repair.ts';
 import type { Session } from './session.ts';
 
 /** A resource, with the twins that were found beside it. */
@@ -51,6 +51,7 @@ async function forgetLost(session: Session, resync: Resync): Promise<void> {
   run.findings.observation = { ...ABSENT, id: object.status?.id };
   await run.kind.definition.state.touches?.(undefined, session);
   if (identityOfKind(run.kind).isYetToBeMade(run)) return;
+  await endIfParentIsLeaving(run);
 
   const waits = isReplaceable(run) ? waitForTurn(run) : undefined;
   const decision = decide({

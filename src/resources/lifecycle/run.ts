@@ -3,7 +3,13 @@ import type { Mutex } from '../../common/mutex.ts';
 import type { Statement } from '../../engine/conditions.ts';
 import type { Context } from '../../engine/controller.ts';
 import type { Happening } from '../../kube/events.ts';
-import { withAnnotations, withFinalizer, type Kind, type Secret } from '../../kube/objects.ts';
+import {
+  withAnnotations,
+  withFinalizer,
+  type Kind,
+  type KubeObject,
+  type Secret,
+} from '../../kube/objects.ts';
 import type { Clouds } from '../../openstack/clouds.ts';
 import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { markFor } from '../../openstack/marks.ts';
@@ -30,6 +36,8 @@ export interface Composition {
   isPaused(ctx: Context<ResourceObject>): Promise<boolean>;
   /** Whether a child's deletion has been asked for, and its parent has yet to allow it. */
   isKeptByParent(ctx: Context<ResourceObject>): Promise<boolean>;
+  /** A child's parent, while that is being torn down. */
+  leavingParent(ctx: Context<ResourceObject>): Promise<KubeObject | undefined>;
   repeatEvent(ctx: Context<ResourceObject>, happening: Happening): void;
   /** For a child, what a Secret held before it was deleted. */
   copyOfSecret(ctx: Context<ResourceObject>, secretName: string): Promise<Secret | undefined>;

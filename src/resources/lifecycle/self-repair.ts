@@ -1,5 +1,5 @@
 // A parent's child that holds no data mends itself: it is made again when it vanishes, or fails without ever having worked.
-import type { Cause } from '../../causes/index.ts';
+import { awaitsObject, type Cause } from '../../causes/index.ts';
 import { timestamp } from '../../common/clock.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { isDeleting } from '../../kube/objects.ts';
@@ -18,6 +18,12 @@ const MAX_FORMER_IDS = 8;
 export function isReplaceable({ ctx, spec, options }: Run): boolean {
   const isDeclared = options.composition?.isReplaceable(ctx.self) ?? false;
   return isDeclared && spec.managedOptions?.onLoss !== 'fail' && !isDeleting(ctx.self);
+}
+
+/** A sibling's deletion may have taken the resource along, and the object's own comes next. */
+export async function endIfParentIsLeaving({ ctx, options }: Run): Promise<void> {
+  const parent = await options.composition?.leavingParent(ctx);
+  if (parent) waitFor(awaitsObject(parent.kind, parent.metadata.name, 'deleted'));
 }
 
 /** The wait for the next repair, if it is too soon for one. The object runs again when it is not. */
@@ -43,9 +49,10 @@ export async function selfRepair(session: Session, resource: Resource): Promise<
   const { state } = run.kind.definition;
   if (run.record?.isUnproven && state.available?.(resource)) await session.save({ isUnproven: undefined });
   if (run.record?.repairs?.discards === resource.id) return discard(session, resource);
-  if (object.metadata.annotations?.[REPLACE] === resource.id)
-    return replace(session, resource, 'that was asked for');
-  if (!state.failure?.(withoutMark(resource))) return [];
+  const isAsked = object.metadata.annotations?.[REPLACE] === resource.id;
+  if (!isAsked && !state.failure?.(withoutMark(resource))) return [];
+  if (await run.options.composition?.leavingParent(run.ctx)) return [];
+  if (isAsked) return replace(session, resource, 'that was asked for');
   // One that has worked may still carry traffic.
   if (!run.record?.isUnproven) return mend(session, resource);
   const waits = waitForTurn(run);
