@@ -24621,7 +24621,7 @@ spec:
                     - cloudName
                   description: The credentials for the cluster, and for machines that name none.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 managedSubnets:
                   description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -25271,7 +25271,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         sshKeyName:
                           description: The key pair to put on the server.
@@ -26896,7 +26896,7 @@ spec:
                     - cloudName
                   description: The credentials for the cluster, and for machines that name none.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 managedSubnets:
                   description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -27858,7 +27858,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         flavor:
                           type: object
@@ -29234,7 +29234,7 @@ spec:
                             - cloudName
                           description: The credentials for the cluster, and for machines that name none.
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         managedSubnets:
                           description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -29884,7 +29884,7 @@ spec:
                                     - name
                                     - cloudName
                                   x-kubernetes-validations:
-                                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                                       message: region is immutable
                                 sshKeyName:
                                   description: The key pair to put on the server.
@@ -30967,7 +30967,7 @@ spec:
                             - cloudName
                           description: The credentials for the cluster, and for machines that name none.
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         managedSubnets:
                           description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -31929,7 +31929,7 @@ spec:
                                     - name
                                     - cloudName
                                   x-kubernetes-validations:
-                                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                                       message: region is immutable
                                 flavor:
                                   type: object
@@ -32784,7 +32784,7 @@ spec:
                     - name
                     - cloudName
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 sshKeyName:
                   description: The key pair to put on the server.
@@ -33771,7 +33771,7 @@ spec:
                     - name
                     - cloudName
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 flavor:
                   type: object
@@ -34786,7 +34786,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         sshKeyName:
                           description: The key pair to put on the server.
@@ -35565,7 +35565,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         flavor:
                           type: object
@@ -36414,7 +36414,7 @@ spec:
                     - cloudName
                   description: The credentials to use.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 availabilityZone:
                   description: The zone of the server. By default Nova picks one.
@@ -37407,7 +37407,7 @@ spec:
                     - cloudName
                   description: The credentials to use.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 floatingIPNetwork:
                   description: The external network. Needed if the cloud has more than one.

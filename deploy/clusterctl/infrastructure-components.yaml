@@ -24662,7 +24662,7 @@ spec:
                     - cloudName
                   description: The credentials for the cluster, and for machines that name none.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 managedSubnets:
                   description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -25312,7 +25312,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         sshKeyName:
                           description: The key pair to put on the server.
@@ -26937,7 +26937,7 @@ spec:
                     - cloudName
                   description: The credentials for the cluster, and for machines that name none.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 managedSubnets:
                   description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -27899,7 +27899,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         flavor:
                           type: object
@@ -29275,7 +29275,7 @@ spec:
                             - cloudName
                           description: The credentials for the cluster, and for machines that name none.
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         managedSubnets:
                           description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -29925,7 +29925,7 @@ spec:
                                     - name
                                     - cloudName
                                   x-kubernetes-validations:
-                                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                                       message: region is immutable
                                 sshKeyName:
                                   description: The key pair to put on the server.
@@ -31008,7 +31008,7 @@ spec:
                             - cloudName
                           description: The credentials for the cluster, and for machines that name none.
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         managedSubnets:
                           description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -31970,7 +31970,7 @@ spec:
                                     - name
                                     - cloudName
                                   x-kubernetes-validations:
-                                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                                       message: region is immutable
                                 flavor:
                                   type: object
@@ -32825,7 +32825,7 @@ spec:
                     - name
                     - cloudName
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 sshKeyName:
                   description: The key pair to put on the server.
@@ -33812,7 +33812,7 @@ spec:
                     - name
                     - cloudName
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 flavor:
                   type: object
@@ -34827,7 +34827,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         sshKeyName:
                           description: The key pair to put on the server.
@@ -35606,7 +35606,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         flavor:
                           type: object
@@ -36455,7 +36455,7 @@ spec:
                     - cloudName
                   description: The credentials to use.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 availabilityZone:
                   description: The zone of the server. By default Nova picks one.
@@ -37448,7 +37448,7 @@ spec:
                     - cloudName
                   description: The credentials to use.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 floatingIPNetwork:
                   description: The external network. Needed if the cloud has more than one.

@@ -349,6 +349,29 @@ data:
       end
     end
     return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_ImageMember: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
   resource.customizations.health.openstack.k-orc.cloud_VolumeType: |
     local status = obj.status or {}
     local summary
@@ -373,6 +396,29 @@ data:
     end
     return { status = "Progressing", message = summary.message }
   resource.customizations.health.openstack.k-orc.cloud_Volume: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_VolumeSnapshot: |
     local status = obj.status or {}
     local summary
     for _, condition in ipairs(status.conditions or {}) do
@@ -741,6 +787,121 @@ data:
     end
     return { status = "Progressing", message = summary.message }
   resource.customizations.health.openstack.k-orc.cloud_ShareNetwork: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_Share: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_Quota: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.k-orc.cloud_DNSZone: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_RecordSet: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_SwiftContainer: |
     local status = obj.status or {}
     local summary
     for _, condition in ipairs(status.conditions or {}) do

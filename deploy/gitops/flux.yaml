@@ -61,12 +61,20 @@ spec:
       kind: Image
       failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: ImageMember
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
     - apiVersion: openstack.k-orc.cloud/v1alpha1
       kind: VolumeType
       failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
     - apiVersion: openstack.k-orc.cloud/v1alpha1
       kind: Volume
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: VolumeSnapshot
       failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
     - apiVersion: openstack.k-orc.cloud/v1alpha1
@@ -131,6 +139,26 @@ spec:
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
     - apiVersion: openstack.k-orc.cloud/v1alpha1
       kind: ShareNetwork
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: Share
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: Quota
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.k-orc.cloud/v1alpha1
+      kind: DNSZone
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: RecordSet
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: SwiftContainer
       failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
     - apiVersion: infrastructure.cluster.x-k8s.io/v1beta2

@@ -24656,7 +24656,7 @@ spec:
                     - cloudName
                   description: The credentials for the cluster, and for machines that name none.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 managedSubnets:
                   description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -25306,7 +25306,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         sshKeyName:
                           description: The key pair to put on the server.
@@ -26931,7 +26931,7 @@ spec:
                     - cloudName
                   description: The credentials for the cluster, and for machines that name none.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 managedSubnets:
                   description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -27893,7 +27893,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         flavor:
                           type: object
@@ -29270,7 +29270,7 @@ spec:
                             - cloudName
                           description: The credentials for the cluster, and for machines that name none.
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         managedSubnets:
                           description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -29920,7 +29920,7 @@ spec:
                                     - name
                                     - cloudName
                                   x-kubernetes-validations:
-                                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                                       message: region is immutable
                                 sshKeyName:
                                   description: The key pair to put on the server.
@@ -31003,7 +31003,7 @@ spec:
                             - cloudName
                           description: The credentials for the cluster, and for machines that name none.
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         managedSubnets:
                           description: Create a network with these subnets, and a router unless `router` names one. More can be appended.
@@ -31965,7 +31965,7 @@ spec:
                                     - name
                                     - cloudName
                                   x-kubernetes-validations:
-                                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                                       message: region is immutable
                                 flavor:
                                   type: object
@@ -32821,7 +32821,7 @@ spec:
                     - name
                     - cloudName
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 sshKeyName:
                   description: The key pair to put on the server.
@@ -33808,7 +33808,7 @@ spec:
                     - name
                     - cloudName
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 flavor:
                   type: object
@@ -34824,7 +34824,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         sshKeyName:
                           description: The key pair to put on the server.
@@ -35603,7 +35603,7 @@ spec:
                             - name
                             - cloudName
                           x-kubernetes-validations:
-                            - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                            - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                               message: region is immutable
                         flavor:
                           type: object
@@ -36453,7 +36453,7 @@ spec:
                     - cloudName
                   description: The credentials to use.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 availabilityZone:
                   description: The zone of the server. By default Nova picks one.
@@ -37447,7 +37447,7 @@ spec:
                     - cloudName
                   description: The credentials to use.
                   x-kubernetes-validations:
-                    - rule: (!has(self.region) && !has(oldSelf.region)) || self.region == oldSelf.region
+                    - rule: has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region == oldSelf.region)
                       message: region is immutable
                 floatingIPNetwork:
                   description: The external network. Needed if the cloud has more than one.

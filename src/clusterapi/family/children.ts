@@ -18,15 +18,17 @@ import {
   type KubeObject,
   type ObjectOf,
 } from '../../kube/objects.ts';
+import type { CredentialsRef, Envelope, ResourceObject } from '../../resources/envelope.ts';
 import { admissibleSpec } from '../../resources/freezing.ts';
 import { WATCH_FILTER } from '../../resources/labels.ts';
+import { withOffer } from '../../resources/offers.ts';
 import { ADOPT, ownershipOf } from '../../resources/ownership.ts';
 import { parseLookup } from '../../resources/refs.ts';
 import type { IdentityRef } from '../api/kinds.ts';
 import { credentialsRefOf } from './identity.ts';
 import { isAdopting } from './inheritance.ts';
 import { CHILD_OF, CLUSTER_NAME, DESIRED, EVENTS_TO, PARENT_FINALIZER, parentOf } from './labels.ts';
-import { attempt, deepest, isResource, isServer, resourceKindNamed, withObstacles } from './problems.ts';
+import { attempt, deepest, isResource, resourceKindNamed, withObstacles } from './problems.ts';
 
 type Specced = KubeObject & { spec?: unknown };
 
@@ -151,9 +153,20 @@ function blankFor({ metadata: { namespace } }: KubeObject, { kind, name, adopt }
 export function updateChild<T extends Specced>(ctx: Context, family: Family, existing: T, child: Child<T>) {
   const kind = resourceKindNamed(existing.kind);
   return ctx.edit(child.kind, existing, (current) => {
-    const spec = kind && isResource(current) ? admissibleSpec(kind, current, child.spec ?? {}) : child.spec;
-    return asChild(ctx.self, family, current, { ...child, spec });
+    if (!kind || !isResource(current)) return asChild(ctx.self, family, current, child);
+    const wanted: Envelope = admissibleSpec(kind, current, child.spec ?? {});
+    const { cloudCredentialsRef, offer } = credentialsFor(current, wanted.cloudCredentialsRef);
+    const spec = { ...wanted, cloudCredentialsRef };
+    return withOffer(asChild(ctx.self, family, current, { ...child, spec }), offer);
   });
+}
+
+/** Admission has checked who wrote a child only if it names the shared identity already. Any other is just offered it. */
+function credentialsFor({ spec: { cloudCredentialsRef: own } }: ResourceObject, wanted?: CredentialsRef) {
+  const shared = wanted?.clusterIdentityName;
+  return shared === undefined || shared === own?.clusterIdentityName
+    ? { cloudCredentialsRef: wanted }
+    : { cloudCredentialsRef: own, offer: wanted };
 }
 
 /** Somebody asked to delete a child that is still needed. If it has anything to lose it goes on working. */
@@ -239,7 +252,10 @@ export async function passOnIdentity(
   child: Specced,
   identityRef: IdentityRef,
 ) {
-  const fields = isServer(child) ? { identityRef } : { cloudCredentialsRef: credentialsRefOf(identityRef) };
-  const edit = (now: Specced) => ({ ...now, spec: { ...(isRecord(now.spec) ? now.spec : {}), ...fields } });
+  const edit = (now: Specced): Specced => {
+    if (!isResource(now)) return { ...now, spec: { ...(isRecord(now.spec) ? now.spec : {}), identityRef } };
+    const { cloudCredentialsRef, offer } = credentialsFor(now, credentialsRefOf(identityRef));
+    return withOffer({ ...now, spec: { ...now.spec, cloudCredentialsRef } }, offer);
+  };
   if (!sameJson(edit(child), child)) await ctx.edit(kind, child, edit);
 }

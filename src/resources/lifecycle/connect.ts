@@ -79,7 +79,10 @@ async function credentialsOf(run: Run) {
   }
 }
 
-async function secretOf(run: Run, { secretName = '', clusterIdentityName }: CredentialsRef): Promise<Secret> {
+export async function secretOf(
+  run: Run,
+  { secretName = '', clusterIdentityName }: CredentialsRef,
+): Promise<Secret> {
   const { ctx, options } = run;
   if (clusterIdentityName !== undefined) {
     if (!options.composition) refuse(invalidSpec('clusterIdentityName needs the Cluster API controllers'));

@@ -10,6 +10,7 @@ import { cloudOutcomeOf } from '../failures.ts';
 import type { ResourceKind } from '../kind.ts';
 import { isToAdopt, ownershipOf } from '../ownership.ts';
 import { rulesOf } from '../refs.ts';
+import { acceptOffer } from './accept-offer.ts';
 import { calls } from './calls.ts';
 import { connect } from './connect.ts';
 import { finalize } from './finalize.ts';
@@ -63,6 +64,7 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
 async function attempt(run: Run, deleting: boolean): Promise<Outcome> {
   let session: Session | undefined;
   const open = async () => {
+    await acceptOffer(run);
     session = await connect(run);
     // Subscribe before calling the cloud, so that a blocker removed during the call still wakes us.
     if (!run.ctx.self.status?.appliedDigest || deleting) awaitUnblocking(session);
