@@ -71,6 +71,19 @@ export const MAKING = {
     means: "An import's filter must match exactly one resource.",
     next: 'Narrow the filter of {it}, or import by ID.',
   },
+  NextHopNotConnected: {
+    outlook: 'working',
+    says: 'Waiting for the router to be joined to the subnet of each next hop: {said}',
+    means:
+      'Neutron takes a route only through a subnet that the router is on. Until then no route is changed.',
+    next: 'Join the router to that subnet with a RouterInterface, or correct the nextHop in {source}.',
+  },
+  NoRegisteredLimit: {
+    outlook: 'working',
+    says: 'Waiting for a registered limit on "{resource}", for the same service and region',
+    means: 'A Limit only overrides a default.',
+    next: 'Create a RegisteredLimit, or correct the resourceName, serviceRef or regionRef in {source}.',
+  },
   HeldByObject: {
     outlook: 'stuck',
     says: 'Waiting for {what} to be released by {kind}/{name}',

@@ -31,8 +31,8 @@ export const WORKLOADS = {
   },
   SecretInTheWay: {
     outlook: 'failed',
-    says: 'Secret/{secretName} already exists and is not part of this cluster',
-    means: 'A cluster writes only the Secrets that it has made.',
+    says: 'Secret/{secretName} already exists and was not made for this object',
+    means: 'An object writes only the Secrets that it has made.',
     next: 'Delete or rename Secret/{secretName}.',
   },
   AwaitsKubeconfig: {

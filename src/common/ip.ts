@@ -46,3 +46,18 @@ export function isMadeFromMac(address: string, mac = ''): boolean {
 export function ipVersionOf(text: string): 4 | 6 {
   return text.includes(':') ? 6 : 4;
 }
+
+/** The fewest ranges that cover the same addresses. */
+export function mergedCidrs(cidrs: readonly string[]): string[] {
+  const lengthOf = (cidr: string) => Number(cidr.split('/')[1]);
+  const parentOf = (cidr: string) => canonicalCidr(`${cidr.split('/')[0]}/${lengthOf(cidr) - 1}`);
+  const all = [...new Set(cidrs.map(canonicalCidr))];
+  const outer = all.filter(
+    (cidr) =>
+      !all.some((other) => lengthOf(other) < lengthOf(cidr) && isWithin(cidr.split('/')[0] ?? '', other)),
+  );
+  const half = outer.find((cidr) =>
+    outer.some((other) => other !== cidr && parentOf(other) === parentOf(cidr)),
+  );
+  return half ? mergedCidrs([...outer, parentOf(half)]) : outer;
+}

@@ -13,6 +13,8 @@ export interface Attribute<Spec, W> {
   value?(spec: Spec): unknown;
   /** What the cloud has where the spec says nothing. It is compared and restored, and is not sent at creation. */
   unset?: unknown;
+  /** What the edit that removes its field restores. At any other time, a spec that says nothing leaves it to others. */
+  cleared?: unknown;
   /** Lists are compared as sets, unless this is set. */
   isOrdered?: true;
   /** For an immutable one: where the resource shows it, if not under the name that it is sent by. */

@@ -141,6 +141,13 @@ export interface Changes<Spec, W> {
     /** The field of `status.resource` in which ORC named the Secret that it last sent. */
     inheritedFrom: string;
   };
+  /** What the resource holds that its users need in a Secret. The Secret is the object's own, and goes with it. */
+  output?: {
+    secretName(spec: Spec): string;
+    /** Tells without asking the cloud. */
+    isCurrent(textOf: (key: string) => string | undefined, resource: W): boolean;
+    contents(resource: W, env: Env): Promise<Record<string, string>>;
+  };
   /** Work that follows creation and is no part of the diff. It is called on every run, and returns its waits. */
   tend?(spec: Spec, resource: W, env: Env): Promise<Cause[]>;
   /** The fields beside `status.resource` that `tend` sets through `Env.report`. */

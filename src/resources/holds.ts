@@ -4,11 +4,13 @@
  * - `port`, `volume`: what a server has or is about to have, and the port that a floating IP was put on.
  * - `subport`: a port that the spec put on a trunk.
  * - `doomed`: somebody else's subport that has been taken off a trunk to be deleted.
- * - `rule`: a digest of a rule that the spec put in a security group or an L7 policy.
+ * - `rule`: a digest of a rule that the spec put in a security group or an L7 policy, or its type and direction in a QoS policy.
+ * - `route`: a route that the spec put on a router.
  * - `limit`: a limit that a Quota has set, such as `compute.cores`.
  * - `default-rules`: the rules that Neutron gave a new group. Its ID is empty.
  */
-export type HoldKind = 'port' | 'volume' | 'subport' | 'doomed' | 'rule' | 'limit' | 'default-rules';
+export type HoldKind =
+  'port' | 'volume' | 'subport' | 'doomed' | 'rule' | 'route' | 'limit' | 'default-rules';
 
 export type Holds = Partial<Record<HoldKind, readonly string[]>>;
 

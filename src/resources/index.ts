@@ -9,6 +9,7 @@ import { imageKinds } from './image/index.ts';
 import { keymanagerKinds } from './keymanager/index.ts';
 import type { ResourceKind } from './kind.ts';
 import { lifecycleController } from './lifecycle/controller.ts';
+import { withOutput } from './lifecycle/output.ts';
 import type { LifecycleOptions } from './lifecycle/run.ts';
 import { loadbalancerKinds } from './loadbalancer/index.ts';
 import { networkKinds } from './network/index.ts';
@@ -37,7 +38,9 @@ export function resourceApis(): ApiDefinition[] {
 
 export function resourceControllers(options: Omit<LifecycleOptions, 'kinds'>): Controller[] {
   return [
-    ...resourceKinds.map((kind) => lifecycleController(kind, { ...options, kinds: resourceKinds })),
+    ...resourceKinds.map((kind) =>
+      withOutput(kind, lifecycleController(kind, { ...options, kinds: resourceKinds })),
+    ),
     ...guardControllers(resourceKinds),
   ];
 }

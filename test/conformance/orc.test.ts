@@ -1,6 +1,8 @@
 // Runs ORC's end-to-end cases. CONFORMANCE names the runner, and CONFORMANCE_ARGS may choose cases.
+// The cases are those of the folders beside the runner: ORC's release, and what ORC 3 adds.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -30,7 +32,10 @@ test("ORC's cases pass, and leave nothing in the simulator", async () => {
   onTestFinished(() => operator.stop());
 
   const { kubectl } = await findBinaries({ env: process.env });
-  const args = ['--clouds', clouds, '--parallel', '16', ...CONFORMANCE_ARGS.split(' ').filter(Boolean)];
+  const chosen = CONFORMANCE_ARGS.split(' ').filter(Boolean);
+  const folders = ['cases', 'cases-3'].map((name) => join(dirname(CONFORMANCE), name)).filter(existsSync);
+  const cases = chosen.includes('--cases') ? [] : folders.flatMap((folder) => ['--cases', folder]);
+  const args = ['--clouds', clouds, '--parallel', '16', ...cases, ...chosen];
   const env = { ...process.env, KUBECONFIG: kubeconfig, PATH: dirname(kubectl) + delimiter + PATH };
   const [status] = await once(spawn(CONFORMANCE, args, { env, stdio: 'inherit' }), 'exit');
   expect(status).toBe(0);

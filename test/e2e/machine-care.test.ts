@@ -88,9 +88,6 @@ describe.concurrent('machines', () => {
     expect(await ports.get(world.api, status.resources.ports[0].id)).toMatchObject({
       qos_policy_id: policy.id,
     });
-    await expect(world.manage('Port', 'p', { networkRef: 'n', qosPolicyRef: name })).rejects.toThrow(
-      'must be id: and',
-    );
   });
 
   test('keep their server group through a move, and take it along with their namespace', async ({

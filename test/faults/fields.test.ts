@@ -28,10 +28,8 @@ const NOT_ATTRIBUTES = [
   'Port.defaultAddresses',
   'Port.defaultSecurityGroups',
   'RouterInterface.type',
+  'EC2Credential.secretName',
 ];
-
-/** No object can make what these name. qos.test.ts has the same checks. */
-const NAME_NO_KIND = ['Port.qosPolicyRef'];
 
 /** An edit of these makes another resource, so none can disagree with it. renewals.test.ts has their checks. */
 const RENEWING = ['Certificate.secretRef', 'Member.portRef'];
@@ -46,6 +44,10 @@ const BEFORE = {
   'Network.mtu': { mtu: 1400 },
   'Subnet.gateway': { gateway: { type: 'IP', ip: '10.1.0.1' } },
   'Port.portSecurity': { portSecurity: 'Enabled' },
+  'Router.routes': { routes: [] },
+  'Network.qosPolicyRef': { qosPolicyRef: 'b' },
+  'Port.qosPolicyRef': { qosPolicyRef: 'b' },
+  'FloatingIP.qosPolicyRef': { qosPolicyRef: 'b' },
   'Port.vnicType': { vnicType: 'normal' },
   'Image.properties': { properties: { architecture: 'x86_64' } },
   'Volume.volumeTypeRef': { volumeTypeRef: 'name:__DEFAULT__' },
@@ -70,6 +72,8 @@ const AFRESH = [
   'Volume.size',
   'Server.powerState',
   'AddressScope.shared',
+  'SubnetPool.prefixes',
+  'Router.routes',
   'Port.portSecurity',
   'Subnet.gateway',
 ];
@@ -97,8 +101,7 @@ test.for(fieldEdits)('every field of a $name is applied and compared', ({ name: 
     for (const edit of edits) {
       const { field, isImmutable } = edit;
       const label = `${kind}.${field}`;
-      if ([...NEVER_SHOWN, ...NOT_ATTRIBUTES, ...RENEWING, ...OTHER_SIDE, ...NAME_NO_KIND].includes(label))
-        continue;
+      if ([...NEVER_SHOWN, ...NOT_ATTRIBUTES, ...RENEWING, ...OTHER_SIDE].includes(label)) continue;
       const [former, edited] = [{ ...spec, ...BEFORE[label] }, edit.edited].map((each) =>
         without(label, each),
       );

@@ -138,11 +138,15 @@ rules:
       - groups
       - images
       - keypairs
+      - limits
       - projects
+      - regions
+      - registeredlimits
       - roleassignments
       - roles
       - services
       - sharenetworks
+      - subnetpools
       - users
       - volumetypes
     verbs:
@@ -163,9 +167,12 @@ rules:
       - groups/status
       - images/status
       - keypairs/status
+      - limits/status
       - networks/status
       - ports/status
       - projects/status
+      - regions/status
+      - registeredlimits/status
       - roleassignments/status
       - roles/status
       - routerinterfaces/status
@@ -175,6 +182,7 @@ rules:
       - servers/status
       - services/status
       - sharenetworks/status
+      - subnetpools/status
       - subnets/status
       - trunks/status
       - users/status
@@ -207,10 +215,16 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - ec2credentials
+      - groupmemberships
       - imagemembers
       - l7policies
+      - portforwardings
+      - qospolicies
       - quotas
+      - rbacpolicies
       - recordsets
+      - securitygrouprules
       - shares
       - swiftcontainers
       - volumesnapshots
@@ -223,20 +237,32 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates/status
+      - ec2credentials/status
       - floatingipassociations/status
+      - groupmemberships/status
       - imagemembers/status
       - l7policies/status
       - listeners/status
       - loadbalancers/status
       - members/status
       - pools/status
+      - portforwardings/status
+      - qospolicies/status
       - quotas/status
+      - rbacpolicies/status
       - recordsets/status
+      - securitygrouprules/status
       - shares/status
       - swiftcontainers/status
       - volumesnapshots/status
     verbs:
       - patch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - ec2credentials/finalizers
+    verbs:
+      - update
   - apiGroups:
       - coordination.k8s.io
     resources:
@@ -357,9 +383,12 @@ rules:
       - groups
       - images
       - keypairs
+      - limits
       - networks
       - ports
       - projects
+      - regions
+      - registeredlimits
       - roleassignments
       - roles
       - routerinterfaces
@@ -369,6 +398,7 @@ rules:
       - servers
       - services
       - sharenetworks
+      - subnetpools
       - subnets
       - trunks
       - users
@@ -382,15 +412,21 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - ec2credentials
       - floatingipassociations
+      - groupmemberships
       - imagemembers
       - l7policies
       - listeners
       - loadbalancers
       - members
       - pools
+      - portforwardings
+      - qospolicies
       - quotas
+      - rbacpolicies
       - recordsets
+      - securitygrouprules
       - shares
       - swiftcontainers
       - volumesnapshots
@@ -439,9 +475,12 @@ rules:
       - groups
       - images
       - keypairs
+      - limits
       - networks
       - ports
       - projects
+      - regions
+      - registeredlimits
       - roleassignments
       - roles
       - routerinterfaces
@@ -451,6 +490,7 @@ rules:
       - servers
       - services
       - sharenetworks
+      - subnetpools
       - subnets
       - trunks
       - users
@@ -469,15 +509,21 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - ec2credentials
       - floatingipassociations
+      - groupmemberships
       - imagemembers
       - l7policies
       - listeners
       - loadbalancers
       - members
       - pools
+      - portforwardings
+      - qospolicies
       - quotas
+      - rbacpolicies
       - recordsets
+      - securitygrouprules
       - shares
       - swiftcontainers
       - volumesnapshots

@@ -139,11 +139,15 @@ rules:
       - groups
       - images
       - keypairs
+      - limits
       - projects
+      - regions
+      - registeredlimits
       - roleassignments
       - roles
       - services
       - sharenetworks
+      - subnetpools
       - users
       - volumetypes
     verbs:
@@ -164,9 +168,12 @@ rules:
       - groups/status
       - images/status
       - keypairs/status
+      - limits/status
       - networks/status
       - ports/status
       - projects/status
+      - regions/status
+      - registeredlimits/status
       - roleassignments/status
       - roles/status
       - routerinterfaces/status
@@ -176,6 +183,7 @@ rules:
       - servers/status
       - services/status
       - sharenetworks/status
+      - subnetpools/status
       - subnets/status
       - trunks/status
       - users/status
@@ -208,10 +216,16 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - ec2credentials
+      - groupmemberships
       - imagemembers
       - l7policies
+      - portforwardings
+      - qospolicies
       - quotas
+      - rbacpolicies
       - recordsets
+      - securitygrouprules
       - shares
       - swiftcontainers
       - volumesnapshots
@@ -224,20 +238,32 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates/status
+      - ec2credentials/status
       - floatingipassociations/status
+      - groupmemberships/status
       - imagemembers/status
       - l7policies/status
       - listeners/status
       - loadbalancers/status
       - members/status
       - pools/status
+      - portforwardings/status
+      - qospolicies/status
       - quotas/status
+      - rbacpolicies/status
       - recordsets/status
+      - securitygrouprules/status
       - shares/status
       - swiftcontainers/status
       - volumesnapshots/status
     verbs:
       - patch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - ec2credentials/finalizers
+    verbs:
+      - update
   - apiGroups:
       - coordination.k8s.io
     resources:

@@ -187,6 +187,8 @@ webhooks:
           - trunks/status
           - addressscopes
           - addressscopes/status
+          - subnetpools
+          - subnetpools/status
           - flavors
           - flavors/status
           - keypairs
@@ -219,6 +221,12 @@ webhooks:
           - services/status
           - endpoints
           - endpoints/status
+          - regions
+          - regions/status
+          - registeredlimits
+          - registeredlimits/status
+          - limits
+          - limits/status
           - sharenetworks
           - sharenetworks/status
           - dnszones
@@ -234,10 +242,22 @@ webhooks:
         resources:
           - floatingipassociations
           - floatingipassociations/status
+          - securitygrouprules
+          - securitygrouprules/status
+          - qospolicies
+          - qospolicies/status
+          - rbacpolicies
+          - rbacpolicies/status
+          - portforwardings
+          - portforwardings/status
           - imagemembers
           - imagemembers/status
           - volumesnapshots
           - volumesnapshots/status
+          - groupmemberships
+          - groupmemberships/status
+          - ec2credentials
+          - ec2credentials/status
           - certificates
           - certificates/status
           - loadbalancers
@@ -302,6 +322,7 @@ webhooks:
           - floatingips
           - trunks
           - addressscopes
+          - subnetpools
           - flavors
           - keypairs
           - servergroups
@@ -318,6 +339,9 @@ webhooks:
           - applicationcredentials
           - services
           - endpoints
+          - regions
+          - registeredlimits
+          - limits
           - sharenetworks
           - dnszones
         scope: Namespaced
@@ -330,8 +354,14 @@ webhooks:
           - UPDATE
         resources:
           - floatingipassociations
+          - securitygrouprules
+          - qospolicies
+          - rbacpolicies
+          - portforwardings
           - imagemembers
           - volumesnapshots
+          - groupmemberships
+          - ec2credentials
           - certificates
           - loadbalancers
           - listeners

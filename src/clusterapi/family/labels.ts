@@ -1,5 +1,6 @@
 import type { Index } from '../../engine/controller.ts';
 import { controllerOf, type KubeObject, type OwnerReference } from '../../kube/objects.ts';
+import { CLUSTER_NAME } from '../../resources/labels.ts';
 
 /** On every child. Its value is the kind of its parent. */
 export const CHILD_OF = 'moorage.dev/child-of';
@@ -10,7 +11,7 @@ export const DESIRED = 'moorage.dev/desired';
 /** On a child: the cluster or machine on which its Events are repeated, as JSON. */
 export const EVENTS_TO = 'moorage.dev/events-to';
 
-export const CLUSTER_NAME = 'cluster.x-k8s.io/cluster-name';
+export { CLUSTER_NAME };
 export const PAUSED = 'cluster.x-k8s.io/paused';
 export const MANAGED_BY = 'cluster.x-k8s.io/managed-by';
 

@@ -1,7 +1,7 @@
 // What the cloud controller and the Cinder CSI driver read. Nothing here reads or writes anything.
 import { isIPv4 } from 'node:net';
 import { writeYaml } from '../../common/yaml.ts';
-import { encoded } from './secrets.ts';
+import { encoded } from '../../resources/own-secrets.ts';
 
 /** The Secret that the manifests and charts of both programs mount, and where they mount it. */
 export const IN_WORKLOAD = { namespace: 'kube-system', name: 'cloud-config' };

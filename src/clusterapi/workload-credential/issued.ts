@@ -19,7 +19,7 @@ import {
   ofKind,
   type Child,
 } from '../family/index.ts';
-import { isTaken, ownSecret, textIn, writeSecret } from './secrets.ts';
+import { isTaken, ownSecret, textIn, writeSecret } from '../../resources/own-secrets.ts';
 
 /** Counts a cluster's credentials from 1. */
 const SERIAL = 'moorage.dev/serial';

@@ -8,7 +8,13 @@ import type { ClusterRun, Found, Inputs, Search } from '../cluster/state.ts';
 import { inputsOf } from '../cluster/status.ts';
 import { identitySecret, isUnseen, ofKind } from '../family/index.ts';
 import { filesOf, manifestOf } from './files.ts';
-import { deleteSecret, ownSecret, refuseForeignSecret, textIn, writeSecret } from './secrets.ts';
+import {
+  deleteSecret,
+  ownSecret,
+  refuseForeignSecret,
+  textIn,
+  writeSecret,
+} from '../../resources/own-secrets.ts';
 
 const RESOURCE_SET = 'addons.cluster.x-k8s.io/resource-set';
 

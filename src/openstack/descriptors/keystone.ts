@@ -6,5 +6,10 @@ export const keystone: Descriptor = {
   version: 'v3',
   // In most releases.
   paging: { limitEndsList: true },
-  errors: { missingIn: ['keystone'] },
+  errors: {
+    missingIn: ['keystone'],
+    exceptions: [
+      { status: 403, says: /have associated endpoints|project limits associated/, means: 'conflict' },
+    ],
+  },
 };

@@ -15,6 +15,10 @@ export const neutron: Descriptor = {
       },
       // The subnet pool has no such range left, and nothing was made.
       { status: 500, type: /^SubnetAllocationError$/, means: 'conflict' },
+      { status: 400, type: /^SubnetPoolDeleteError$/, means: 'conflict' },
+      // A route or a port forwarding needs a router's interface, or a port number that another still has.
+      { status: 400, type: /^InvalidRoutes$/, says: /not connected with router/, means: 'conflict' },
+      { status: 400, path: /port_forwardings/, says: /is not reachable|port collision/, means: 'conflict' },
       { status: 409, type: /^OverQuota$|QuotaExceeded$/, means: 'quota' },
     ],
   },

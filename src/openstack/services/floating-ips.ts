@@ -18,6 +18,7 @@ export interface FloatingIp extends NeutronResource {
   port_id: string | null;
   fixed_ip_address: string | null;
   router_id: string | null;
+  qos_policy_id?: string | null;
 }
 
 const base = neutron<FloatingIp>({

@@ -22,6 +22,7 @@ export interface CatalogEndpoint extends KeystoneResource {
   service_id: string;
   interface: string;
   url: string;
+  region_id?: string | null;
 }
 
 const MAX_TAGS = 80;
@@ -67,7 +68,7 @@ export const projects = inDomain('project', [inTags(MAX_TAGS), afterDescription(
 export const users = inDomain<User>('user');
 export const groups = inDomain('group');
 export const services = keystone<CatalogService>('service', ['name', 'type']);
-export const endpoints = keystone<CatalogEndpoint>('endpoint', ['service_id', 'interface']);
+export const endpoints = keystone<CatalogEndpoint>('endpoint', ['service_id', 'interface', 'region_id']);
 
 export const roles: RestCollection<KeystoneResource> = {
   ...inDomain('role', [afterDescription(MAX_ROLE_DESCRIPTION)]),

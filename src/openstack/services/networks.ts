@@ -2,7 +2,14 @@ import type { RestCollection } from '../collection.ts';
 import type { Source } from '../source.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 
-export interface Network extends NeutronResource {
+export interface Segment {
+  'provider:network_type'?: string;
+  'provider:physical_network'?: string | null;
+  'provider:segmentation_id'?: number | null;
+}
+
+/** It shows a lone segment as its own attributes, and several as `segments`. Only an admin sees either. */
+export interface Network extends NeutronResource, Segment {
   status: string;
   admin_state_up: boolean;
   shared: boolean;
@@ -12,9 +19,19 @@ export interface Network extends NeutronResource {
   port_security_enabled?: boolean;
   availability_zone_hints?: string[];
   'router:external'?: boolean;
-  'provider:network_type'?: string;
-  'provider:physical_network'?: string | null;
-  'provider:segmentation_id'?: number | null;
+  qos_policy_id?: string | null;
+  segments?: Segment[];
+}
+
+export function segmentsOf(network: Network): Segment[] | undefined {
+  if (!network['provider:network_type']) return network.segments;
+  return [
+    {
+      'provider:network_type': network['provider:network_type'],
+      'provider:physical_network': network['provider:physical_network'],
+      'provider:segmentation_id': network['provider:segmentation_id'],
+    },
+  ];
 }
 
 export const networks: RestCollection<Network> = {

@@ -18,8 +18,8 @@ export interface NeutronResource extends Resource {
 
 /** A hundred IDs or marks keep a URL under the 8 KiB that web servers allow. */
 const PER_URL = 100;
-const MAX_TAGS = 50;
-const MAX_DESCRIPTION = 255;
+export const MAX_TAGS = 50;
+export const MAX_DESCRIPTION = 255;
 const TAGS = 'standard-attr-tag';
 
 export async function lacksTags(api: Api): Promise<boolean> {
@@ -110,7 +110,8 @@ export function neutron<W extends NeutronResource>(names: {
     if (!(await api.hasExtension(TAGS))) {
       throw new CloudError('unsupported', `this cloud's Neutron has no tags (the ${TAGS} extension)`);
     }
-    await base.call(api, 'PUT', [id, 'tags'], { tags });
+    // Tags are served at the top, even for a collection that is `below` something.
+    await api.request({ service: 'network', method: 'PUT', path: [names.path, id, 'tags'], body: { tags } });
   }
 
   return {

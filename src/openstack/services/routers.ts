@@ -1,7 +1,13 @@
 import { ensure, unique } from '../../common/collections.ts';
 import { Mutex } from '../../common/mutex.ts';
 import type { Api } from '../api.ts';
-import { byId, type RelationCollection, type Resource, type RestCollection } from '../collection.ts';
+import {
+  byId,
+  type Attributes,
+  type RelationCollection,
+  type Resource,
+  type RestCollection,
+} from '../collection.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 import { byDevice, type Port } from './ports.ts';
 
@@ -26,10 +32,12 @@ export const routers: RestCollection<Router> = {
   isUsed: (router) => Boolean(router.routes?.length),
 };
 
-/** A router's presence on a subnet. Its key is `<router ID>/<subnet ID>`. */
+/** A router's presence on a subnet. Its key is `<router ID>/<subnet ID>`, or for a whole port `<router ID>/port/<port ID>`. */
 export interface RouterInterface extends Resource {
   router_id: string;
-  subnet_id: string;
+  /** Absent where it stands for the whole port. */
+  subnet_id?: string;
+  subnet_ids: string[];
   port_id: string;
   status: string;
 }
@@ -51,23 +59,30 @@ export function isUp({ status }: RouterInterface): boolean {
   return status === 'ACTIVE' || status === 'DOWN';
 }
 
-function keyOf({ router_id, subnet_id }: { router_id?: unknown; subnet_id?: unknown }): string {
-  return [router_id, subnet_id].join('/');
+function keyOf({ router_id, subnet_id, port_id }: Attributes): string {
+  return (subnet_id ? [router_id, subnet_id] : [router_id, 'port', port_id]).join('/');
 }
 
 /** One port may serve several IPv6 subnets. */
 function interfacesOf({ id, device_id, fixed_ips, status }: Port): RouterInterface[] {
   return fixed_ips.map(({ subnet_id }) => {
     const ends = { router_id: device_id, subnet_id };
-    return { id: keyOf(ends), ...ends, port_id: id, status };
+    return { id: keyOf(ends), ...ends, subnet_ids: [subnet_id], port_id: id, status };
   });
 }
 
+function wholePort({ id, device_id, fixed_ips, status }: Port): RouterInterface {
+  const ends = { router_id: device_id, port_id: id };
+  return { id: keyOf(ends), ...ends, subnet_ids: fixed_ips.map(({ subnet_id }) => subnet_id), status };
+}
+
 const interfacesAmong = (attached: Port[]) => attached.filter(isInterface).flatMap(interfacesOf);
+const byEitherKey = (attached: Port[]) =>
+  byId([...interfacesAmong(attached), ...attached.filter(isInterface).map(wholePort)]);
 const routersIn = (keys: string[]) => unique(keys.flatMap((key) => key.split('/', 1)));
 
 async function gather(api: Api, keys: string[]): Promise<Map<string, RouterInterface | undefined>> {
-  const found = byId(interfacesAmong(await byDevice.alone(api, routersIn(keys))));
+  const found = byEitherKey(await byDevice.alone(api, routersIn(keys)));
   return new Map(keys.map((key) => [key, found.get(key)]));
 }
 
@@ -77,8 +92,8 @@ const turns = new WeakMap<Api, Mutex>();
  * One call at a time for each router. Neutron rewrites the port that IPv6 subnets share without a lock, and removals
  * that overlap leave it with no address, where it keeps the router from being deleted.
  */
-function changeInterface(api: Api, verb: 'add' | 'remove', routerId: string, subnet_id: unknown) {
-  const call = () => routers.call(api, 'PUT', [routerId, `${verb}_router_interface`], { subnet_id });
+function changeInterface(api: Api, verb: 'add' | 'remove', routerId: string, end: Attributes) {
+  const call = () => routers.call(api, 'PUT', [routerId, `${verb}_router_interface`], end);
   return ensure(turns, api, () => new Mutex()).run([routerId], call);
 }
 
@@ -86,7 +101,7 @@ export const routerInterfaces: RelationCollection<RouterInterface> = {
   noun: 'router interface',
   idFromEnds: keyOf,
   gather,
-  inPassing: async (api, keys) => byId(interfacesAmong(await byDevice.together(api, routersIn(keys)))),
+  inPassing: async (api, keys) => byEitherKey(await byDevice.together(api, routersIn(keys))),
   get: async (api, key) => (await gather(api, [key])).get(key),
   unrest: (found) => (found && !isUp(found) ? 'changing' : undefined),
   find: () => Promise.resolve([]),
@@ -94,13 +109,13 @@ export const routerInterfaces: RelationCollection<RouterInterface> = {
     const ids = (await routers.list(api, { project_id })).map(({ id }) => id);
     return interfacesAmong(await byDevice.alone(api, ids));
   },
-  async create(api, { router_id, subnet_id }) {
-    await changeInterface(api, 'add', String(router_id), subnet_id);
-    return keyOf({ router_id, subnet_id });
+  async create(api, { router_id, ...end }) {
+    await changeInterface(api, 'add', String(router_id), end);
+    return keyOf({ router_id, ...end });
   },
   update: (_, current) => Promise.resolve(current),
-  async remove(api, { router_id, subnet_id }) {
-    await changeInterface(api, 'remove', router_id, subnet_id);
+  async remove(api, { router_id, subnet_id, port_id }) {
+    await changeInterface(api, 'remove', router_id, subnet_id ? { subnet_id } : { port_id });
     return 'gone';
   },
 };

@@ -1,7 +1,8 @@
 import { sortBy } from '../../common/collections.ts';
-import type { RestCollection } from '../collection.ts';
+import { toQuery, type RestCollection } from '../collection.ts';
+import { afterDescription } from '../marks.ts';
 import { canonicalCidr } from '../../common/ip.ts';
-import { neutron, type NeutronResource } from './neutron.ts';
+import { MAX_DESCRIPTION, neutron, type NeutronResource } from './neutron.ts';
 
 /** What a rule lets through. */
 export interface Traffic {
@@ -16,7 +17,10 @@ export interface Traffic {
   remote_address_group_id?: string | null;
 }
 
-export interface SecurityGroupRule extends NeutronResource, Traffic {}
+export interface SecurityGroupRule extends NeutronResource, Traffic {
+  security_group_id: string;
+  belongs_to_default_sg?: boolean;
+}
 
 export interface SecurityGroup extends NeutronResource {
   stateful?: boolean;
@@ -33,12 +37,26 @@ export const securityGroups: RestCollection<SecurityGroup> = neutron<SecurityGro
   tidy: (group) => ({ ...group, security_group_rules: sortBy(group.security_group_rules, trafficKey) }),
 });
 
-export const securityGroupRules: RestCollection<SecurityGroupRule> = neutron<SecurityGroupRule>({
+const rules = neutron<SecurityGroupRule>({
   noun: 'security group rule',
   path: 'security-group-rules',
   one: 'security_group_rule',
   many: 'security_group_rules',
+  extension: 'security-group',
+  // What it lets through serves as the name that it lacks.
+  tidy: (rule) => ({ ...rule, traffic: trafficKey(rule) }),
 });
+
+export const securityGroupRules: RestCollection<SecurityGroupRule> = {
+  ...rules,
+  find: (api, wanted) => rules.list(api, toQuery(wanted, ['security_group_id', 'project_id'])),
+  // A rule takes no tags and no update.
+  marking: {
+    atCreation: [afterDescription(MAX_DESCRIPTION)],
+    afterwards: () => [],
+    search: (api, _, project_id) => rules.list(api, { project_id }),
+  },
+};
 
 /** The names that Neutron knows, with IANA's numbers. */
 export const PROTOCOLS: Readonly<Record<string, number>> = {

@@ -17,6 +17,9 @@ export const endpoint = defineResource({
 
   spec: z.object({
     serviceRef: editOnly(ref('Service')).describe('The service that it leads to.'),
+    regionRef: editOnly(ref('Region'))
+      .optional()
+      .describe('The region that it is in. Without it, the endpoint keeps any region that it has.'),
     interface: audience.describe('Who it is meant for.'),
     url: url.describe('Where the service is reached.'),
     description,
@@ -27,6 +30,7 @@ export const endpoint = defineResource({
   }),
   attributes: {
     service_id: 'serviceRef',
+    region_id: 'regionRef',
     interface: 'interface',
     url: 'url',
     description: { from: 'description', unset: '' },
@@ -36,11 +40,13 @@ export const endpoint = defineResource({
   importing: {
     filter: z.object({
       serviceRef: ref('Service').optional().describe('Matches an endpoint of this service.'),
+      regionRef: ref('Region').optional().describe('Matches an endpoint in this region.'),
       interface: audience.optional().describe('Matches an endpoint that is meant for these callers.'),
       url: url.optional().describe('Matches this URL exactly.'),
     }),
     wanted: (filter) => ({
       service_id: filter.serviceRef?.id,
+      region_id: filter.regionRef?.id,
       interface: filter.interface,
       url: filter.url || undefined,
     }),
@@ -49,6 +55,7 @@ export const endpoint = defineResource({
 
   status: (seen) => ({
     serviceID: seen.text('service_id', 'The service that it leads to.'),
+    region: seen.text('region_id', 'The region that it is in.'),
     interface: seen.text('interface', 'Who it is meant for.'),
     url: seen.text('url', 'Where the service is reached.'),
     description: seen.text('description', 'The description.'),
@@ -56,7 +63,12 @@ export const endpoint = defineResource({
   }),
 
   creation: {
-    namesake: (spec) => ({ service_id: spec.serviceRef.id, interface: spec.interface, url: spec.url }),
+    namesake: (spec) => ({
+      service_id: spec.serviceRef.id,
+      region_id: spec.regionRef?.id,
+      interface: spec.interface,
+      url: spec.url,
+    }),
   },
   deletion: {
     goesWith: { Service: 'serviceID' },

@@ -17,6 +17,7 @@ const hardware = z.object({
   scsiModel: oneOf('virtio-scsi', 'The SCSI controller.'),
   vifModel: oneOf('e1000 e1000e ne2k_pci pcnet rtl8139 virtio vmxnet3', 'The network card.'),
   rngModel: text(0, 255).optional().describe('The random number generator, such as virtio.'),
+  firmwareType: oneOf('bios uefi', 'The firmware that the guest boots with.'),
   qemuGuestAgent: z.boolean().optional().describe('Whether the guest runs the QEMU agent.'),
 });
 
@@ -64,6 +65,7 @@ export function glanceProperties(given: z.output<typeof properties> = {}): Attri
     hw_scsi_model: hw.scsiModel,
     hw_vif_model: hw.vifModel,
     hw_rng_model: hw.rngModel,
+    hw_firmware_type: hw.firmwareType,
     hw_qemu_guest_agent: hw.qemuGuestAgent?.toString(),
   };
 }

@@ -4,6 +4,7 @@ import { withoutMark } from '../../openstack/marks.ts';
 import type { Actions } from './actions.ts';
 import { create } from './create.ts';
 import { operate } from './operations.ts';
+import { writeOutput } from './output.ts';
 import { discardTwins, watchForTwins } from './recover.ts';
 import { retire } from './renewal.ts';
 import { repair } from './repair.ts';
@@ -22,8 +23,11 @@ export const calls: Actions = {
     return watchForTwins(session, (await keepMarked(session, resource)) ?? waitFor(NOT_READY));
   },
 
-  tend: async (session, { spec }, resource) => [
-    ...((await session.run.kind.definition.changes.tend?.(spec, withoutMark(resource), session)) ?? []),
-    ...(await retire(session, resource)),
-  ],
+  async tend(session, { spec }, resource) {
+    await writeOutput(session, spec, resource);
+    return [
+      ...((await session.run.kind.definition.changes.tend?.(spec, withoutMark(resource), session)) ?? []),
+      ...(await retire(session, resource)),
+    ];
+  },
 };

@@ -19,7 +19,10 @@ export function attributeMismatches(
   resource: Resource,
 ): Mismatch[] {
   const { record, findings } = session.run;
-  const rows = knownRows(session, resolution).filter(({ isFixed }) => !isFixed);
+  const wasGiven = ({ from }: Row) => from.some((field) => record?.applied?.[field] !== undefined);
+  const rows = knownRows(session, resolution)
+    .filter(({ isFixed }) => !isFixed)
+    .map((row) => ('cleared' in row && wasGiven(row) ? { ...row, unset: row.cleared } : row));
   const added = session.keepsForeign ? (record?.added ?? {}) : undefined;
   const found = mismatchesIn(rows, resolution.spec, withoutMark(resource), added);
   // What the cloud does not show has just been sent, in the create.

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { immutable, rule } from '../../engine/schema.ts';
 import { addressScopes } from '../../openstack/services/address-scopes.ts';
+import { subnetPools } from '../../openstack/services/subnet-pools.ts';
 import { name } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ipVersion, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
@@ -41,6 +42,10 @@ export const addressScope = defineResource({
     ipVersion: seen.count('ip_version', '4 or 6.'),
     shared: seen.flag('shared', 'Whether every project can use it.'),
   }),
+
+  state: {
+    unblockedBy: [subnetPools],
+  },
 
   commands: {
     existing: {},

@@ -3,15 +3,25 @@ import { z } from 'zod';
 import { immutable, setOf, text } from '../../engine/schema.ts';
 import type { Attributes } from '../../openstack/collection.ts';
 import type { NeutronResource } from '../../openstack/services/neutron.ts';
-import { filterDescription, filterName, tagFilters, wantedTags } from '../fields.ts';
+import type { Route } from '../../openstack/services/routes.ts';
+import { cidr, filterDescription, filterName, ipAddress, tagFilters, wantedTags } from '../fields.ts';
 import { ref, type Ref } from '../refs.ts';
-import { seenIn } from '../seen.ts';
+import { seenIn, type Seen } from '../seen.ts';
 
 export const projectRef = immutable(ref('Project'))
   .optional()
   .describe(
     "The project to create it in, which only an admin may choose. It defaults to the credentials' project.",
   );
+
+// A cluster's ports name theirs by ID, and that costs no request.
+export const qosPolicyRef = ref('QosPolicy', { hidden: true })
+  .optional()
+  .describe(
+    'Its QoS policy. Removing this takes the policy off. Without it, any policy that others give it stays.',
+  );
+
+export const qosPolicyAttribute = { from: 'qosPolicyRef', cleared: null } as const;
 
 export const ipVersion = z.literal([4, 6]).meta({ type: 'integer', format: 'int32' });
 
@@ -42,6 +52,16 @@ export const neutronAttributes = {
 } as const;
 
 export const zoneHintsAttribute = { from: 'availabilityZoneHints', unset: [] } as const;
+
+export const route = z.object({
+  destination: cidr.describe('The range that the route leads to.'),
+  nextHop: ipAddress.describe('The address to send its packets to.'),
+});
+
+export const routeStatus = (seen: Seen<Route>) => ({
+  destination: seen.text('destination', 'The range that the route leads to.'),
+  nextHop: seen.text('nexthop', 'The address that its packets are sent to.'),
+});
 
 const seen = seenIn<NeutronResource>();
 

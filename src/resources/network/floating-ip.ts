@@ -9,6 +9,7 @@ import {
   type FloatingIp,
 } from '../../openstack/services/floating-ips.ts';
 import { loadBalancers } from '../../openstack/services/load-balancers.ts';
+import { portForwardings } from '../../openstack/services/port-forwardings.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { asAddress } from '../attributes.ts';
@@ -17,7 +18,15 @@ import type { Env } from '../env.ts';
 import { description, ipAddress, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { ref, type Ref } from '../refs.ts';
-import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
+import {
+  neutronAttributes,
+  neutronFilter,
+  neutronStatus,
+  neutronWanted,
+  projectRef,
+  qosPolicyAttribute,
+  qosPolicyRef,
+} from './fields.ts';
 
 const { name: _filterName, ...namelessFilter } = neutronFilter;
 const { name: _statusName, ...namelessStatus } = neutronStatus;
@@ -87,6 +96,7 @@ export const floatingIp = defineResource({
         fixedIP: ipAddress
           .optional()
           .describe("Which of that port's addresses it leads to, if it has several."),
+        qosPolicyRef,
         projectRef,
       }),
       'has(self.floatingNetworkRef) != has(self.floatingSubnetRef)',
@@ -99,6 +109,7 @@ export const floatingIp = defineResource({
     ...neutronAttributes,
     floating_network_id: { from: ['floatingNetworkRef', 'floatingSubnetRef'] },
     subnet_id: 'floatingSubnetRef',
+    qos_policy_id: qosPolicyAttribute,
     floating_ip_address: { from: 'floatingIP', canonical: asAddress },
     port_id: 'portRef',
     fixed_ip_address: { from: ['fixedIP', 'portRef'], value: (spec) => spec.portRef && spec.fixedIP },
@@ -129,6 +140,7 @@ export const floatingIp = defineResource({
     floatingNetworkID: seen.text('floating_network_id', 'The external network.'),
     portID: seen.text('port_id', 'The port that it is on.'),
     fixedIP: seen.text('fixed_ip_address', "The port's address that it leads to."),
+    qosPolicyID: seen.text('qos_policy_id', 'Its QoS policy.'),
     routerID: seen.text('router_id', 'The router that translates between the two.'),
   }),
 
@@ -141,7 +153,7 @@ export const floatingIp = defineResource({
       if (found?.port_id) expectOnPort(cloud, found.id, found.port_id, found.fixed_ip_address);
     },
     // A port must be routed to the external network, and each of its addresses takes one floating IP.
-    unblockedBy: [routerInterfaces, routers, floatingIps, associations],
+    unblockedBy: [routerInterfaces, routers, floatingIps, associations, portForwardings],
   },
   creation: {
     namesake: ({ floatingIP }) => (floatingIP ? { floating_ip_address: floatingIP } : undefined),
@@ -167,5 +179,6 @@ export const floatingIp = defineResource({
       return { status: 'DOWN', floating_ip_address: address, name: address };
     },
     quota: () => ({ network: { floatingip: 1 } }),
+    features: [{ what: 'qosPolicyRef', extension: 'qos-fip' }],
   },
 });

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { editOnly, int32, text } from '../../engine/schema.ts';
-import { networks } from '../../openstack/services/networks.ts';
+import { editOnly, immutable, int32, text } from '../../engine/schema.ts';
+import { networks, segmentsOf, type Segment } from '../../openstack/services/networks.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { inLowerCase } from '../attributes.ts';
 import { description, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
+import type { Seen } from '../seen.ts';
 import { portsInTheWay } from './blockers.ts';
 import {
   availabilityZoneHints,
@@ -14,10 +15,24 @@ import {
   neutronStatus,
   neutronWanted,
   projectRef,
+  qosPolicyAttribute,
+  qosPolicyRef,
   zoneHintsAttribute,
 } from './fields.ts';
 
 const DNS_DOMAIN = /^[A-Za-z0-9]{1,63}(.[A-Za-z0-9-]{1,63})*(.[A-Za-z]{2,63})*.?$/;
+
+const segment = z.object({
+  networkType: text(1, 64).describe('Such as flat, vlan, vxlan or geneve.'),
+  physicalNetwork: text(1, 64).optional().describe("The physical network's name, for flat and vlan."),
+  segmentationID: int32().min(1).optional().describe('The VLAN or tunnel ID. By default Neutron chooses.'),
+});
+
+const segmentStatus = (seen: Seen<Segment>) => ({
+  networkType: seen.text('provider:network_type', 'Such as flat, vlan, vxlan or geneve.'),
+  physicalNetwork: seen.text('provider:physical_network', "The physical network's name."),
+  segmentationID: seen.count('provider:segmentation_id', 'The VLAN or tunnel ID.'),
+});
 
 export const network = defineResource({
   kind: 'Network',
@@ -46,6 +61,12 @@ export const network = defineResource({
       .describe('Whether new ports get security groups and anti-spoofing.'),
     external: z.boolean().optional().describe('Whether routers can use it as their gateway. For admins.'),
     shared: z.boolean().optional().describe('Whether every project can use it. For admins.'),
+    qosPolicyRef,
+    segments: immutable(z.array(segment).min(1).max(32))
+      .optional()
+      .describe(
+        'The physical networks beneath it. For admins. They stay, since its ports are bound to them.',
+      ),
     availabilityZoneHints,
     projectRef,
   }),
@@ -58,6 +79,17 @@ export const network = defineResource({
     port_security_enabled: { from: 'portSecurityEnabled', unset: true },
     'router:external': { from: 'external', unset: false },
     shared: { from: 'shared', unset: false },
+    qos_policy_id: qosPolicyAttribute,
+    segments: {
+      from: 'segments',
+      value: (spec) =>
+        spec.segments?.map((each) => ({
+          'provider:network_type': each.networkType,
+          'provider:physical_network': each.physicalNetwork,
+          'provider:segmentation_id': each.segmentationID,
+        })),
+      actual: segmentsOf,
+    },
     availability_zone_hints: zoneHintsAttribute,
   },
 
@@ -84,13 +116,18 @@ export const network = defineResource({
     shared: seen.flag('shared', 'Whether every project can use it.'),
     subnets: seen.set('subnets', 'The IDs of its subnets.'),
     provider: seen.object(
-      (found) => found,
+      (found): Segment => found,
       'The physical network beneath it, which only an admin can see.',
-      (provider) => ({
-        networkType: provider.text('provider:network_type', 'Such as flat, vlan, vxlan or geneve.'),
-        physicalNetwork: provider.text('provider:physical_network', "The physical network's name."),
-        segmentationID: provider.count('provider:segmentation_id', 'The VLAN or tunnel ID.'),
-      }),
+      segmentStatus,
+    ),
+    segments: seen.list(
+      segmentsOf,
+      'All the physical networks beneath it, which only an admin can see.',
+      segmentStatus,
+    ),
+    qosPolicyID: seen.text(
+      'qos_policy_id',
+      'The QoS policy of those of its ports that have none of their own.',
     ),
   }),
 
@@ -103,12 +140,17 @@ export const network = defineResource({
   },
 
   commands: {
-    existing: {},
+    existing: {
+      // A lone tunnel is what Neutron chooses by itself.
+      spec: (found) => (found.segments || found['provider:physical_network'] ? {} : { segments: undefined }),
+    },
     predict: () => ({ status: 'ACTIVE', subnets: [] }),
     quota: () => ({ network: { network: 1 } }),
     features: [
       { what: "tags on Neutron's resources", extension: 'standard-attr-tag' },
       { what: 'dnsDomain', extension: 'dns-integration' },
+      { what: 'qosPolicyRef', extension: 'qos' },
+      { what: 'segments', extension: 'multi-provider' },
       { what: 'mtu', extension: 'net-mtu-writable' },
       { what: 'availabilityZoneHints', extension: 'network_availability_zone' },
     ],

@@ -6,9 +6,17 @@ import { ports, type Port } from '../../openstack/services/ports.ts';
 import { servers } from '../../openstack/services/servers.ts';
 import { description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
-import { parseLookup, ref, type Resolved } from '../refs.ts';
+import { ref, type Resolved } from '../refs.ts';
 import { canonicalIp, isMadeFromMac } from '../../common/ip.ts';
-import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
+import {
+  neutronAttributes,
+  neutronFilter,
+  neutronStatus,
+  neutronWanted,
+  projectRef,
+  qosPolicyAttribute,
+  qosPolicyRef,
+} from './fields.ts';
 import { removeWithTrunk } from './trunk-subports.ts';
 
 const address = rule(
@@ -98,14 +106,7 @@ const fields = z.object({
   propagateUplinkStatus: editOnly(z.boolean())
     .optional()
     .describe("Whether a virtual function follows its uplink's state."),
-  // Spelled as a ref, so that the name of an object can be allowed once there is a kind for it.
-  qosPolicyRef: rule(
-    text(1, 260),
-    "self.matches('^id:[0-9a-f-]{36}$')",
-    'qosPolicyRef must be id: and the ID of a policy',
-  )
-    .optional()
-    .describe('Its QoS policy, as `id:` and the ID. Without it, the port keeps any policy that it has.'),
+  qosPolicyRef,
   valueSpecs: immutable(
     listBy(
       ['key'],
@@ -211,10 +212,7 @@ export const port = defineResource({
     'binding:vnic_type': { from: 'vnicType', value: (asked) => asked.vnicType || undefined },
     'binding:host_id': { from: 'hostID', value: (asked) => asked.hostID?.id },
     'binding:profile': 'bindingProfile',
-    qos_policy_id: {
-      from: 'qosPolicyRef',
-      value: ({ qosPolicyRef }) => qosPolicyRef && parseLookup(qosPolicyRef)?.text,
-    },
+    qos_policy_id: qosPolicyAttribute,
     trusted: 'trustedVIF',
     propagate_uplink_status: 'propagateUplinkStatus',
   },
@@ -304,7 +302,6 @@ export const port = defineResource({
         portSecurity: found.port_security_enabled === false ? 'Disabled' : undefined,
         vnicType: found['binding:vnic_type'] === 'normal' ? undefined : found['binding:vnic_type'],
         hostID: undefined,
-        qosPolicyRef: found.qos_policy_id ? `id:${found.qos_policy_id}` : undefined,
       }),
       isBuiltIn: ({ device_owner, device_id, name }) =>
         /^(network:|neutron:|manila:|octavia$)/i.test(device_owner) ||

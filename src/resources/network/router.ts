@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { editOnly } from '../../engine/schema.ts';
+import { sortBy } from '../../common/collections.ts';
 import { canonicalIp } from '../../common/ip.ts';
 import { isInterface, routerInterfaces, routers } from '../../openstack/services/routers.ts';
+import { routeKey } from '../../openstack/services/routes.ts';
 import { subnets } from '../../openstack/services/subnets.ts';
 import { description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
@@ -14,8 +16,11 @@ import {
   neutronStatus,
   neutronWanted,
   projectRef,
+  route,
+  routeStatus,
   zoneHintsAttribute,
 } from './fields.ts';
+import { routeChanges } from './router-routes.ts';
 
 const gateway = z.object({
   networkRef: ref('Network').describe('An external network.'),
@@ -60,6 +65,13 @@ export const router = defineResource({
       .describe(
         'Whether it runs on every compute host. For admins, who can change it while `adminStateUp` is false.',
       ),
+    routes: z
+      .array(route)
+      .max(256)
+      .optional()
+      .describe(
+        'All its static routes. They are added once the router is on the subnet of each next hop. Without this field, routes that others add stay.',
+      ),
     availabilityZoneHints,
     projectRef,
   }),
@@ -86,6 +98,7 @@ export const router = defineResource({
     status: seen.text('status', 'ACTIVE, ALLOCATING or ERROR.'),
     adminStateUp: seen.flag('admin_state_up', 'Whether the router forwards packets.'),
     availabilityZoneHints: seen.texts('availability_zone_hints', 'The availability zones that may host it.'),
+    routes: seen.list((found) => sortBy(found.routes ?? [], routeKey), 'Its static routes.', routeStatus),
     externalGateways: seen.list(
       ({ external_gateway_info: info }) => info && [info],
       'Its way out to an external network.',
@@ -107,6 +120,9 @@ export const router = defineResource({
     available: (found) => found.status === 'ACTIVE',
     unblockedBy: [routerInterfaces, subnets],
   },
+  changes: {
+    parts: [{ from: ['routes'], changes: routeChanges }],
+  },
   deletion: {
     blockers: ({ id }, { api }) => portsInTheWay(api, { device_id: id }, isInterface),
   },
@@ -118,10 +134,12 @@ export const router = defineResource({
         externalGateways: info && [{ networkRef: info.network_id }],
         distributed: distributed || undefined,
       }),
-      omits: (found) => [found.routes?.length ? 'static routes' : undefined],
     },
     predict: () => ({ status: 'ACTIVE' }),
     quota: () => ({ network: { router: 1 } }),
-    features: [{ what: 'distributed', extension: 'dvr' }],
+    features: [
+      { what: 'distributed', extension: 'dvr' },
+      { what: 'routes', extension: 'extraroute' },
+    ],
   },
 });

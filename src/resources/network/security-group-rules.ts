@@ -4,6 +4,7 @@ import { digest } from '../../common/json.ts';
 import { int32, rule } from '../../engine/schema.ts';
 import type { Api } from '../../openstack/api.ts';
 import { isFault, unlessMissing } from '../../openstack/errors.ts';
+import { markOf } from '../../openstack/marks.ts';
 import {
   isIcmp,
   mayOverlap,
@@ -19,32 +20,31 @@ import type { Env } from '../env.ts';
 import { cidr, description } from '../fields.ts';
 import type { Hold } from '../holds.ts';
 import { ref, type Resolved } from '../refs.ts';
+import { seenIn } from '../seen.ts';
 
 const port = int32().min(0).max(65535).optional();
 const protocols = ['any', ...Object.keys(PROTOCOLS), ...Array.from({ length: 256 }, (_, n) => String(n))];
 
-const fields = z
-  .object({
-    description,
-    direction: z.enum(['ingress', 'egress']).optional().describe('In or out. The default is ingress.'),
-    ethertype: z.enum(['IPv4', 'IPv6']).describe('The IP version, which must suit `remoteIPPrefix`.'),
-    protocol: z
-      .enum(protocols)
-      .optional()
-      .describe('A name such as `tcp`, a number from 0 to 255 in quotes, or `any`, which is the default.'),
-    portRange: z
-      .object({
-        min: port.describe('The first port, or the ICMP type.'),
-        max: port.describe('The last port, or the ICMP code.'),
-      })
-      .optional()
-      .describe('The ports, by default all. One end alone is that one port. An end that is 0 sets no limit.'),
-    remoteIPPrefix: cidr.optional().describe('The other end is in this range. By default it is anywhere.'),
-    remoteGroupRef: ref('SecurityGroup', { guard: false, needs: 'id', late: true })
-      .optional()
-      .describe('The other end is a port in this group, which may be this group itself.'),
-  })
-  .meta({ minProperties: 1 });
+export const ruleFields = {
+  description,
+  direction: z.enum(['ingress', 'egress']).optional().describe('In or out. The default is ingress.'),
+  ethertype: z.enum(['IPv4', 'IPv6']).describe('The IP version, which must suit `remoteIPPrefix`.'),
+  protocol: z
+    .enum(protocols)
+    .optional()
+    .describe('A name such as `tcp`, a number from 0 to 255 in quotes, or `any`, which is the default.'),
+  portRange: z
+    .object({
+      min: port.describe('The first port, or the ICMP type.'),
+      max: port.describe('The last port, or the ICMP code.'),
+    })
+    .optional()
+    .describe('The ports, by default all. One end alone is that one port. An end that is 0 sets no limit.'),
+  remoteIPPrefix: cidr.optional().describe('The other end is in this range. By default it is anywhere.'),
+  remoteGroupRef: ref('SecurityGroup', { guard: false, needs: 'id', late: true })
+    .optional()
+    .describe('The other end is a port in this group, which may be this group itself.'),
+};
 
 const whenOneOf = (names: string, end: string) =>
   `!has(self.protocol) || !(self.protocol in [${names}]) || !has(self.portRange) || !has(self.portRange.${end})`;
@@ -67,7 +67,31 @@ const CHECKS = [
   ],
 ] as const;
 
-export const ruleSchema = CHECKS.reduce((ruled, [cel, message]) => rule(ruled, cel, message), fields);
+export function checked<S extends z.ZodType>(schema: S): S {
+  return CHECKS.reduce((ruled, [cel, message]) => rule(ruled, cel, message), schema);
+}
+
+export const ruleSchema = checked(z.object(ruleFields).meta({ minProperties: 1 }));
+
+const seen = seenIn<SecurityGroupRule>();
+
+export const trafficStatus = {
+  description: seen.text('description', "The rule's description."),
+  direction: seen.text('direction', 'ingress or egress.'),
+  ethertype: seen.text('ethertype', 'IPv4 or IPv6.'),
+  protocol: seen.text('protocol', 'The protocol, unless any is allowed.'),
+  portRange: seen.object(
+    ({ port_range_min: min, port_range_max: max }) =>
+      min || max ? { min: min ?? 0, max: max ?? 0 } : undefined,
+    'The ports, unless all are allowed.',
+    (range) => ({
+      min: range.count('min', 'The first port, or the ICMP type.'),
+      max: range.count('max', 'The last port, or the ICMP code.'),
+    }),
+  ),
+  remoteIPPrefix: seen.text('remote_ip_prefix', 'The range that the other end is in.'),
+  remoteGroupID: seen.text('remote_group_id', 'The group that the other end is in.'),
+};
 
 type RuleSpec = Resolved<z.output<typeof ruleSchema>>;
 type Rule = Traffic & Pick<SecurityGroupRule, 'description'>;
@@ -78,7 +102,7 @@ function portsOf({ portRange: { min, max } = {}, ...spec }: RuleSpec): Partial<T
   return { port_range_min: (min ?? max) || 1, port_range_max: max === 0 ? 65535 : (max ?? min) };
 }
 
-function ruleOf(spec: RuleSpec): Rule {
+export function ruleOf(spec: RuleSpec): Rule {
   return {
     description: spec.description,
     direction: spec.direction ?? 'ingress',
@@ -114,11 +138,19 @@ export const DEFAULT_RULES: Hold = {
 
 const holdOf = (traffic: Traffic) => digest(trafficKey(traffic), 12);
 
-export function ruleChanges(
+/** Those that a SecurityGroupRule made, here or in another installation, or has adopted. */
+async function withObjects(rules: SecurityGroupRule[], env: Env): Promise<SecurityGroupRule[]> {
+  const claims = await Promise.all(
+    rules.map(async (had) => markOf(had) ?? (await env.managerOf('SecurityGroupRule', had.id))),
+  );
+  return rules.filter((_, n) => claims[n]);
+}
+
+export async function ruleChanges(
   { rules = [] }: { rules?: RuleSpec[] },
   group: SecurityGroup,
   env: Env,
-): Change[] {
+): Promise<Change[]> {
   // Neutron refuses two rules for the same traffic. The first of them stands for both.
   const wanted = new Map(
     rules
@@ -133,11 +165,13 @@ export function ruleChanges(
     const asked = wanted.get(trafficKey(had));
     return asked !== undefined && (asked.description ?? had.description) === had.description;
   };
-  const right = new Set(group.security_group_rules.filter(isRight).map(trafficKey));
-  const missing = [...wanted].flatMap(([key, each]) => (right.has(key) ? [] : [each])).toReversed();
-  const surplus = group.security_group_rules.filter(
+  const unasked = group.security_group_rules.filter(
     (had) => !isRight(had) && (wanted.has(trafficKey(had)) || isOurs(had)),
   );
+  const spared = await withObjects(unasked, env);
+  const surplus = unasked.filter((had) => !spared.includes(had));
+  const right = new Set([...group.security_group_rules.filter(isRight), ...spared].map(trafficKey));
+  const missing = [...wanted].flatMap(([key, each]) => (right.has(key) ? [] : [each])).toReversed();
   const holds = env.keepsForeign ? [...wanted.values()].map(holdOf) : [];
   return [
     {
@@ -195,7 +229,7 @@ async function exchange(
   await remove(() => true);
 }
 
-function inWords(each: Rule): string {
+export function inWords(each: Rule): string {
   const { port_range_min: min, port_range_max: max } = each;
   return [
     each.direction,

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { unique } from '../../common/collections.ts';
 import { editOnly } from '../../engine/schema.ts';
+import { markOf, withoutMark } from '../../openstack/marks.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { securityGroups } from '../../openstack/services/security-groups.ts';
 import { description, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { portsInTheWay } from './blockers.ts';
 import { neutronAttributes, neutronFilter, neutronStatus, neutronWanted, projectRef } from './fields.ts';
-import { DEFAULT_RULES, ruleChanges, ruleSchema, ruleSpecOf } from './security-group-rules.ts';
+import { DEFAULT_RULES, ruleChanges, ruleSchema, ruleSpecOf, trafficStatus } from './security-group-rules.ts';
 
 export const securityGroup = defineResource({
   kind: 'SecurityGroup',
@@ -22,7 +23,9 @@ export const securityGroup = defineResource({
       .array(ruleSchema)
       .max(1024)
       .optional()
-      .describe("All that is allowed. Neutron's default rules, which let everything out, are removed."),
+      .describe(
+        "All that is allowed, beside what SecurityGroupRule objects add. Neutron's default rules, which let everything out, are removed.",
+      ),
     stateful: editOnly(z.boolean())
       .optional()
       .describe(
@@ -44,26 +47,9 @@ export const securityGroup = defineResource({
       'Whether replies to allowed traffic are allowed too.',
     ),
     rules: seen.list(
-      (found) => found.security_group_rules,
+      (found) => found.security_group_rules.map(withoutMark),
       'What is allowed.',
-      (rule) => ({
-        id: rule.text('id', "The rule's ID."),
-        description: rule.text('description', "The rule's description."),
-        direction: rule.text('direction', 'ingress or egress.'),
-        ethertype: rule.text('ethertype', 'IPv4 or IPv6.'),
-        protocol: rule.text('protocol', 'The protocol, unless any is allowed.'),
-        portRange: rule.object(
-          ({ port_range_min: min, port_range_max: max }) =>
-            min || max ? { min: min ?? 0, max: max ?? 0 } : undefined,
-          'The ports, unless all are allowed.',
-          (range) => ({
-            min: range.count('min', 'The first port, or the ICMP type.'),
-            max: range.count('max', 'The last port, or the ICMP code.'),
-          }),
-        ),
-        remoteIPPrefix: rule.text('remote_ip_prefix', 'The range that the other end is in.'),
-        remoteGroupID: rule.text('remote_group_id', 'The group that the other end is in.'),
-      }),
+      (rule) => ({ id: rule.text('id', "The rule's ID."), ...trafficStatus }),
     ),
   }),
 
@@ -91,7 +77,7 @@ export const securityGroup = defineResource({
     existing: {
       spec: (found) => ({
         stateful: found.stateful === false ? false : undefined,
-        rules: found.security_group_rules.map(ruleSpecOf),
+        rules: found.security_group_rules.filter((rule) => !markOf(rule)).map(ruleSpecOf),
       }),
       isBuiltIn: (found) => found.name === 'default',
     },

@@ -1,15 +1,12 @@
 import { z } from 'zod';
-import { refuse, waitFor } from '../../engine/outcome.ts';
-import { editOnly, immutable, int32, rule, setOf, text } from '../../engine/schema.ts';
+import { editOnly, immutable, int32, rule, setOf } from '../../engine/schema.ts';
 import { canonicalCidr, canonicalIp } from '../../common/ip.ts';
-import { FOR_A_CHOICE, readMatches } from '../../openstack/searches.ts';
 import { networks, type Network } from '../../openstack/services/networks.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { isInterface, routerInterfaces, routers } from '../../openstack/services/routers.ts';
 import { subnetPools } from '../../openstack/services/subnet-pools.ts';
 import { canonicalPool, canonicalRoute, subnets } from '../../openstack/services/subnets.ts';
 import type { ClientCommand } from '../definition.ts';
-import type { Env } from '../env.ts';
 import { cidr, description, ipAddress, name, tags } from '../fields.ts';
 import { defineResource } from '../kind.ts';
 import { parseLookup, ref } from '../refs.ts';
@@ -21,6 +18,8 @@ import {
   neutronStatus,
   neutronWanted,
   projectRef,
+  route,
+  routeStatus,
 } from './fields.ts';
 
 const ipv6Mode = z.enum(['slaac', 'dhcpv6-stateful', 'dhcpv6-stateless']).optional();
@@ -42,24 +41,6 @@ const gateway = rule(
   'ip is required when type is IP',
 );
 
-/** No kind stands for a subnet pool, so its ref is always a lookup, and the lifecycle does not follow it. */
-const poolRef = text(1, 260).regex(/^(id|name):.+/);
-
-async function poolNamed(name: string, { cloud, reader }: Env): Promise<string> {
-  const { noun } = subnetPools;
-  const [id, ...others] = await readMatches(cloud, subnetPools, { name }, reader, FOR_A_CHOICE);
-  if (id && others.length > 0) {
-    const [reference, field] = [`name:${name}`, 'spec.resource.subnetPoolRef'];
-    refuse({ code: 'AmbiguousName', reference, noun, ids: [id, ...others].join(', '), field });
-  }
-  return id ?? waitFor({ code: 'NoMatchingResource', article: 'a', noun, filter: JSON.stringify({ name }) });
-}
-
-function poolBy(how: 'id' | 'name', subnetPoolRef = ''): string | undefined {
-  const lookup = parseLookup(subnetPoolRef);
-  return lookup?.by === how ? lookup.text : undefined;
-}
-
 export const subnet = defineResource({
   kind: 'Subnet',
   description: 'A range of addresses on a Neutron network.',
@@ -73,9 +54,9 @@ export const subnet = defineResource({
     networkRef: immutable(ref('Network')).describe('The network that it is on.'),
     ipVersion: immutable(ipVersion).describe('The IP version, which must suit `cidr`.'),
     cidr: immutable(cidr).optional().describe('The range of addresses. Without it, the subnet pool chooses.'),
-    subnetPoolRef: immutable(poolRef)
+    subnetPoolRef: immutable(ref('SubnetPool', { hidden: true }))
       .optional()
-      .describe('The subnet pool that the range comes from, as `id:<ID>` or `name:<name>`.'),
+      .describe('The subnet pool that the range comes from.'),
     prefixLength: immutable(int32().min(1).max(128))
       .optional()
       .describe("The size of the range, where there is no `cidr`. By default the subnet pool's."),
@@ -95,16 +76,7 @@ export const subnet = defineResource({
     dnsPublishFixedIP: editOnly(z.boolean())
       .optional()
       .describe("Whether its ports' addresses are published to the DNS service."),
-    hostRoutes: z
-      .array(
-        z.object({
-          destination: cidr.describe('The range that the route leads to.'),
-          nextHop: ipAddress.describe('The address to send its packets to.'),
-        }),
-      )
-      .max(256)
-      .optional()
-      .describe('Further routes for DHCP to hand out.'),
+    hostRoutes: z.array(route).max(256).optional().describe('Further routes for DHCP to hand out.'),
     ipv6: immutable(ipv6).optional().describe('How an IPv6 subnet configures its hosts.'),
     routerRef: immutable(ref('Router'))
       .optional()
@@ -123,7 +95,7 @@ export const subnet = defineResource({
     network_id: 'networkRef',
     ip_version: 'ipVersion',
     cidr: { from: 'cidr', value: (spec) => spec.cidr && canonicalCidr(spec.cidr) },
-    subnetpool_id: { from: 'subnetPoolRef', value: (spec) => poolBy('id', spec.subnetPoolRef) },
+    subnetpool_id: 'subnetPoolRef',
     prefixlen: {
       from: 'prefixLength',
       value: (spec) => (spec.cidr ? undefined : spec.prefixLength),
@@ -199,10 +171,7 @@ export const subnet = defineResource({
     hostRoutes: seen.list(
       (found) => found.host_routes,
       'The further routes that DHCP hands out.',
-      (route) => ({
-        destination: route.text('destination', 'The range that the route leads to.'),
-        nextHop: route.text('nexthop', 'The address that its packets are sent to.'),
-      }),
+      routeStatus,
     ),
     ipv6AddressMode: seen.text('ipv6_address_mode', 'How ports get their IPv6 addresses.'),
     ipv6RAMode: seen.text('ipv6_ra_mode', "What Neutron's routers advertise."),
@@ -218,13 +187,9 @@ export const subnet = defineResource({
         cloud.expect(networks, found.network_id, { label: found.id, until }, { renew: false });
       } else if (typeof former === 'string') cloud.poke(networks, former);
     },
-    unblockedBy: [ports, routers, routerInterfaces, subnets],
+    unblockedBy: [ports, routers, routerInterfaces, subnets, subnetPools],
   },
   creation: {
-    async request({ subnetPoolRef }, env) {
-      const name = poolBy('name', subnetPoolRef);
-      return name ? { subnetpool_id: await poolNamed(name, env) } : {};
-    },
     companion: {
       kind: 'RouterInterface',
       from: 'routerRef',
@@ -248,7 +213,6 @@ export const subnet = defineResource({
       spec: (found) => ({
         gateway: found.gateway_ip ? { type: 'IP', ip: found.gateway_ip } : { type: 'None' },
         ipv6: { addressMode: found.ipv6_address_mode, raMode: found.ipv6_ra_mode },
-        subnetPoolRef: found.subnetpool_id && `id:${found.subnetpool_id}`,
       }),
     },
     predict: (asked, unknown) => ({

@@ -151,6 +151,19 @@ function kinds(store: Store): Record<string, Kind> {
       defaults: () => ({ description: '', parent_region_id: null }),
       filters: ['parent_region_id'],
       readable: () => true,
+      beforeDelete({ id }) {
+        const family = (parent: string): Entity[] =>
+          store.regions
+            .all()
+            .flatMap((row) => (row.parent_region_id === parent ? [row, ...family(row.id)] : []));
+        const ids = [id, ...family(id).map((row) => row.id)];
+        if (store.endpoints.all().some((row) => ids.includes(String(row.region_id))))
+          fail(
+            403,
+            `Unable to delete region ${id} because it or its child regions have associated endpoints.`,
+          );
+        store.regions.delete(...family(id));
+      },
     },
     service: {
       table: store.services,
@@ -193,6 +206,8 @@ function remove(store: Store, table: Table<Entity>, row: Entity) {
   table.delete(row);
   grants.delete(...grants.all().filter((grant) => names(grant.actorId, grant.scopeId, grant.roleId)));
   memberships.delete(...memberships.all().filter((member) => names(member.userId, member.groupId)));
+  for (const owned of [store.limits, store.blobs])
+    owned.delete(...owned.all().filter((each) => names(String(each.user_id), String(each.project_id))));
   accessRules.delete(...accessRules.all().filter((rule) => names(rule.userId)));
   credentials.delete(
     ...credentials.all().filter((credential) => names(credential.user_id, credential.project_id)),

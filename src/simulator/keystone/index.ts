@@ -3,8 +3,10 @@ import { ok, type Call, type Fault } from '../core/http.ts';
 import { explainAsJsonSchema } from '../core/input.ts';
 import type { Service } from '../core/service.ts';
 import { assignmentRoutes, assignmentView } from './assignments.ts';
+import { blobRoutes } from './blobs.ts';
 import { credentialRoutes, credentialView } from './credentials.ts';
 import { entityRoutes } from './entities.ts';
+import { limitRoutes } from './limits.ts';
 import type { Store } from './store.ts';
 import { issueToken, tokenRoutes } from './tokens.ts';
 
@@ -32,6 +34,8 @@ export const keystone = (store: Store): Service => ({
     ...entityRoutes(store),
     ...assignmentRoutes(store),
     ...credentialRoutes(store),
+    ...blobRoutes(store),
+    ...limitRoutes(store),
   },
   explain: explainAsJsonSchema,
   errorBody: keystoneError,
@@ -45,6 +49,10 @@ export const keystone = (store: Store): Service => ({
     services: store.services.all(),
     endpoints: store.endpoints.all(),
     application_credentials: store.credentials.all().map(credentialView),
+    registered_limits: store.registeredLimits.all(),
+    limits: store.limits.all(),
+    credentials: store.blobs.all().map(({ id, user_id, project_id }) => ({ id, user_id, project_id })),
+    group_memberships: store.memberships.all().map((membership) => ({ ...membership })),
     access_rules: store.accessRules.all().map((rule) => ({ ...rule })),
     role_assignments: store.grants.all().map((grant) => ({ id: grant.id, ...assignmentView(grant) })),
   }),

@@ -65,6 +65,10 @@ export function createStore(world: World) {
     memberships: new Table<{ id: string; userId: string; groupId: string }>(missing('membership'), {
       user: (membership) => membership.userId,
     }),
+    registeredLimits: new Table<Entity>((id) => fail(404, `Could not find registered limit for ${id}.`)),
+    limits: new Table<Entity>((id) => fail(404, `Could not find limit for ${id}.`)),
+    /** What `/v3/credentials` holds, such as EC2 keys. */
+    blobs: entities('credential'),
     passwords: new Map<string, string>(),
     tokens: new Map<string, Token>(),
   };

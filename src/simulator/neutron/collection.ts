@@ -15,7 +15,15 @@ import {
 import type { Table } from '../core/table.ts';
 import { absentAttributes } from './extensions.ts';
 import { forbidAttributes } from './policy.ts';
-import { disallowed, requireQuota, revise, standard, type Standard, type Store } from './store.ts';
+import {
+  disallowed,
+  isSharedWith,
+  requireQuota,
+  revise,
+  standard,
+  type Standard,
+  type Store,
+} from './store.ts';
 import { tagRoutes, tagsSchema } from './tags.ts';
 
 /** A kind of Neutron resource: its attributes, and what is particular to its life. */
@@ -104,11 +112,13 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
   const checksFilters = !store.profile.withoutExtensions?.includes('filter-validation');
 
   const visibleTo = (caller: Caller) => (row: Row) =>
-    owns(caller, row.project_id) || (kind.shared?.(row, caller) ?? false);
+    owns(caller, row.project_id) ||
+    (kind.shared?.(row, caller) ?? false) ||
+    isSharedWith(store, row.id, caller);
 
   function present({ caller, query }: Call, row: Row) {
     const fields = query.getAll('fields').filter(Boolean);
-    const whole = viewOf(kind, row);
+    const whole = { ...viewOf(kind, row), ...(isSharedWith(store, row.id, caller) && { shared: true }) };
     return omit(fields.length > 0 ? pick(whole, fields) : whole, [
       ...absent,
       ...(caller.admin ? [] : (kind.adminSees ?? [])),
@@ -271,11 +281,12 @@ export function collectionRoutes<Row extends Standard, Creation, Changes>(
       const row = writable(call, 'delete', id);
       kind.remove?.(row, call.caller);
       table.delete(row);
+      store.rbacPolicies.delete(...store.rbacPolicies.by('object_id', id));
       return noContent;
     },
     ...(taggable &&
       tagRoutes(
-        path,
+        path.replace(below, ''),
         (call, id) => table.get(id, visibleTo(call.caller)).tags,
         (call, id, tags) => void revise(store, table, Object.assign(writable(call, 'update', id), { tags })),
       )),

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { ipAddress, ipVersion } from '../core/addresses.ts';
 import { fail, owns, type Caller } from '../core/http.ts';
 import { pick, text, uuid } from '../core/input.ts';
-import { collection, qosPolicy } from './collection.ts';
+import { collection } from './collection.ts';
 import { allocate } from './ipam.ts';
 import { dnsDomain, visibleNetwork } from './networks.ts';
 import { announce, createPort } from './ports.ts';
+import { requireQosPolicy } from './qos.ts';
 import { gatewayOf } from './routers.ts';
 import { badRequest, owners, revise, standard, type FloatingIp, type Port, type Store } from './store.ts';
 
@@ -14,7 +15,7 @@ const changes = z
     description: text,
     port_id: uuid.nullable(),
     fixed_ip_address: ipAddress.nullable(),
-    qos_policy_id: qosPolicy,
+    qos_policy_id: uuid.nullable(),
   })
   .partial();
 
@@ -27,6 +28,11 @@ const creation = changes.extend({
 });
 
 const refuse = (reason: string) => badRequest('floatingip', reason);
+
+function refuseIfForwarding(store: Store, { id }: FloatingIp) {
+  if (store.portForwardings.count('floatingip_id', id) > 0)
+    fail(409, `Floating IP ${id} in use by Port Forwarding resources.`, 'FipInUseByPortForwarding');
+}
 
 function targetOn(port: Port, wanted?: string | null) {
   const addresses = port.fixed_ips.filter((ip) => ipVersion(ip.ip_address) === 4);
@@ -59,6 +65,7 @@ function association(
       `Port ${port.id} is associated with a different tenant than Floating IP ${ip.id} and therefore cannot be bound`,
     );
   }
+  refuseIfForwarding(store, ip);
   const { subnet_id, ip_address } = targetOn(port, fixed_ip_address);
   const outside = ip.floating_network_id;
   const { device_id: router_id } =
@@ -104,6 +111,7 @@ export function floatingIps(store: Store) {
     adminOnly: ['floating_ip_address'],
 
     create({ subnet_id, floating_ip_address, ...input }, base, caller) {
+      requireQosPolicy(store, caller, input.qos_policy_id);
       const { id: network_id, 'router:external': external } = visibleNetwork(
         store,
         caller,
@@ -130,7 +138,6 @@ export function floatingIps(store: Store) {
         dns_name: '',
         dns_domain: '',
         qos_policy_id: null,
-        port_forwardings: [],
         ...input,
         floating_ip_address: address.ip_address,
         status: 'DOWN',
@@ -150,6 +157,7 @@ export function floatingIps(store: Store) {
     },
 
     update(ip, input, caller) {
+      requireQosPolicy(store, caller, input.qos_policy_id);
       settle(ip);
       // An empty update disassociates, too.
       const reassociates =
@@ -158,6 +166,7 @@ export function floatingIps(store: Store) {
     },
 
     remove(ip) {
+      refuseIfForwarding(store, ip);
       settle(ip);
       store.ports.delete(...store.ports.by('device_id', ip.id));
     },
@@ -173,7 +182,19 @@ export function floatingIps(store: Store) {
         'device_id',
         'device_owner',
       ];
-      return { ...ip, port_details: port ? pick(port, shown) : null };
+      const port_forwardings = store.portForwardings
+        .by('floatingip_id', ip.id)
+        .map((each) =>
+          pick(each, [
+            'id',
+            'protocol',
+            'external_port',
+            'internal_port',
+            'internal_ip_address',
+            'internal_port_id',
+          ]),
+        );
+      return { ...ip, port_forwardings, port_details: port ? pick(port, shown) : null };
     },
   });
 }

@@ -6,8 +6,10 @@ import { collectionRoutes, viewOf, type Collection } from './collection.ts';
 import { absentAttributes, loadedExtensions } from './extensions.ts';
 import { floatingIps } from './floating-ips.ts';
 import { addressScopes, networks } from './networks.ts';
+import { forwardingRoutes } from './port-forwardings.ts';
 import { ports } from './ports.ts';
-import { qosPolicies } from './qos.ts';
+import { qosPolicies, qosRuleRoutes } from './qos.ts';
+import { rbacPolicies } from './rbac.ts';
 import { routerActions, routers } from './routers.ts';
 import { rules, securityGroups } from './security-groups.ts';
 import { disallowed, elevated, standard, type Standard, type Store } from './store.ts';
@@ -115,6 +117,7 @@ export function neutron(store: Store): Service {
     ),
     ...(aliases.includes('address-scope') ? [serve(addressScopes(store))] : []),
     ...(aliases.includes('qos') ? [serve(qosPolicies(store))] : []),
+    ...(aliases.includes('rbac-policies') ? [serve(rbacPolicies(store))] : []),
     ...(aliases.includes('trunk') ? [serve(trunks(store))] : []),
   ];
 
@@ -129,6 +132,8 @@ export function neutron(store: Store): Service {
       ...served.reduce<Routes>((all, { routes }) => ({ ...all, ...routes }), {}),
       ...routerActions(store),
       ...(aliases.includes('trunk') && trunkActions(store)),
+      ...(aliases.includes('qos') && qosRuleRoutes(store)),
+      ...(aliases.includes('floating-ip-port-forwarding') && forwardingRoutes(store)),
       ...quotaRoutes(store, (projectId) =>
         Object.fromEntries(served.map(({ name, used }) => [name, used(projectId)])),
       ),
@@ -151,6 +156,9 @@ export function neutron(store: Store): Service {
     errorBody: ({ status, type, message }) => ({
       NeutronError: { type: type ?? `HTTP${STATUS_CODES[status]?.replaceAll(' ', '')}`, message, detail: '' },
     }),
-    inventory: () => Object.fromEntries(served.map(({ plural, rows }) => [plural, rows()])),
+    inventory: () => ({
+      ...Object.fromEntries(served.map(({ plural, rows }) => [plural, rows()])),
+      port_forwardings: store.portForwardings.all().map((row) => ({ ...row })),
+    }),
   };
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { fail, owns, type Caller } from '../core/http.ts';
-import { flag, integer, pick, text } from '../core/input.ts';
-import { collection, described, qosPolicy, zoneHints } from './collection.ts';
-import { invalidInput, owners, type Network, type Store } from './store.ts';
+import { fail, type Caller } from '../core/http.ts';
+import { flag, integer, omit, pick, text, uuid } from '../core/input.ts';
+import { collection, described, zoneHints } from './collection.ts';
+import { requireQosPolicy } from './qos.ts';
+import { invalidInput, mayUse, owners, type Network, type Store } from './store.ts';
 
 const providerAttributes = ['provider:network_type', 'provider:physical_network', 'provider:segmentation_id'];
 
@@ -25,23 +26,39 @@ const changes = z
     mtu: integer(0),
     port_security_enabled: flag,
     dns_domain: dnsDomain,
-    qos_policy_id: qosPolicy,
+    qos_policy_id: uuid.nullable(),
   })
   .partial();
 
-const creation = changes
-  .extend({
-    availability_zone_hints: zoneHints,
+const segment = z
+  .object({
     'provider:network_type': z.enum(['geneve', 'vxlan', 'vlan', 'flat', 'local']),
     'provider:physical_network': text,
     'provider:segmentation_id': integer(1),
   })
   .partial();
 
+const creation = changes
+  .extend({ availability_zone_hints: zoneHints, ...segment.shape, segments: z.array(segment) })
+  .partial();
+
+/** A segment as Neutron shows it. It takes a VLAN or a tunnel ID from its ranges where none is asked for. */
+function reserved(asked: z.infer<typeof segment>, free: number) {
+  const type = asked['provider:network_type'] ?? invalidInput('network_type required');
+  if (type === 'flat' && !asked['provider:physical_network'])
+    invalidInput('physical_network required for flat provider network');
+  return {
+    'provider:network_type': type,
+    'provider:physical_network': asked['provider:physical_network'] ?? null,
+    'provider:segmentation_id':
+      asked['provider:segmentation_id'] ?? (['flat', 'local'].includes(type) ? null : free),
+  };
+}
+
 const isPublic = (network: Network) => network.shared || network['router:external'];
 
 export const visibleNetwork = (store: Store, caller: Caller, id: string) =>
-  store.networks.get(id, (network) => owns(caller, network.project_id) || isPublic(network));
+  store.networks.get(id, (network) => isPublic(network) || mayUse(store, caller)(network));
 
 function mtuFor(type: string, asked?: number) {
   const largest = largestMtu[type] ?? 1500;
@@ -72,13 +89,19 @@ export const networks = (store: Store) =>
     creation,
     changes,
     readOnly: ['status', 'subnets', 'availability_zones', 'ipv4_address_scope', 'ipv6_address_scope'],
-    adminOnly: ['shared', 'router:external', 'is_default', ...providerAttributes],
-    adminSees: providerAttributes,
+    adminOnly: ['shared', 'router:external', 'is_default', 'segments', ...providerAttributes],
+    adminSees: ['segments', ...providerAttributes],
     shared: isPublic,
 
-    create(input, base) {
+    create({ segments: asked = [], ...input }, base, caller) {
+      requireQosPolicy(store, caller, input.qos_policy_id);
       if (input['router:external']) requireSoleDefault(store, base.id, input);
-      const type = input['provider:network_type'] ?? 'geneve';
+      const free = store.networks.count('project_id', base.project_id) + 1;
+      const segments = asked.map((each, n) => reserved(each, free + n));
+      const first = segments[0] ?? reserved({ 'provider:network_type': 'geneve', ...input }, free);
+      const byDefault = store.qosPolicies
+        .by('project_id', base.project_id)
+        .find((policy) => policy.is_default);
       const network = {
         ...base,
         name: '',
@@ -89,22 +112,23 @@ export const networks = (store: Store) =>
         is_default: false,
         port_security_enabled: true,
         dns_domain: '',
-        qos_policy_id: null,
+        qos_policy_id: byDefault?.id ?? null,
         availability_zone_hints: [],
         availability_zones: [],
         ipv4_address_scope: null,
         ipv6_address_scope: null,
-        'provider:network_type': type,
-        'provider:physical_network': null,
-        'provider:segmentation_id':
-          type in largestMtu ? store.networks.count('project_id', base.project_id) + 1 : null,
+        ...first,
+        ...(segments.length > 1 && { segments }),
         ...input,
-        mtu: mtuFor(type, input.mtu),
+        mtu: Math.min(
+          ...[first, ...segments].map((each) => mtuFor(each['provider:network_type'], input.mtu)),
+        ),
       };
       return store.networks.save(network);
     },
 
-    update(network, input) {
+    update(network, input, caller) {
+      requireQosPolicy(store, caller, input.qos_policy_id);
       if (input['router:external'] ?? network['router:external'])
         requireSoleDefault(store, network.id, input);
       const ports =
@@ -155,7 +179,7 @@ export const networks = (store: Store) =>
     },
 
     view: (network) => ({
-      ...network,
+      ...omit(network, network.segments ? providerAttributes : []),
       subnets: store.subnets.by('network_id', network.id).map(({ id }) => id),
     }),
   });
@@ -182,5 +206,14 @@ export const addressScopes = (store: Store) =>
             'AddressScopeUpdateError',
           )
         : input,
+    remove({ id }) {
+      if (store.subnetPools.all().some((pool) => pool.address_scope_id === id)) {
+        fail(
+          409,
+          `Unable to complete operation on address scope ${id}. There are one or more subnet pools in use on the address scope.`,
+          'AddressScopeInUse',
+        );
+      }
+    },
     view: (scope) => pick(scope, ['id', 'name', 'project_id', 'tenant_id', 'shared', 'ip_version']),
   });

@@ -7,9 +7,19 @@ import { collection, described } from './collection.ts';
 import { allocate, fixedIpRequests } from './ipam.ts';
 import { dnsDomain, visibleNetwork } from './networks.ts';
 import { forbidAttributes } from './policy.ts';
+import { dropForwarding } from './port-forwardings.ts';
 import { requireQosPolicy } from './qos.ts';
 import { defaultGroup } from './security-groups.ts';
-import { elevated, owners, revise, type Network, type Port, type Standard, type Store } from './store.ts';
+import {
+  elevated,
+  mayUse,
+  owners,
+  revise,
+  type Network,
+  type Port,
+  type Standard,
+  type Store,
+} from './store.ts';
 
 const vnicTypes = [
   'normal',
@@ -168,7 +178,7 @@ export function announce(store: Store, deviceId: string) {
 
 export function createPort(store: Store, input: z.infer<typeof creation>, base: Standard, caller = elevated) {
   const network = visibleNetwork(store, caller, input.network_id);
-  if (!owns(caller, network.project_id) && !network.shared) {
+  if (!mayUse(store, caller)(network)) {
     fail(403, `Tenant ${base.project_id} not allowed to create port on this network`, 'HTTPForbidden');
   }
   enforcePolicy('create_port', network, input, caller);
@@ -239,6 +249,8 @@ export function deletePort(store: Store, port: Port) {
       status: 'DOWN',
     });
   }
+  for (const forwarding of store.portForwardings.by('internal_port_id', port.id))
+    dropForwarding(store, forwarding);
   store.ports.delete(port);
   announce(store, port.device_id);
 }

@@ -240,6 +240,11 @@ function removeInterface(store: Store, router: Router, { subnet_id, port_id }: E
         .some((ip) => ip.fixed_ip_address && overlaps(block, ip.fixed_ip_address))
     )
       needed('FloatingIP', 'floating IPs');
+    const forwardings = store.floatingIps
+      .by('router_id', router.id)
+      .flatMap((ip) => store.portForwardings.by('floatingip_id', ip.id));
+    if (forwardings.some((each) => overlaps(block, each.internal_ip_address)))
+      needed('FloatingIP', 'floating IPs');
     if (router.routes.some(({ nexthop }) => overlaps(block, nexthop))) needed('Route', 'routes');
   }
   if (staying.length > 0) return updatePort(store, port, { fixed_ips: staying });

@@ -1,4 +1,4 @@
-import { fail, type Caller } from '../core/http.ts';
+import { fail, owns, type Caller } from '../core/http.ts';
 import { noLimits, Quotas } from '../core/quotas.ts';
 import type { World } from '../core/service.ts';
 import { newId, Table } from '../core/table.ts';
@@ -23,6 +23,9 @@ export interface Network extends Standard {
   'router:external': boolean;
   is_default: boolean;
   'provider:network_type': string;
+  qos_policy_id: string | null;
+  /** Where it has more than one. */
+  segments?: object[];
 }
 
 export interface Range {
@@ -49,6 +52,8 @@ export interface SubnetPool extends Standard {
   default_prefixlen: number;
   min_prefixlen: number;
   max_prefixlen: number;
+  is_default: boolean;
+  address_scope_id: string | null;
 }
 
 export interface FixedIp {
@@ -88,6 +93,7 @@ export interface FloatingIp extends Standard {
   port_id: string | null;
   fixed_ip_address: string | null;
   router_id: string | null;
+  qos_policy_id: string | null;
   status: string;
 }
 
@@ -123,12 +129,39 @@ export interface Trunk extends Standard {
 }
 
 export interface AddressScope extends Standard {
+  ip_version: number;
   shared: boolean;
+}
+
+export interface QosRule {
+  id: string;
+  type: string;
+  direction?: string;
+  max_kbps?: number;
+  min_kbps?: number;
 }
 
 export interface QosPolicy extends Standard {
   name: string;
   shared: boolean;
+  is_default: boolean;
+  rules: QosRule[];
+}
+
+export interface RbacPolicy extends Standard {
+  object_type: string;
+  object_id: string;
+  target_tenant: string;
+  action: string;
+}
+
+export interface PortForwarding extends Standard {
+  floatingip_id: string;
+  protocol: string;
+  external_port: number;
+  internal_port: number;
+  internal_port_id: string;
+  internal_ip_address: string;
 }
 
 export const owners = {
@@ -208,6 +241,13 @@ export function createStore(world: World) {
     subnetPools: table<SubnetPool>('SubnetPool', 'Subnet pool % could not be found.'),
     qosPolicies: table<QosPolicy>('QosPolicy', 'QoS policy % could not be found.'),
     addressScopes: table<AddressScope>('AddressScope', 'Address scope % could not be found.'),
+    rbacPolicies: table<RbacPolicy>('RbacPolicy', 'RBAC policy of type unknown with ID % not found', {
+      object_id: (policy) => policy.object_id,
+    }),
+    portForwardings: table<PortForwarding>('PortForwarding', 'Port Forwarding % could not be found.', {
+      floatingip_id: (forwarding) => forwarding.floatingip_id,
+      internal_port_id: (forwarding) => forwarding.internal_port_id,
+    }),
     /** The last address that each subnet handed out. */
     cursors: new WeakMap<Subnet, bigint>(),
     /** Told when a device's addresses change, as Nova is. */
@@ -219,6 +259,14 @@ export type Store = ReturnType<typeof createStore>;
 
 /** How Neutron, and the services that call it, act on their own behalf. */
 export const elevated: Caller = { userId: '', projectId: '', roles: ['admin', 'service'], admin: true };
+
+/** Whether an RBAC policy shares a resource with the caller's project. */
+export const isSharedWith = ({ rbacPolicies }: Store, id: string, { projectId }: Caller) =>
+  rbacPolicies.by('object_id', id).some(({ target_tenant }) => [projectId, '*'].includes(target_tenant));
+
+/** Whether the caller may use a resource that can be shared. */
+export const mayUse = (store: Store, caller: Caller) => (row: Standard & { shared: boolean }) =>
+  row.shared || owns(caller, row.project_id) || isSharedWith(store, row.id, caller);
 
 export function standard({ time }: Store, projectId: string): Standard {
   const now = time.seconds();

@@ -23,6 +23,7 @@ import {
   owners,
   revise,
   type Range,
+  mayUse,
   type Store,
   type Subnet,
 } from './store.ts';
@@ -183,7 +184,7 @@ function rangeFor(store: Store, caller: Caller, input: z.infer<typeof creation>)
 
 function isShared(store: Store, subnet: Subnet, caller: Caller) {
   const network = store.networks.get(subnet.network_id);
-  return network.shared || network['router:external'] || owns(caller, network.project_id);
+  return network['router:external'] || mayUse(store, caller)(network);
 }
 
 export const visibleSubnet = (store: Store, caller: Caller, id: string) =>

@@ -21,7 +21,8 @@ const MASKS = [
 ];
 /** Such a name is cut short, in the middle of the ID that follows the address. */
 const IPV6_IN_NAME = /-2001-db8-[\da-f-]+/g;
-export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b/g;
+/** An EC2 credential's ID is a SHA-256. */
+export const ID = /\b[\da-f]{8}-?([\da-f]{4}-?){3}[\da-f]{12}\b|\b[\da-f]{64}\b/g;
 
 const withMasks = (text) => MASKS.reduce((result, [pattern, mask]) => result.replace(pattern, mask), text);
 

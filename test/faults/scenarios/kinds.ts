@@ -7,7 +7,7 @@ import { NAMES_AND_STORAGE } from './names-and-storage.ts';
 
 const PUBLIC_KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIDUsWuhuZkMAJRAKyAZpDQgKuYAbTxOJxyYyaP0R6xHo';
 const ADMINS =
-  'Flavor VolumeType Domain Project User Group Role RoleAssignment ApplicationCredential Service Endpoint Quota'.split(
+  'Flavor VolumeType Domain Project User Group Role RoleAssignment GroupMembership Region RegisteredLimit Limit QosPolicy ApplicationCredential Service Endpoint Quota'.split(
     ' ',
   );
 
@@ -79,6 +79,7 @@ const content = (more) => ({
 const portRefs = (...names) => ({ ports: names.map((portRef) => ({ portRef })) });
 const boot = { imageRef: 'name:cirros', flavorRef: 'name:m1.tiny', ...portRefs('a') };
 const disk = ['Volume', 'disk', { size: 1, imageRef: 'name:cirros' }];
+const servers = { serviceRef: 'name:nova', resourceName: 'servers' };
 const labelled = { description: 'before', tags: ['a'] };
 const relabel = { update: { name: 'new', description: 'after', tags: ['b'] } };
 const rename = { update: { name: 'new', description: 'after' } };
@@ -123,6 +124,45 @@ export const kindScenarios = [
     { update: { name: 'new', subports: [vlan('c', 10)] } },
   ),
   life('AddressScope', [], { ipVersion: 4 }, { update: { name: 'new' } }),
+  life(
+    'SubnetPool',
+    [],
+    { prefixes: ['10.4.0.0/24'], minPrefixLength: 24, maxPrefixLength: 28, description: 'before' },
+    { update: { description: 'after', prefixes: ['10.4.0.0/24', '10.4.1.0/24'] } },
+  ),
+  life('SecurityGroupRule', [['SecurityGroup', 'web', {}]], { securityGroupRef: 'web', ...tcp(22) }),
+  life(
+    'QosPolicy',
+    [],
+    { bandwidthLimitRules: [{ direction: 'egress', maxKbps: 100 }], dscpMark: 8 },
+    { update: { bandwidthLimitRules: [{ direction: 'egress', maxKbps: 200 }], dscpMark: undefined } },
+  ),
+  life('RBACPolicy', [network, ['Project', 'guest', {}]], { networkRef: 'net', targetProjectRef: 'guest' }),
+  life(
+    'PortForwarding',
+    [...routed, ...ports('a', 'b'), ['FloatingIP', 'ip', address]],
+    { floatingIPRef: 'ip', protocol: 'tcp', externalPort: 2222, portRef: 'a', internalPort: 22 },
+    { update: { externalPort: 2223, portRef: 'b' } },
+  ),
+  {
+    name: 'Router with routes, on a port',
+    given: putAll([
+      ...subnet,
+      ['Port', 'leg', { networkRef: 'net', addresses: [{ ip: '10.1.0.9', subnetRef: 'sub' }] }],
+    ]),
+    stages: {
+      create: putAll([
+        ['Router', 'it', { routes: [{ destination: '10.8.0.0/24', nextHop: '10.1.0.5' }] }],
+        ['RouterInterface', 'it', { type: 'Port', routerRef: 'it', portRef: 'leg' }],
+      ]),
+      update: putAll([['Router', 'it', { routes: [{ destination: '10.9.0.0/24', nextHop: '10.1.0.5' }] }]]),
+      async delete(world) {
+        await world.delete('RouterInterface', 'it');
+        await world.delete('Router', 'it');
+        await world.delete('Port', 'leg');
+      },
+    },
+  },
 
   life('Flavor', [], { vcpus: 1, ram: 64, disk: 1, ...extraSpecs('a') }, { update: extraSpecs('b') }),
   life('KeyPair', [], { publicKey: PUBLIC_KEY }),
@@ -224,6 +264,16 @@ export const kindScenarios = [
     { roleRef: 'name:member', groupRef: 'team', projectRef: 'home' },
   ),
   life('ApplicationCredential', [password('key', 'value')], { userRef: 'name:admin', secretRef: 'key' }),
+  life('GroupMembership', [['Group', 'team', {}]], { groupRef: 'team', userRef: 'name:demo' }),
+  life('EC2Credential', [], { secretName: 'keys' }),
+  life('Region', [], {}, { update: { description: 'after' } }),
+  life('RegisteredLimit', [], { ...servers, defaultLimit: 5 }, { update: { defaultLimit: 6 } }),
+  life(
+    'Limit',
+    [['RegisteredLimit', 'usual', { ...servers, defaultLimit: 5 }]],
+    { ...servers, projectRef: 'name:demo', resourceLimit: 7 },
+    { update: { resourceLimit: 8, description: 'after' } },
+  ),
   life('Service', [], { type: 'dns' }, rename),
   life(
     'Endpoint',

@@ -1,9 +1,9 @@
-// The Secrets that a cluster writes. One that its owner does not control is somebody else's, and is left alone.
-import { awaitsObject } from '../../causes/index.ts';
-import { sameJson } from '../../common/json.ts';
-import type { Context } from '../../engine/controller.ts';
-import { refuse, waitFor } from '../../engine/outcome.ts';
-import { hasStatus } from '../../kube/client.ts';
+// The Secrets that an object writes. One that its owner does not control is somebody else's, and is left alone.
+import { awaitsObject } from '../causes/index.ts';
+import { sameJson } from '../common/json.ts';
+import type { Context } from '../engine/controller.ts';
+import { refuse, waitFor } from '../engine/outcome.ts';
+import { hasStatus } from '../kube/client.ts';
 import {
   controlledBy,
   controllerOf,
@@ -11,9 +11,8 @@ import {
   secretText,
   type KubeObject,
   type Secret,
-} from '../../kube/objects.ts';
-import { WATCH_FILTER } from '../../resources/labels.ts';
-import { CLUSTER_NAME } from '../family/index.ts';
+} from '../kube/objects.ts';
+import { CLUSTER_NAME, WATCH_FILTER } from './labels.ts';
 
 /** By kind and name, because a restored backup keeps those and not the UID. */
 function isControlledBy(owner: KubeObject, secret: Secret | undefined): secret is Secret {
