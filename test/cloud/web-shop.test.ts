@@ -58,6 +58,7 @@ test.skipIf(!realCloud || (await lacks('barbican', 'designate', 'swift', 'manila
       .map(({ kind, name, action, disruptions = [] }) => [`${kind}/${name}`, action, disruptions.length > 0]);
     expect(foretold.sort()).toEqual([
       ['Certificate/shop', 'update', false],
+      ['Listener/https', 'update', false],
       ['Secret/shop-tls', 'store', false],
       ['Server/site', 'update', true],
       ['Volume/site-data', 'update', false],
