@@ -108,7 +108,9 @@ export async function endOperation(
   { record, field }: ToOperate,
   failure?: string,
 ): Promise<void> {
-  const applied = { ...session.run.record?.applied, [field]: record.applies };
+  // A field that was removed has no digest. An empty one would count as an edit again, without end.
+  const { [field]: _former, ...others } = session.run.record?.applied ?? {};
+  const applied = record.applies ? { ...others, [field]: record.applies } : others;
   await session.save({ applied, operation: failure === undefined ? undefined : { ...record, failure } });
 }
 
