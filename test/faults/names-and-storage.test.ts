@@ -2,7 +2,9 @@ import { expect } from 'vitest';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { containers } from '../../src/openstack/services/containers.ts';
 import { dnsZones, recordSets } from '../../src/openstack/services/designate.ts';
+import { services } from '../../src/openstack/services/keystone.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
+import { shares } from '../../src/openstack/services/shares.ts';
 import { ADOPT } from '../../src/resources/ownership.ts';
 import { habit } from './rig/habit.ts';
 import { MINUTE } from './rig/world.ts';
@@ -115,4 +117,27 @@ habit('a zone waits for a record set that names it by ID, whatever it may delete
   await world.delete(kind, name);
   expect((await after(world, [], kind, name)).causes).toMatchObject([{ code: 'WouldTakeAlong' }]);
   expect(await dnsZones.get(world.api, id)).toMatchObject({ status: 'ACTIVE' });
+});
+
+habit('a cloud without the service is told by its name', {}, async (world) => {
+  world.kill();
+  for (const type of ['dns', 'object-store']) {
+    const [service] = await services.find(world.adminApi, { type });
+    await services.update(world.adminApi, service, { enabled: false });
+  }
+  world.start();
+  expect((await after(world, [zone], 'DNSZone', 'zone')).says).toContain('catalog has no Designate (dns)');
+  const { says } = await after(world, [['SwiftContainer', 'box', {}]], 'SwiftContainer', 'box');
+  expect(says).toContain('catalog has no Swift (object-store)');
+});
+
+habit('lists are read to their end', { profile: 'small-pages' }, async (world) => {
+  const objects = ['a', 'b', 'c', 'd', 'e'].flatMap((name) => [
+    ['DNSZone', name, { name: `${name}.test.`, email: 'admin@example.org' }],
+    ['SwiftContainer', name, {}],
+    ['Share', name, { size: 1, shareProto: 'NFS' }],
+  ]);
+  await after(world, objects, 'Share', 'e');
+  const lists = [dnsZones, recordSets, containers, shares].map((each) => each.find(world.api, {}));
+  expect((await Promise.all(lists)).map(({ length }) => length)).toEqual([5, 10, 5, 5]);
 });
