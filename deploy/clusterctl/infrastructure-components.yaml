@@ -293,13 +293,10 @@ spec:
                       description: Whether a virtual function follows its uplink's state.
                       type: boolean
                     qosPolicyRef:
-                      description: Its QoS policy, as `id:` and the ID. Without it, the port keeps any policy that it has.
+                      description: Its QoS policy. Removing this takes the policy off. Without it, any policy that others give it stays.
                       type: string
                       minLength: 1
                       maxLength: 260
-                      x-kubernetes-validations:
-                        - rule: self.matches('^id:[0-9a-f-]{36}$')
-                          message: "qosPolicyRef must be id: and the ID of a policy"
                     valueSpecs:
                       description: More attributes for the create request, for a vendor's extensions. They stay, since what they became cannot be read back.
                       maxItems: 128
@@ -1012,6 +1009,36 @@ spec:
                     shared:
                       description: Whether every project can use it. For admins.
                       type: boolean
+                    qosPolicyRef:
+                      description: Its QoS policy. Removing this takes the policy off. Without it, any policy that others give it stays.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    segments:
+                      description: The physical networks beneath it. For admins. They stay, since its ports are bound to them.
+                      minItems: 1
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          networkType:
+                            type: string
+                            minLength: 1
+                            maxLength: 64
+                            description: Such as flat, vlan, vxlan or geneve.
+                          physicalNetwork:
+                            description: The physical network's name, for flat and vlan.
+                            type: string
+                            minLength: 1
+                            maxLength: 64
+                          segmentationID:
+                            description: The VLAN or tunnel ID. By default Neutron chooses.
+                            type: integer
+                            minimum: 1
+                            format: int32
+                        required:
+                          - networkType
                     availabilityZoneHints:
                       description: The availability zones that may host it.
                       maxItems: 64
@@ -1467,8 +1494,30 @@ spec:
                           description: The VLAN or tunnel ID.
                           type: integer
                           format: int64
+                    segments:
+                      description: All the physical networks beneath it, which only an admin can see.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          networkType:
+                            description: Such as flat, vlan, vxlan or geneve.
+                            type: string
+                          physicalNetwork:
+                            description: The physical network's name.
+                            type: string
+                          segmentationID:
+                            description: The VLAN or tunnel ID.
+                            type: integer
+                            format: int64
+                    qosPolicyID:
+                      description: The QoS policy of those of its ports that have none of their own.
+                      type: string
               description: What was last observed.
           x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.segments) ? has(oldSelf.spec.resource.segments) && self.spec.resource.segments == oldSelf.spec.resource.segments : !has(oldSelf.spec.resource.segments)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.segments' in d.paths)"
+              message: segments is immutable
+              fieldPath: .spec.resource.segments
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.availabilityZoneHints) ? has(oldSelf.spec.resource.availabilityZoneHints) && self.spec.resource.availabilityZoneHints == oldSelf.spec.resource.availabilityZoneHints : !has(oldSelf.spec.resource.availabilityZoneHints)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.availabilityZoneHints' in d.paths)"
               message: availabilityZoneHints is immutable
               fieldPath: .spec.resource.availabilityZoneHints
@@ -1657,9 +1706,8 @@ spec:
                       maxLength: 49
                       format: cidr
                     subnetPoolRef:
-                      description: The subnet pool that the range comes from, as `id:<ID>` or `name:<name>`.
+                      description: The subnet pool that the range comes from.
                       type: string
-                      pattern: ^(id|name):.+
                       minLength: 1
                       maxLength: 260
                     prefixLength:
@@ -2494,6 +2542,27 @@ spec:
                     distributed:
                       description: Whether it runs on every compute host. For admins, who can change it while `adminStateUp` is false.
                       type: boolean
+                    routes:
+                      description: All its static routes. They are added once the router is on the subnet of each next hop. Without this field, routes that others add stay.
+                      maxItems: 256
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          destination:
+                            type: string
+                            minLength: 1
+                            maxLength: 49
+                            format: cidr
+                            description: The range that the route leads to.
+                          nextHop:
+                            type: string
+                            minLength: 1
+                            maxLength: 45
+                            description: The address to send its packets to.
+                        required:
+                          - destination
+                          - nextHop
                     availabilityZoneHints:
                       description: The availability zones that may host it.
                       maxItems: 64
@@ -2911,6 +2980,18 @@ spec:
                       type: array
                       items:
                         type: string
+                    routes:
+                      description: Its static routes.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          destination:
+                            description: The range that the route leads to.
+                            type: string
+                          nextHop:
+                            description: The address that its packets are sent to.
+                            type: string
                     externalGateways:
                       description: Its way out to an external network.
                       type: array
@@ -2988,7 +3069,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: Joins a router to a subnet, at the subnet's gateway address. Its ID is that of its port.
+          description: Joins a router to a subnet, at the subnet's gateway address or through a given port. Its ID is that of its port.
           required:
             - spec
           properties:
@@ -3007,6 +3088,7 @@ spec:
                   type: string
                   enum:
                     - Subnet
+                    - Port
                   description: What the router is joined to.
                 routerRef:
                   type: string
@@ -3015,6 +3097,11 @@ spec:
                   description: The router. Its credentials serve unless others are given.
                 subnetRef:
                   description: The subnet, where the type is Subnet.
+                  type: string
+                  minLength: 1
+                  maxLength: 260
+                portRef:
+                  description: The port, where the type is Port. Neutron deletes it with the interface, so delete the two together.
                   type: string
                   minLength: 1
                   maxLength: 260
@@ -3093,6 +3180,8 @@ spec:
               x-kubernetes-validations:
                 - rule: "self.type == 'Subnet' ? has(self.subnetRef) : !has(self.subnetRef)"
                   message: subnetRef is required when type is 'Subnet' and not permitted otherwise
+                - rule: "self.type == 'Port' ? has(self.portRef) : !has(self.portRef)"
+                  message: portRef is required when type is 'Port' and not permitted otherwise
             status:
               type: object
               properties:
@@ -3378,6 +3467,9 @@ spec:
             - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.subnetRef) ? has(oldSelf.spec.subnetRef) && self.spec.subnetRef == oldSelf.spec.subnetRef : !has(oldSelf.spec.subnetRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.subnetRef' in d.paths)"
               message: subnetRef is immutable
               fieldPath: .spec.subnetRef
+            - rule: "!(has(self.spec) && has(oldSelf.spec) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.portRef) ? has(oldSelf.spec.portRef) && self.spec.portRef == oldSelf.spec.portRef : !has(oldSelf.spec.portRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.portRef' in d.paths)"
+              message: portRef is immutable
+              fieldPath: .spec.portRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3538,7 +3630,7 @@ spec:
                         maxLength: 255
                       x-kubernetes-list-type: set
                     rules:
-                      description: All that is allowed. Neutron's default rules, which let everything out, are removed.
+                      description: All that is allowed, beside what SecurityGroupRule objects add. Neutron's default rules, which let everything out, are removed.
                       maxItems: 1024
                       type: array
                       items:
@@ -4520,6 +4612,11 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 45
+                    qosPolicyRef:
+                      description: Its QoS policy. Removing this takes the policy off. Without it, any policy that others give it stays.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
                     projectRef:
                       description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
                       type: string
@@ -4949,6 +5046,9 @@ spec:
                       type: string
                     fixedIP:
                       description: The port's address that it leads to.
+                      type: string
+                    qosPolicyID:
+                      description: Its QoS policy.
                       type: string
                     routerID:
                       description: The router that translates between the two.
@@ -6569,6 +6669,3386 @@ spec:
             - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || !has(self.spec.resource) || !has(oldSelf.spec.resource) || (!has(oldSelf.spec.resource.shared) || !oldSelf.spec.resource.shared || has(self.spec.resource.shared) && self.spec.resource.shared)"
               message: shared address scope can't be unshared
               fieldPath: .spec.resource
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: subnetpools.openstack.k-orc.cloud
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.k-orc.cloud
+  scope: Namespaced
+  names:
+    kind: SubnetPool
+    listKind: SubnetPoolList
+    plural: subnetpools
+    singular: subnetpool
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Prefixes
+          jsonPath: .status.resource.prefixes[*]
+          description: Its ranges.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Ranges of addresses from which subnets take theirs, without overlapping.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: The name in OpenStack. It defaults to the object's.
+                      type: string
+                      pattern: ^[^,]+$
+                      minLength: 1
+                      maxLength: 255
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    prefixes:
+                      description: Its ranges, all of one IP version. Neutron needs at least one, and lets them grow but not shrink.
+                      minItems: 1
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 49
+                        format: cidr
+                      x-kubernetes-list-type: set
+                    minPrefixLength:
+                      type: integer
+                      minimum: 1
+                      format: int32
+                      description: The prefix length of the largest subnet that it gives.
+                    maxPrefixLength:
+                      type: integer
+                      minimum: 1
+                      format: int32
+                      description: The prefix length of the smallest subnet that it gives.
+                    defaultPrefixLength:
+                      description: The prefix length of a subnet that asks for none. A new pool takes `minPrefixLength`.
+                      type: integer
+                      format: int32
+                    addressScopeRef:
+                      description: The address scope that it is in.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    shared:
+                      description: Whether every project can use it. For admins.
+                      type: boolean
+                    isDefault:
+                      description: Whether it is the cloud's default pool for its IP version. For admins.
+                      type: boolean
+                    projectRef:
+                      description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                  required:
+                    - minPrefixLength
+                    - maxPrefixLength
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        addressScopeRef:
+                          description: Matches a pool in this address scope.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        ipVersion:
+                          description: Matches this IP version.
+                          type: integer
+                          enum:
+                            - 4
+                            - 6
+                          format: int32
+                        minPrefixLength:
+                          description: Matches this least prefix length.
+                          type: integer
+                          format: int32
+                        maxPrefixLength:
+                          description: Matches this greatest prefix length.
+                          type: integer
+                          format: int32
+                        defaultPrefixLength:
+                          description: Matches this default prefix length.
+                          type: integer
+                          format: int32
+                        shared:
+                          description: Matches a shared pool, or one that is not.
+                          type: boolean
+                        isDefault:
+                          description: Matches a default pool, or one that is not.
+                          type: boolean
+                        revisionNumber:
+                          description: Matches a pool at this revision.
+                          type: integer
+                          format: int64
+                        name:
+                          description: Matches this name exactly.
+                          type: string
+                          pattern: ^[^,]+$
+                          minLength: 1
+                          maxLength: 255
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        tags:
+                          description: Matches a resource that has all of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        tagsAny:
+                          description: Matches a resource that has at least one of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        notTags:
+                          description: Leaves out a resource that has all of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        notTagsAny:
+                          description: Leaves out a resource that has any of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        projectRef:
+                          description: Matches a resource of this project.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The name, which need not be unique.
+                      type: string
+                    description:
+                      description: The description.
+                      type: string
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+                    tags:
+                      description: The tags, sorted.
+                      type: array
+                      items:
+                        type: string
+                    createdAt:
+                      description: When it was created.
+                      type: string
+                      format: date-time
+                    updatedAt:
+                      description: When it last changed.
+                      type: string
+                      format: date-time
+                    revisionNumber:
+                      description: A number that grows with each change.
+                      type: integer
+                      format: int64
+                    prefixes:
+                      description: Its ranges. Neutron merges those that adjoin.
+                      type: array
+                      items:
+                        type: string
+                    ipVersion:
+                      description: 4 or 6.
+                      type: integer
+                      format: int64
+                    minPrefixLength:
+                      description: The prefix length of the largest subnet that it gives.
+                      type: integer
+                      format: int64
+                    maxPrefixLength:
+                      description: The prefix length of the smallest subnet that it gives.
+                      type: integer
+                      format: int64
+                    defaultPrefixLength:
+                      description: The prefix length of a subnet that asks for none.
+                      type: integer
+                      format: int64
+                    defaultQuota:
+                      description: How many addresses a project may take, or for IPv6 how many /64s.
+                      type: integer
+                      format: int64
+                    addressScopeID:
+                      description: The address scope that it is in.
+                      type: string
+                    shared:
+                      description: Whether every project can use it.
+                      type: boolean
+                    isDefault:
+                      description: Whether it is the cloud's default pool for its IP version.
+                      type: boolean
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.shared) ? has(oldSelf.spec.resource.shared) && self.spec.resource.shared == oldSelf.spec.resource.shared : !has(oldSelf.spec.resource.shared)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.shared' in d.paths)"
+              message: shared is immutable
+              fieldPath: .spec.resource.shared
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: securitygrouprules.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: SecurityGroupRule
+    listKind: SecurityGroupRuleList
+    plural: securitygrouprules
+    singular: securitygrouprule
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Group
+          jsonPath: .spec.resource.securityGroupRef
+          description: The group that it is in.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One rule in a security group that another object or team owns. The group's own repair leaves it. Neutron cannot change a rule.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    securityGroupRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The group that it is in.
+                    description:
+                      description: A description, for people. Its length leaves room for the mark.
+                      type: string
+                      minLength: 1
+                      maxLength: 213
+                    direction:
+                      description: In or out. The default is ingress.
+                      type: string
+                      enum:
+                        - ingress
+                        - egress
+                    ethertype:
+                      type: string
+                      enum:
+                        - IPv4
+                        - IPv6
+                      description: The IP version, which must suit `remoteIPPrefix`.
+                    protocol:
+                      description: A name such as `tcp`, a number from 0 to 255 in quotes, or `any`, which is the default.
+                      type: string
+                      enum:
+                        - "0"
+                        - "1"
+                        - "2"
+                        - "3"
+                        - "4"
+                        - "5"
+                        - "6"
+                        - "7"
+                        - "8"
+                        - "9"
+                        - "10"
+                        - "11"
+                        - "12"
+                        - "13"
+                        - "14"
+                        - "15"
+                        - "16"
+                        - "17"
+                        - "18"
+                        - "19"
+                        - "20"
+                        - "21"
+                        - "22"
+                        - "23"
+                        - "24"
+                        - "25"
+                        - "26"
+                        - "27"
+                        - "28"
+                        - "29"
+                        - "30"
+                        - "31"
+                        - "32"
+                        - "33"
+                        - "34"
+                        - "35"
+                        - "36"
+                        - "37"
+                        - "38"
+                        - "39"
+                        - "40"
+                        - "41"
+                        - "42"
+                        - "43"
+                        - "44"
+                        - "45"
+                        - "46"
+                        - "47"
+                        - "48"
+                        - "49"
+                        - "50"
+                        - "51"
+                        - "52"
+                        - "53"
+                        - "54"
+                        - "55"
+                        - "56"
+                        - "57"
+                        - "58"
+                        - "59"
+                        - "60"
+                        - "61"
+                        - "62"
+                        - "63"
+                        - "64"
+                        - "65"
+                        - "66"
+                        - "67"
+                        - "68"
+                        - "69"
+                        - "70"
+                        - "71"
+                        - "72"
+                        - "73"
+                        - "74"
+                        - "75"
+                        - "76"
+                        - "77"
+                        - "78"
+                        - "79"
+                        - "80"
+                        - "81"
+                        - "82"
+                        - "83"
+                        - "84"
+                        - "85"
+                        - "86"
+                        - "87"
+                        - "88"
+                        - "89"
+                        - "90"
+                        - "91"
+                        - "92"
+                        - "93"
+                        - "94"
+                        - "95"
+                        - "96"
+                        - "97"
+                        - "98"
+                        - "99"
+                        - "100"
+                        - "101"
+                        - "102"
+                        - "103"
+                        - "104"
+                        - "105"
+                        - "106"
+                        - "107"
+                        - "108"
+                        - "109"
+                        - "110"
+                        - "111"
+                        - "112"
+                        - "113"
+                        - "114"
+                        - "115"
+                        - "116"
+                        - "117"
+                        - "118"
+                        - "119"
+                        - "120"
+                        - "121"
+                        - "122"
+                        - "123"
+                        - "124"
+                        - "125"
+                        - "126"
+                        - "127"
+                        - "128"
+                        - "129"
+                        - "130"
+                        - "131"
+                        - "132"
+                        - "133"
+                        - "134"
+                        - "135"
+                        - "136"
+                        - "137"
+                        - "138"
+                        - "139"
+                        - "140"
+                        - "141"
+                        - "142"
+                        - "143"
+                        - "144"
+                        - "145"
+                        - "146"
+                        - "147"
+                        - "148"
+                        - "149"
+                        - "150"
+                        - "151"
+                        - "152"
+                        - "153"
+                        - "154"
+                        - "155"
+                        - "156"
+                        - "157"
+                        - "158"
+                        - "159"
+                        - "160"
+                        - "161"
+                        - "162"
+                        - "163"
+                        - "164"
+                        - "165"
+                        - "166"
+                        - "167"
+                        - "168"
+                        - "169"
+                        - "170"
+                        - "171"
+                        - "172"
+                        - "173"
+                        - "174"
+                        - "175"
+                        - "176"
+                        - "177"
+                        - "178"
+                        - "179"
+                        - "180"
+                        - "181"
+                        - "182"
+                        - "183"
+                        - "184"
+                        - "185"
+                        - "186"
+                        - "187"
+                        - "188"
+                        - "189"
+                        - "190"
+                        - "191"
+                        - "192"
+                        - "193"
+                        - "194"
+                        - "195"
+                        - "196"
+                        - "197"
+                        - "198"
+                        - "199"
+                        - "200"
+                        - "201"
+                        - "202"
+                        - "203"
+                        - "204"
+                        - "205"
+                        - "206"
+                        - "207"
+                        - "208"
+                        - "209"
+                        - "210"
+                        - "211"
+                        - "212"
+                        - "213"
+                        - "214"
+                        - "215"
+                        - "216"
+                        - "217"
+                        - "218"
+                        - "219"
+                        - "220"
+                        - "221"
+                        - "222"
+                        - "223"
+                        - "224"
+                        - "225"
+                        - "226"
+                        - "227"
+                        - "228"
+                        - "229"
+                        - "230"
+                        - "231"
+                        - "232"
+                        - "233"
+                        - "234"
+                        - "235"
+                        - "236"
+                        - "237"
+                        - "238"
+                        - "239"
+                        - "240"
+                        - "241"
+                        - "242"
+                        - "243"
+                        - "244"
+                        - "245"
+                        - "246"
+                        - "247"
+                        - "248"
+                        - "249"
+                        - "250"
+                        - "251"
+                        - "252"
+                        - "253"
+                        - "254"
+                        - "255"
+                        - any
+                        - ah
+                        - dccp
+                        - egp
+                        - esp
+                        - gre
+                        - hopopt
+                        - icmp
+                        - icmpv6
+                        - igmp
+                        - ip
+                        - ipip
+                        - ipv6-encap
+                        - ipv6-frag
+                        - ipv6-icmp
+                        - ipv6-nonxt
+                        - ipv6-opts
+                        - ipv6-route
+                        - ospf
+                        - pgm
+                        - rsvp
+                        - sctp
+                        - tcp
+                        - udp
+                        - udplite
+                        - vrrp
+                    portRange:
+                      description: The ports, by default all. One end alone is that one port. An end that is 0 sets no limit.
+                      type: object
+                      properties:
+                        min:
+                          description: The first port, or the ICMP type.
+                          type: integer
+                          minimum: 0
+                          maximum: 65535
+                          format: int32
+                        max:
+                          description: The last port, or the ICMP code.
+                          type: integer
+                          minimum: 0
+                          maximum: 65535
+                          format: int32
+                    remoteIPPrefix:
+                      description: The other end is in this range. By default it is anywhere.
+                      type: string
+                      minLength: 1
+                      maxLength: 49
+                      format: cidr
+                    remoteGroupRef:
+                      description: The other end is a port in this group.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                  required:
+                    - securityGroupRef
+                    - ethertype
+                  x-kubernetes-validations:
+                    - rule: "!has(self.protocol) || !(self.protocol in ['tcp', 'udp', 'dccp', 'sctp', 'udplite']) || !has(self.portRange) || !has(self.portRange.max) || !has(self.portRange.min) || self.portRange.min <= self.portRange.max"
+                      message: portRangeMax should be equal or greater than portRange.min
+                    - rule: "!has(self.protocol) || !(self.protocol in ['icmp', 'icmpv6', 'ipv6-icmp']) || !has(self.portRange) || !has(self.portRange.min) || self.portRange.min <= 255"
+                      message: When protocol is ICMP or ICMPv6 portRange.min should be between 0 and 255
+                    - rule: "!has(self.protocol) || !(self.protocol in ['icmp', 'icmpv6', 'ipv6-icmp']) || !has(self.portRange) || !has(self.portRange.max) || self.portRange.max <= 255"
+                      message: When protocol is ICMP or ICMPv6 portRange.max should be between 0 and 255
+                    - rule: "!has(self.remoteIPPrefix) || !has(self.remoteGroupRef)"
+                      message: at most one of remoteIPPrefix and remoteGroupRef may be set
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        securityGroupRef:
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                          description: Matches a rule of this group.
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        direction:
+                          description: Matches this direction.
+                          type: string
+                          enum:
+                            - ingress
+                            - egress
+                        ethertype:
+                          description: Matches this IP version.
+                          type: string
+                          enum:
+                            - IPv4
+                            - IPv6
+                        protocol:
+                          description: Matches this protocol, as Neutron spells it.
+                          type: string
+                          minLength: 1
+                          maxLength: 32
+                      required:
+                        - securityGroupRef
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    securityGroupID:
+                      description: The group that it is in.
+                      type: string
+                    description:
+                      description: The rule's description.
+                      type: string
+                    direction:
+                      description: ingress or egress.
+                      type: string
+                    ethertype:
+                      description: IPv4 or IPv6.
+                      type: string
+                    protocol:
+                      description: The protocol, unless any is allowed.
+                      type: string
+                    portRange:
+                      description: The ports, unless all are allowed.
+                      type: object
+                      properties:
+                        min:
+                          description: The first port, or the ICMP type.
+                          type: integer
+                          format: int64
+                        max:
+                          description: The last port, or the ICMP code.
+                          type: integer
+                          format: int64
+                    remoteIPPrefix:
+                      description: The range that the other end is in.
+                      type: string
+                    remoteGroupID:
+                      description: The group that the other end is in.
+                      type: string
+                    groupIDs:
+                      description: "The groups that Neutron would delete it with: its own, and that of the other end."
+                      type: array
+                      items:
+                        type: string
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+                    createdAt:
+                      description: When it was created.
+                      type: string
+                      format: date-time
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.securityGroupRef) ? has(oldSelf.spec.resource.securityGroupRef) && self.spec.resource.securityGroupRef == oldSelf.spec.resource.securityGroupRef : !has(oldSelf.spec.resource.securityGroupRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.securityGroupRef' in d.paths)"
+              message: securityGroupRef is immutable
+              fieldPath: .spec.resource.securityGroupRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.description) ? has(oldSelf.spec.resource.description) && self.spec.resource.description == oldSelf.spec.resource.description : !has(oldSelf.spec.resource.description)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.description' in d.paths) || has(self.spec.resource.description) && has(oldSelf.status.resource) && has(oldSelf.status.resource.description) && self.spec.resource.description == oldSelf.status.resource.description"
+              message: description is immutable
+              fieldPath: .spec.resource.description
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.direction) ? has(oldSelf.spec.resource.direction) && self.spec.resource.direction == oldSelf.spec.resource.direction : !has(oldSelf.spec.resource.direction)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.direction' in d.paths) || has(self.spec.resource.direction) && has(oldSelf.status.resource) && has(oldSelf.status.resource.direction) && self.spec.resource.direction == oldSelf.status.resource.direction"
+              message: direction is immutable
+              fieldPath: .spec.resource.direction
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.ethertype) ? has(oldSelf.spec.resource.ethertype) && self.spec.resource.ethertype == oldSelf.spec.resource.ethertype : !has(oldSelf.spec.resource.ethertype)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.ethertype' in d.paths) || has(self.spec.resource.ethertype) && has(oldSelf.status.resource) && has(oldSelf.status.resource.ethertype) && self.spec.resource.ethertype == oldSelf.status.resource.ethertype"
+              message: ethertype is immutable
+              fieldPath: .spec.resource.ethertype
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.protocol) ? has(oldSelf.spec.resource.protocol) && self.spec.resource.protocol == oldSelf.spec.resource.protocol : !has(oldSelf.spec.resource.protocol)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.protocol' in d.paths) || has(self.spec.resource.protocol) && has(oldSelf.status.resource) && has(oldSelf.status.resource.protocol) && self.spec.resource.protocol == oldSelf.status.resource.protocol"
+              message: protocol is immutable
+              fieldPath: .spec.resource.protocol
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.portRange) ? has(oldSelf.spec.resource.portRange) && self.spec.resource.portRange == oldSelf.spec.resource.portRange : !has(oldSelf.spec.resource.portRange)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.portRange' in d.paths)"
+              message: portRange is immutable
+              fieldPath: .spec.resource.portRange
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.remoteIPPrefix) ? has(oldSelf.spec.resource.remoteIPPrefix) && self.spec.resource.remoteIPPrefix == oldSelf.spec.resource.remoteIPPrefix : !has(oldSelf.spec.resource.remoteIPPrefix)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.remoteIPPrefix' in d.paths) || has(self.spec.resource.remoteIPPrefix) && has(oldSelf.status.resource) && has(oldSelf.status.resource.remoteIPPrefix) && self.spec.resource.remoteIPPrefix == oldSelf.status.resource.remoteIPPrefix"
+              message: remoteIPPrefix is immutable
+              fieldPath: .spec.resource.remoteIPPrefix
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.remoteGroupRef) ? has(oldSelf.spec.resource.remoteGroupRef) && self.spec.resource.remoteGroupRef == oldSelf.spec.resource.remoteGroupRef : !has(oldSelf.spec.resource.remoteGroupRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.remoteGroupRef' in d.paths)"
+              message: remoteGroupRef is immutable
+              fieldPath: .spec.resource.remoteGroupRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: qospolicies.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: QosPolicy
+    listKind: QosPolicyList
+    plural: qospolicies
+    singular: qospolicy
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Neutron QoS policy, with its rules. On most clouds only an admin may make one.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: The name in OpenStack. It defaults to the object's.
+                      type: string
+                      pattern: ^[^,]+$
+                      minLength: 1
+                      maxLength: 255
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    tags:
+                      description: Tags to put on the resource.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 255
+                      x-kubernetes-list-type: set
+                    bandwidthLimitRules:
+                      description: The most that a port may carry.
+                      maxItems: 2
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          direction:
+                            default: egress
+                            description: Out of the server, or into it.
+                            type: string
+                            enum:
+                              - egress
+                              - ingress
+                          maxKbps:
+                            type: integer
+                            minimum: 0
+                            format: int32
+                            description: The greatest rate, in kilobits a second.
+                          maxBurstKbps:
+                            description: The greatest burst, in kilobits. By default the switch chooses.
+                            type: integer
+                            minimum: 0
+                            format: int32
+                        required:
+                          - maxKbps
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - direction
+                    minimumBandwidthRules:
+                      description: The least that a port is guaranteed.
+                      maxItems: 2
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          direction:
+                            default: egress
+                            description: Out of the server, or into it.
+                            type: string
+                            enum:
+                              - egress
+                              - ingress
+                          minKbps:
+                            type: integer
+                            minimum: 0
+                            format: int32
+                            description: The guaranteed rate, in kilobits a second.
+                        required:
+                          - minKbps
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - direction
+                    dscpMark:
+                      description: The DSCP mark for outgoing packets.
+                      type: integer
+                      enum:
+                        - 0
+                        - 8
+                        - 10
+                        - 12
+                        - 14
+                        - 16
+                        - 18
+                        - 20
+                        - 22
+                        - 24
+                        - 26
+                        - 28
+                        - 30
+                        - 32
+                        - 34
+                        - 36
+                        - 38
+                        - 40
+                        - 44
+                        - 46
+                        - 48
+                        - 56
+                      format: int32
+                    shared:
+                      description: Whether every project can use it.
+                      type: boolean
+                    isDefault:
+                      description: Whether its project's new networks get it.
+                      type: boolean
+                    projectRef:
+                      description: The project to create it in, which only an admin may choose. It defaults to the credentials' project.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        shared:
+                          description: Matches a shared policy, or one that is not.
+                          type: boolean
+                        isDefault:
+                          description: Matches a project's default policy, or one that is not.
+                          type: boolean
+                        name:
+                          description: Matches this name exactly.
+                          type: string
+                          pattern: ^[^,]+$
+                          minLength: 1
+                          maxLength: 255
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        tags:
+                          description: Matches a resource that has all of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        tagsAny:
+                          description: Matches a resource that has at least one of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        notTags:
+                          description: Leaves out a resource that has all of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        notTagsAny:
+                          description: Leaves out a resource that has any of these tags.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
+                          x-kubernetes-list-type: set
+                        projectRef:
+                          description: Matches a resource of this project.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The name, which need not be unique.
+                      type: string
+                    description:
+                      description: The description.
+                      type: string
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+                    tags:
+                      description: The tags, sorted.
+                      type: array
+                      items:
+                        type: string
+                    createdAt:
+                      description: When it was created.
+                      type: string
+                      format: date-time
+                    updatedAt:
+                      description: When it last changed.
+                      type: string
+                      format: date-time
+                    revisionNumber:
+                      description: A number that grows with each change.
+                      type: integer
+                      format: int64
+                    shared:
+                      description: Whether it is shared with the credentials' project.
+                      type: boolean
+                    isDefault:
+                      description: Whether its project's new networks get it.
+                      type: boolean
+                    bandwidthLimitRules:
+                      description: The most that a port may carry.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          direction:
+                            description: egress or ingress.
+                            type: string
+                          maxKbps:
+                            description: The greatest rate, in kilobits a second.
+                            type: integer
+                            format: int64
+                          maxBurstKbps:
+                            description: The greatest burst, in kilobits.
+                            type: integer
+                            format: int64
+                    minimumBandwidthRules:
+                      description: The least that a port is guaranteed.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          direction:
+                            description: egress or ingress.
+                            type: string
+                          minKbps:
+                            description: The guaranteed rate, in kilobits a second.
+                            type: integer
+                            format: int64
+                    dscpMark:
+                      description: The DSCP mark for outgoing packets.
+                      type: integer
+                      format: int64
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: rbacpolicies.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: RBACPolicy
+    listKind: RBACPolicyList
+    plural: rbacpolicies
+    singular: rbacpolicy
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Type
+          jsonPath: .status.resource.objectType
+          description: What is shared.
+        - type: string
+          name: With
+          jsonPath: .spec.resource.targetProjectRef
+          description: Who it is shared with.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Shares a Neutron resource with one other project. To share with all, set `shared` on the resource.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    networkRef:
+                      description: The network that is shared.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    securityGroupRef:
+                      description: The security group that is shared.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    qosPolicyRef:
+                      description: The QoS policy that is shared.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    subnetPoolRef:
+                      description: The subnet pool that is shared.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    addressScopeRef:
+                      description: The address scope that is shared.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    targetProjectRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The project that it is shared with. Without the right to read projects, write `id:<ID>`.
+                  required:
+                    - targetProjectRef
+                  x-kubernetes-validations:
+                    - rule: "[has(self.networkRef), has(self.securityGroupRef), has(self.qosPolicyRef), has(self.subnetPoolRef), has(self.addressScopeRef)].filter(given, given).size() == 1"
+                      message: exactly one of networkRef, securityGroupRef, qosPolicyRef, subnetPoolRef, addressScopeRef is required
+                    - rule: self.targetProjectRef != '*' && self.targetProjectRef != 'id:*'
+                      message: to share with every project, set shared on the resource itself
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        networkRef:
+                          description: The network that is shared.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        securityGroupRef:
+                          description: The security group that is shared.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        qosPolicyRef:
+                          description: The QoS policy that is shared.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        subnetPoolRef:
+                          description: The subnet pool that is shared.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        addressScopeRef:
+                          description: The address scope that is shared.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        targetProjectRef:
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                          description: The project that it is shared with. Without the right to read projects, write `id:<ID>`.
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    objectType:
+                      description: What is shared, such as network or qos_policy.
+                      type: string
+                    objectID:
+                      description: The resource that is shared.
+                      type: string
+                    targetProjectID:
+                      description: The project that it is shared with.
+                      type: string
+                    projectID:
+                      description: The project that owns it.
+                      type: string
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.networkRef) ? has(oldSelf.spec.resource.networkRef) && self.spec.resource.networkRef == oldSelf.spec.resource.networkRef : !has(oldSelf.spec.resource.networkRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.networkRef' in d.paths)"
+              message: networkRef is immutable
+              fieldPath: .spec.resource.networkRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.securityGroupRef) ? has(oldSelf.spec.resource.securityGroupRef) && self.spec.resource.securityGroupRef == oldSelf.spec.resource.securityGroupRef : !has(oldSelf.spec.resource.securityGroupRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.securityGroupRef' in d.paths)"
+              message: securityGroupRef is immutable
+              fieldPath: .spec.resource.securityGroupRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.qosPolicyRef) ? has(oldSelf.spec.resource.qosPolicyRef) && self.spec.resource.qosPolicyRef == oldSelf.spec.resource.qosPolicyRef : !has(oldSelf.spec.resource.qosPolicyRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.qosPolicyRef' in d.paths)"
+              message: qosPolicyRef is immutable
+              fieldPath: .spec.resource.qosPolicyRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.subnetPoolRef) ? has(oldSelf.spec.resource.subnetPoolRef) && self.spec.resource.subnetPoolRef == oldSelf.spec.resource.subnetPoolRef : !has(oldSelf.spec.resource.subnetPoolRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.subnetPoolRef' in d.paths)"
+              message: subnetPoolRef is immutable
+              fieldPath: .spec.resource.subnetPoolRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.addressScopeRef) ? has(oldSelf.spec.resource.addressScopeRef) && self.spec.resource.addressScopeRef == oldSelf.spec.resource.addressScopeRef : !has(oldSelf.spec.resource.addressScopeRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.addressScopeRef' in d.paths)"
+              message: addressScopeRef is immutable
+              fieldPath: .spec.resource.addressScopeRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.targetProjectRef) ? has(oldSelf.spec.resource.targetProjectRef) && self.spec.resource.targetProjectRef == oldSelf.spec.resource.targetProjectRef : !has(oldSelf.spec.resource.targetProjectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.targetProjectRef' in d.paths)"
+              message: targetProjectRef is immutable
+              fieldPath: .spec.resource.targetProjectRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: portforwardings.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: PortForwarding
+    listKind: PortForwardingList
+    plural: portforwardings
+    singular: portforwarding
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: integer
+          name: External
+          jsonPath: .status.resource.externalPort
+          description: The outer port.
+        - type: string
+          name: To
+          jsonPath: .status.resource.internalIP
+          description: The address that it leads to.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Leads one TCP or UDP port of a floating IP to a port, so that several servers can share the address.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    floatingIPRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The floating IP, which must be on no port.
+                    protocol:
+                      default: tcp
+                      description: The protocol.
+                      type: string
+                      enum:
+                        - tcp
+                        - udp
+                    externalPort:
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
+                      format: int32
+                      description: The port number on the floating IP.
+                    portRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The port that it leads to, which must have no floating IP of its own.
+                    internalIP:
+                      description: Which of that port's addresses it leads to. By default the first IPv4 address.
+                      type: string
+                      minLength: 1
+                      maxLength: 45
+                    internalPort:
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
+                      format: int32
+                      description: The port number that it leads to.
+                  required:
+                    - floatingIPRef
+                    - externalPort
+                    - portRef
+                    - internalPort
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 36
+                      format: uuid
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        floatingIPRef:
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                          description: Matches a forwarding of this floating IP.
+                        protocol:
+                          description: Matches this protocol.
+                          type: string
+                          enum:
+                            - tcp
+                            - udp
+                        externalPort:
+                          description: Matches this port number on the floating IP.
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                          format: int32
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                      required:
+                        - floatingIPRef
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    description:
+                      description: The description.
+                      type: string
+                    floatingIPID:
+                      description: The floating IP.
+                      type: string
+                    protocol:
+                      description: The protocol.
+                      type: string
+                    externalPort:
+                      description: The port number on the floating IP.
+                      type: integer
+                      format: int64
+                    portID:
+                      description: The port that it leads to.
+                      type: string
+                    internalIP:
+                      description: The address that it leads to.
+                      type: string
+                    internalPort:
+                      description: The port number that it leads to.
+                      type: integer
+                      format: int64
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.floatingIPRef) ? has(oldSelf.spec.resource.floatingIPRef) && self.spec.resource.floatingIPRef == oldSelf.spec.resource.floatingIPRef : !has(oldSelf.spec.resource.floatingIPRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.floatingIPRef' in d.paths)"
+              message: floatingIPRef is immutable
+              fieldPath: .spec.resource.floatingIPRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -9367,6 +12847,12 @@ spec:
                               description: The random number generator, such as virtio.
                               type: string
                               maxLength: 255
+                            firmwareType:
+                              description: The firmware that the guest boots with.
+                              type: string
+                              enum:
+                                - bios
+                                - uefi
                             qemuGuestAgent:
                               description: Whether the guest runs the QEMU agent.
                               type: boolean
@@ -16475,6 +19961,11 @@ spec:
                       minLength: 1
                       maxLength: 260
                       description: The service that it leads to.
+                    regionRef:
+                      description: The region that it is in. Without it, the endpoint keeps any region that it has.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
                     interface:
                       type: string
                       enum:
@@ -16515,6 +20006,11 @@ spec:
                       properties:
                         serviceRef:
                           description: Matches an endpoint of this service.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        regionRef:
+                          description: Matches an endpoint in this region.
                           type: string
                           minLength: 1
                           maxLength: 260
@@ -16833,6 +20329,9 @@ spec:
                     serviceID:
                       description: The service that it leads to.
                       type: string
+                    region:
+                      description: The region that it is in.
+                      type: string
                     interface:
                       description: Who it is meant for.
                       type: string
@@ -16846,6 +20345,2601 @@ spec:
                       description: Whether the catalog lists it.
                       type: boolean
               description: What was last observed.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: regions.openstack.k-orc.cloud
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.k-orc.cloud
+  scope: Namespaced
+  names:
+    kind: Region
+    listKind: RegionList
+    plural: regions
+    singular: region
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A region in Keystone's catalog. Its name is its ID.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    name:
+                      description: The name in Keystone. It defaults to the object's.
+                      type: string
+                      pattern: ^[^,]+$
+                      minLength: 1
+                      maxLength: 255
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 1024
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        name:
+                          description: Matches this name exactly.
+                          type: string
+                          pattern: ^[^,]+$
+                          minLength: 1
+                          maxLength: 255
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    name:
+                      description: The name, which is unique in the cloud.
+                      type: string
+                    description:
+                      description: The description.
+                      type: string
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.name) ? has(oldSelf.spec.resource.name) && self.spec.resource.name == oldSelf.spec.resource.name : !has(oldSelf.spec.resource.name)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.name' in d.paths) || has(self.spec.resource.name) && has(oldSelf.status.resource) && has(oldSelf.status.resource.name) && self.spec.resource.name == oldSelf.status.resource.name"
+              message: name is immutable
+              fieldPath: .spec.resource.name
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: registeredlimits.openstack.k-orc.cloud
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.k-orc.cloud
+  scope: Namespaced
+  names:
+    kind: RegisteredLimit
+    listKind: RegisteredLimitList
+    plural: registeredlimits
+    singular: registeredlimit
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Every project's default limit on one resource of a service. Keystone refuses to change or delete it while a Limit overrides it.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    serviceRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The service that enforces it.
+                    resourceName:
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                      description: The service's name for what is limited, such as `servers`.
+                    regionRef:
+                      description: The region that it holds in.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    defaultLimit:
+                      type: integer
+                      minimum: -1
+                      format: int32
+                      description: The limit, or -1 for none.
+                  required:
+                    - serviceRef
+                    - resourceName
+                    - defaultLimit
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self != ''
+                          message: may not be empty
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        serviceRef:
+                          description: Matches a limit of this service.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        resourceName:
+                          description: Matches a limit on this resource.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        regionRef:
+                          description: Matches a limit in this region.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    description:
+                      description: The description.
+                      type: string
+                    serviceID:
+                      description: The service that enforces it.
+                      type: string
+                    resourceName:
+                      description: What is limited.
+                      type: string
+                    regionID:
+                      description: The region that it holds in.
+                      type: string
+                    defaultLimit:
+                      description: The limit, or -1 for none.
+                      type: integer
+                      format: int64
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.serviceRef) ? has(oldSelf.spec.resource.serviceRef) && self.spec.resource.serviceRef == oldSelf.spec.resource.serviceRef : !has(oldSelf.spec.resource.serviceRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.serviceRef' in d.paths)"
+              message: serviceRef is immutable
+              fieldPath: .spec.resource.serviceRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.resourceName) ? has(oldSelf.spec.resource.resourceName) && self.spec.resource.resourceName == oldSelf.spec.resource.resourceName : !has(oldSelf.spec.resource.resourceName)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.resourceName' in d.paths) || has(self.spec.resource.resourceName) && has(oldSelf.status.resource) && has(oldSelf.status.resource.resourceName) && self.spec.resource.resourceName == oldSelf.status.resource.resourceName"
+              message: resourceName is immutable
+              fieldPath: .spec.resource.resourceName
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.regionRef) ? has(oldSelf.spec.resource.regionRef) && self.spec.resource.regionRef == oldSelf.spec.resource.regionRef : !has(oldSelf.spec.resource.regionRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.regionRef' in d.paths)"
+              message: regionRef is immutable
+              fieldPath: .spec.resource.regionRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: limits.openstack.k-orc.cloud
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.k-orc.cloud
+  scope: Namespaced
+  names:
+    kind: Limit
+    listKind: LimitList
+    plural: limits
+    singular: limit
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Resource
+          jsonPath: .status.resource.resourceName
+          description: What is limited.
+        - type: integer
+          name: Limit
+          jsonPath: .status.resource.resourceLimit
+          description: The limit.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: "A project's or a domain's own limit, in place of a registered one. Give it system-scoped credentials: Keystone lists no other project's limits to a project's admin."
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    description:
+                      description: A description, for people.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                    serviceRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The service that enforces it.
+                    resourceName:
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                      description: The service's name for what is limited, such as `servers`.
+                    regionRef:
+                      description: The region that it holds in.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    projectRef:
+                      description: The project that is limited.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    domainRef:
+                      description: The domain that is limited.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    resourceLimit:
+                      type: integer
+                      minimum: -1
+                      format: int32
+                      description: The limit, or -1 for none. Keystone can create a limit of 0, but not change one to 0.
+                  required:
+                    - serviceRef
+                    - resourceName
+                    - resourceLimit
+                  x-kubernetes-validations:
+                    - rule: has(self.projectRef) || has(self.domainRef)
+                      message: either projectRef or domainRef must be specified
+                    - rule: "!(has(self.projectRef) && has(self.domainRef))"
+                      message: projectRef and domainRef are mutually exclusive
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self != ''
+                          message: may not be empty
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        description:
+                          description: Matches this description exactly.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        serviceRef:
+                          description: Matches a limit of this service.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        resourceName:
+                          description: Matches a limit on this resource.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                        regionRef:
+                          description: Matches a limit in this region.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        projectRef:
+                          description: Matches a limit of this project.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        domainRef:
+                          description: Matches a limit of this domain.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    description:
+                      description: The description.
+                      type: string
+                    serviceID:
+                      description: The service that enforces it.
+                      type: string
+                    resourceName:
+                      description: What is limited.
+                      type: string
+                    regionID:
+                      description: The region that it holds in.
+                      type: string
+                    projectID:
+                      description: The project that is limited.
+                      type: string
+                    domainID:
+                      description: The domain that is limited.
+                      type: string
+                    resourceLimit:
+                      description: The limit, or -1 for none.
+                      type: integer
+                      format: int64
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.serviceRef) ? has(oldSelf.spec.resource.serviceRef) && self.spec.resource.serviceRef == oldSelf.spec.resource.serviceRef : !has(oldSelf.spec.resource.serviceRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.serviceRef' in d.paths)"
+              message: serviceRef is immutable
+              fieldPath: .spec.resource.serviceRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.resourceName) ? has(oldSelf.spec.resource.resourceName) && self.spec.resource.resourceName == oldSelf.spec.resource.resourceName : !has(oldSelf.spec.resource.resourceName)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.resourceName' in d.paths) || has(self.spec.resource.resourceName) && has(oldSelf.status.resource) && has(oldSelf.status.resource.resourceName) && self.spec.resource.resourceName == oldSelf.status.resource.resourceName"
+              message: resourceName is immutable
+              fieldPath: .spec.resource.resourceName
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.regionRef) ? has(oldSelf.spec.resource.regionRef) && self.spec.resource.regionRef == oldSelf.spec.resource.regionRef : !has(oldSelf.spec.resource.regionRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.regionRef' in d.paths)"
+              message: regionRef is immutable
+              fieldPath: .spec.resource.regionRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.domainRef) ? has(oldSelf.spec.resource.domainRef) && self.spec.resource.domainRef == oldSelf.spec.resource.domainRef : !has(oldSelf.spec.resource.domainRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.domainRef' in d.paths)"
+              message: domainRef is immutable
+              fieldPath: .spec.resource.domainRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: groupmemberships.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: GroupMembership
+    listKind: GroupMembershipList
+    plural: groupmemberships
+    singular: groupmembership
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Group
+          jsonPath: .spec.resource.groupRef
+          description: The group.
+        - type: string
+          name: User
+          jsonPath: .spec.resource.userRef
+          description: The user who is in it.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Puts a user in a Keystone group. The group's other members are left alone.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    groupRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The group.
+                    userRef:
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                      description: The user who is in it.
+                  required:
+                    - groupRef
+                    - userRef
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        groupRef:
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                          description: The group.
+                        userRef:
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                          description: The user who is in it.
+                      required:
+                        - groupRef
+                      minProperties: 1
+                  minProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    groupID:
+                      description: The group.
+                      type: string
+                    userID:
+                      description: The user who is in it.
+                      type: string
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.groupRef) ? has(oldSelf.spec.resource.groupRef) && self.spec.resource.groupRef == oldSelf.spec.resource.groupRef : !has(oldSelf.spec.resource.groupRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.groupRef' in d.paths)"
+              message: groupRef is immutable
+              fieldPath: .spec.resource.groupRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.userRef) ? has(oldSelf.spec.resource.userRef) && self.spec.resource.userRef == oldSelf.spec.resource.userRef : !has(oldSelf.spec.resource.userRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.userRef' in d.paths)"
+              message: userRef is immutable
+              fieldPath: .spec.resource.userRef
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: ec2credentials.openstack.moorage.dev
+  labels:
+    app.kubernetes.io/part-of: moorage
+    clusterctl.cluster.x-k8s.io: ""
+    cluster.x-k8s.io/provider: infrastructure-openstack
+  annotations:
+    moorage.dev/release: 0.1.0
+spec:
+  group: openstack.moorage.dev
+  scope: Namespaced
+  names:
+    kind: EC2Credential
+    listKind: EC2CredentialList
+    plural: ec2credentials
+    singular: ec2credential
+    categories:
+      - openstack
+      - moorage
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - type: string
+          name: ID
+          jsonPath: .status.id
+          description: The ID in OpenStack.
+        - type: string
+          name: Secret
+          jsonPath: .spec.resource.secretName
+          description: Where its keys are.
+        - type: string
+          name: Available
+          jsonPath: .status.conditions[?(@.type=='Available')].status
+          description: Whether the resource can be used.
+        - type: string
+          name: Message
+          jsonPath: .status.conditions[?(@.type=='Progressing')].message
+          description: What is awaited, or what failed.
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+          description: The object's age.
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: An access key and a secret key for the S3 API, written to a Secret. To rotate them, make another.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cloudCredentialsRef:
+                  type: object
+                  properties:
+                    cloudName:
+                      type: string
+                      minLength: 1
+                      maxLength: 256
+                      description: The entry of clouds.yaml to use.
+                    secretName:
+                      description: A Secret in this namespace with a `clouds.yaml` key, and a `cacert` key if the cloud needs one.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    clusterIdentityName:
+                      description: An OpenStackClusterIdentity to use instead. Only the parts of a cluster or a machine may.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                    region:
+                      description: The region, in place of the one in clouds.yaml.
+                      type: string
+                      minLength: 1
+                      maxLength: 255
+                  required:
+                    - cloudName
+                  description: The credentials for OpenStack.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretName) != has(self.clusterIdentityName)
+                      message: exactly one of secretName and clusterIdentityName must be specified
+                managementPolicy:
+                  default: managed
+                  description: A managed resource is created, updated and deleted. An unmanaged one is only imported and observed.
+                  type: string
+                  enum:
+                    - managed
+                    - unmanaged
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: managementPolicy is immutable
+                managedOptions:
+                  type: object
+                  properties:
+                    onDelete:
+                      default: delete
+                      description: Whether deleting the object deletes the resource, or only takes the mark off it.
+                      type: string
+                      enum:
+                        - delete
+                        - detach
+                    onLoss:
+                      description: What a spec change or a resync does about a resource that has vanished. The default is to recreate it.
+                      type: string
+                      enum:
+                        - recreate
+                        - fail
+                    foreignItems:
+                      description: What a repair does with the tags, attachments and other list items that somebody else added. The default is to remove them.
+                      type: string
+                      enum:
+                        - remove
+                        - keep
+                    allowDisruption:
+                      description: The changes that may interrupt a running workload. Without its name here, an edit that needs one is refused. `Resize` lets a Server's `flavorRef` change, and `Rebuild` its `imageRef`, which wipes its root disk.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - Resize
+                          - Rebuild
+                      x-kubernetes-list-type: set
+                  description: How a managed resource is treated.
+                resource:
+                  description: The resource as it should be. Only for a managed object.
+                  type: object
+                  properties:
+                    userRef:
+                      description: Its user, whom only an admin may choose. It defaults to the credentials' user.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    projectRef:
+                      description: The project in which it acts. It defaults to the credentials' project.
+                      type: string
+                      minLength: 1
+                      maxLength: 260
+                    secretName:
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      minLength: 1
+                      maxLength: 253
+                      description: The Secret to make, with the keys `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`. It goes with this object. One that was not made for this object is never written.
+                  required:
+                    - secretName
+                import:
+                  description: The existing resource to observe. Only for an unmanaged object.
+                  type: object
+                  properties:
+                    id:
+                      description: The ID of the resource. It must exist.
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self != ''
+                          message: may not be empty
+                    filter:
+                      description: Must match exactly one resource. While it matches none, the object waits.
+                      type: object
+                      properties:
+                        userRef:
+                          description: Matches a credential of this user.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        projectRef:
+                          description: Matches a credential for this project.
+                          type: string
+                          minLength: 1
+                          maxLength: 260
+                        accessKey:
+                          description: Matches this access key.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                      minProperties: 1
+                  minProperties: 1
+                  maxProperties: 1
+                resyncPeriod:
+                  type: string
+                  description: How often drift is repaired, such as `10m`. 0 means never. The default is set on the operator.
+                  x-kubernetes-validations:
+                    - rule: self.matches('^(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$')
+                      message: must be a duration such as 30s, 10m or 1h30m
+              required:
+                - cloudCredentialsRef
+              description: What is asked for.
+              x-kubernetes-validations:
+                - rule: "self.managementPolicy == 'managed' ? has(self.resource) : true"
+                  message: resource must be specified when policy is managed
+                - rule: "self.managementPolicy == 'managed' ? !has(self.__import__) : true"
+                  message: import may not be specified when policy is managed
+                - rule: "self.managementPolicy == 'unmanaged' ? !has(self.resource) : true"
+                  message: resource may not be specified when policy is unmanaged
+                - rule: "self.managementPolicy == 'unmanaged' ? has(self.__import__) : true"
+                  message: import must be specified when policy is unmanaged
+                - rule: "has(self.managedOptions) ? self.managementPolicy == 'managed' : true"
+                  message: managedOptions may only be provided when policy is managed
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: Available says whether the resource can be used. Progressing says what is awaited or what failed.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The cause in one word, for programs.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: The cause in full, for people.
+                      observedGeneration:
+                        description: The generation of the spec that it speaks of.
+                        type: integer
+                        minimum: 0
+                        format: int64
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                causes:
+                  description: Why the object is not settled. A settled object has none.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      code:
+                        type: string
+                        description: What kind of cause it is. The troubleshooting page lists the codes.
+                      outlook:
+                        type: string
+                        description: "`working` ends by itself, and `retrying` may. Somebody must end `stuck` and `failed`."
+                      message:
+                        type: string
+                        description: The cause in a sentence, whose wording may change.
+                      field:
+                        description: The path of the field that it is about.
+                        type: string
+                      child:
+                        description: The child whose cause it is, as Kind/name.
+                        type: string
+                      facts:
+                        description: What it speaks of. `kind` and `name` point at an object in the same namespace.
+                        type: object
+                        additionalProperties:
+                          type: string
+                    required:
+                      - code
+                      - outlook
+                      - message
+                id:
+                  description: The ID of the resource in OpenStack.
+                  type: string
+                lastSyncTime:
+                  description: When the spec was last applied, or a resync last ran.
+                  type: string
+                  format: date-time
+                drift:
+                  description: Where the resource differs from the spec.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      field:
+                        type: string
+                        description: The attribute, as OpenStack names it.
+                      paths:
+                        description: The fields of the spec that ask for it.
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 128
+                      desired:
+                        type: string
+                        description: What the spec asks for.
+                      actual:
+                        type: string
+                        description: What the cloud has.
+                    required:
+                      - field
+                      - desired
+                      - actual
+                appliedDigest:
+                  description: A digest of the last spec that was applied in full.
+                  type: string
+                ownership:
+                  description: What the object knows of its resource. An annotation holds a copy.
+                  type: object
+                  properties:
+                    format:
+                      type: integer
+                      minimum: 1
+                      maximum: 1
+                      format: int32
+                      description: The version of this record.
+                    object:
+                      type: string
+                      description: The object that it belongs to, as Kind/namespace/name.
+                    uid:
+                      description: The UID that the object had when this was written.
+                      type: string
+                    revision:
+                      type: integer
+                      format: int32
+                      description: Counts changes, so that the newer of the two copies is known.
+                    mark:
+                      type: string
+                      description: The mark that the resource carries, if it has room for one.
+                    objectDigest:
+                      description: A digest of `object`, where the mark holds none. A copy whose names were rewritten keeps the old digest.
+                      type: string
+                    id:
+                      description: The ID of the resource.
+                      type: string
+                    project:
+                      description: The project of the credentials under which the ID means something.
+                      type: string
+                    region:
+                      description: The region of those credentials.
+                      type: string
+                    adopted:
+                      description: The value of the adopt annotation that has been acted on.
+                      type: string
+                    usedBefore:
+                      description: Whether the resource was in use when this object got it.
+                      type: boolean
+                    applied:
+                      description: A digest of each field of the spec as it was last applied.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    isFirstRepairDue:
+                      description: Whether the resource has yet to be brought to the whole spec.
+                      type: boolean
+                    operation:
+                      description: The operation that is under way, or that has failed.
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          description: Such as Resize.
+                        applies:
+                          type: string
+                          description: The digest of the value that it applies.
+                        goal:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What it is to reach.
+                        hasBegun:
+                          description: Whether the cloud has accepted its first call.
+                          type: boolean
+                        failure:
+                          description: Why it failed. It is not tried again until its field is edited.
+                          type: string
+                      required:
+                        - name
+                        - applies
+                        - goal
+                    isUnproven:
+                      description: Whether a parent's child has yet to see its resource work.
+                      type: boolean
+                    repairs:
+                      description: The self-repairs of a parent's child.
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          format: int32
+                          description: How many have followed each other.
+                        at:
+                          type: string
+                          description: When the last began.
+                        discards:
+                          description: The resource that is being deleted, to be made again.
+                          type: string
+                        isRefused:
+                          description: Whether the cloud refused to mend the resource.
+                          type: boolean
+                      required:
+                        - count
+                        - at
+                    formerIds:
+                      description: The resources that a parent's child had before, newest first.
+                      type: array
+                      items:
+                        type: string
+                    outgoing:
+                      description: The resources that have been renewed, and are yet to be deleted.
+                      type: array
+                      items:
+                        type: string
+                    attempt:
+                      description: A create whose result is not yet known for certain.
+                      type: object
+                      properties:
+                        at:
+                          type: string
+                          description: When the last create was sent.
+                        unanswered:
+                          type: integer
+                          format: int32
+                          description: How many creates may yet take effect.
+                        project:
+                          type: string
+                          description: The project, domain or user that the resource was asked for in.
+                        name:
+                          description: The name asked for, where there is no room for a mark.
+                          type: string
+                        namesakes:
+                          description: The IDs that had that name beforehand.
+                          type: array
+                          items:
+                            type: string
+                      required:
+                        - at
+                        - unanswered
+                        - project
+                    pins:
+                      description: "The IDs that id: and name: references led to."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    secrets:
+                      description: The resourceVersion that each Secret had when its password was sent.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    holds:
+                      description: What this object has taken or put in place, such as ports, volumes and rules.
+                      type: array
+                      items:
+                        type: string
+                    added:
+                      description: The list items that this object added, where it keeps those of others.
+                      type: object
+                      additionalProperties:
+                        type: array
+                        items:
+                          type: string
+                  required:
+                    - format
+                    - object
+                    - revision
+                    - mark
+                resource:
+                  description: The resource as the cloud has it.
+                  type: object
+                  properties:
+                    userID:
+                      description: Its user.
+                      type: string
+                    projectID:
+                      description: The project in which it acts.
+                      type: string
+                    accessKey:
+                      description: The access key, which names it and is no secret.
+                      type: string
+              description: What was last observed.
+          x-kubernetes-validations:
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.userRef) ? has(oldSelf.spec.resource.userRef) && self.spec.resource.userRef == oldSelf.spec.resource.userRef : !has(oldSelf.spec.resource.userRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.userRef' in d.paths)"
+              message: userRef is immutable
+              fieldPath: .spec.resource.userRef
+            - rule: "!(has(self.spec.resource) && has(oldSelf.spec.resource) && has(oldSelf.status) && (has(oldSelf.status.id) || has(oldSelf.status.resource) || has(oldSelf.status.ownership) && (has(oldSelf.status.ownership.id) || has(oldSelf.status.ownership.attempt)))) || (has(self.spec.resource.projectRef) ? has(oldSelf.spec.resource.projectRef) && self.spec.resource.projectRef == oldSelf.spec.resource.projectRef : !has(oldSelf.spec.resource.projectRef)) || has(oldSelf.status.drift) && oldSelf.status.drift.exists(d, has(d.paths) && 'spec.resource.projectRef' in d.paths)"
+              message: projectRef is immutable
+              fieldPath: .spec.resource.projectRef
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -37868,11 +43962,15 @@ rules:
       - groups
       - images
       - keypairs
+      - limits
       - projects
+      - regions
+      - registeredlimits
       - roleassignments
       - roles
       - services
       - sharenetworks
+      - subnetpools
       - users
       - volumetypes
     verbs:
@@ -37893,9 +43991,12 @@ rules:
       - groups/status
       - images/status
       - keypairs/status
+      - limits/status
       - networks/status
       - ports/status
       - projects/status
+      - regions/status
+      - registeredlimits/status
       - roleassignments/status
       - roles/status
       - routerinterfaces/status
@@ -37905,6 +44006,7 @@ rules:
       - servers/status
       - services/status
       - sharenetworks/status
+      - subnetpools/status
       - subnets/status
       - trunks/status
       - users/status
@@ -37937,10 +44039,16 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - ec2credentials
+      - groupmemberships
       - imagemembers
       - l7policies
+      - portforwardings
+      - qospolicies
       - quotas
+      - rbacpolicies
       - recordsets
+      - securitygrouprules
       - shares
       - swiftcontainers
       - volumesnapshots
@@ -37953,20 +44061,32 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates/status
+      - ec2credentials/status
       - floatingipassociations/status
+      - groupmemberships/status
       - imagemembers/status
       - l7policies/status
       - listeners/status
       - loadbalancers/status
       - members/status
       - pools/status
+      - portforwardings/status
+      - qospolicies/status
       - quotas/status
+      - rbacpolicies/status
       - recordsets/status
+      - securitygrouprules/status
       - shares/status
       - swiftcontainers/status
       - volumesnapshots/status
     verbs:
       - patch
+  - apiGroups:
+      - openstack.moorage.dev
+    resources:
+      - ec2credentials/finalizers
+    verbs:
+      - update
   - apiGroups:
       - coordination.k8s.io
     resources:
@@ -38090,9 +44210,12 @@ rules:
       - groups
       - images
       - keypairs
+      - limits
       - networks
       - ports
       - projects
+      - regions
+      - registeredlimits
       - roleassignments
       - roles
       - routerinterfaces
@@ -38102,6 +44225,7 @@ rules:
       - servers
       - services
       - sharenetworks
+      - subnetpools
       - subnets
       - trunks
       - users
@@ -38115,15 +44239,21 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - ec2credentials
       - floatingipassociations
+      - groupmemberships
       - imagemembers
       - l7policies
       - listeners
       - loadbalancers
       - members
       - pools
+      - portforwardings
+      - qospolicies
       - quotas
+      - rbacpolicies
       - recordsets
+      - securitygrouprules
       - shares
       - swiftcontainers
       - volumesnapshots
@@ -38173,9 +44303,12 @@ rules:
       - groups
       - images
       - keypairs
+      - limits
       - networks
       - ports
       - projects
+      - regions
+      - registeredlimits
       - roleassignments
       - roles
       - routerinterfaces
@@ -38185,6 +44318,7 @@ rules:
       - servers
       - services
       - sharenetworks
+      - subnetpools
       - subnets
       - trunks
       - users
@@ -38203,15 +44337,21 @@ rules:
       - openstack.moorage.dev
     resources:
       - certificates
+      - ec2credentials
       - floatingipassociations
+      - groupmemberships
       - imagemembers
       - l7policies
       - listeners
       - loadbalancers
       - members
       - pools
+      - portforwardings
+      - qospolicies
       - quotas
+      - rbacpolicies
       - recordsets
+      - securitygrouprules
       - shares
       - swiftcontainers
       - volumesnapshots
@@ -38436,6 +44576,8 @@ webhooks:
           - trunks/status
           - addressscopes
           - addressscopes/status
+          - subnetpools
+          - subnetpools/status
           - flavors
           - flavors/status
           - keypairs
@@ -38468,6 +44610,12 @@ webhooks:
           - services/status
           - endpoints
           - endpoints/status
+          - regions
+          - regions/status
+          - registeredlimits
+          - registeredlimits/status
+          - limits
+          - limits/status
           - sharenetworks
           - sharenetworks/status
           - dnszones
@@ -38483,10 +44631,22 @@ webhooks:
         resources:
           - floatingipassociations
           - floatingipassociations/status
+          - securitygrouprules
+          - securitygrouprules/status
+          - qospolicies
+          - qospolicies/status
+          - rbacpolicies
+          - rbacpolicies/status
+          - portforwardings
+          - portforwardings/status
           - imagemembers
           - imagemembers/status
           - volumesnapshots
           - volumesnapshots/status
+          - groupmemberships
+          - groupmemberships/status
+          - ec2credentials
+          - ec2credentials/status
           - certificates
           - certificates/status
           - loadbalancers
@@ -38551,6 +44711,7 @@ webhooks:
           - floatingips
           - trunks
           - addressscopes
+          - subnetpools
           - flavors
           - keypairs
           - servergroups
@@ -38567,6 +44728,9 @@ webhooks:
           - applicationcredentials
           - services
           - endpoints
+          - regions
+          - registeredlimits
+          - limits
           - sharenetworks
           - dnszones
         scope: Namespaced
@@ -38579,8 +44743,14 @@ webhooks:
           - UPDATE
         resources:
           - floatingipassociations
+          - securitygrouprules
+          - qospolicies
+          - rbacpolicies
+          - portforwardings
           - imagemembers
           - volumesnapshots
+          - groupmemberships
+          - ec2credentials
           - certificates
           - loadbalancers
           - listeners

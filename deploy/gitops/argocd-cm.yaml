@@ -234,6 +234,121 @@ data:
       end
     end
     return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.k-orc.cloud_SubnetPool: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_SecurityGroupRule: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_QosPolicy: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_RBACPolicy: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_PortForwarding: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
   resource.customizations.health.openstack.k-orc.cloud_Flavor: |
     local status = obj.status or {}
     local summary
@@ -626,6 +741,121 @@ data:
     end
     return { status = "Progressing", message = summary.message }
   resource.customizations.health.openstack.k-orc.cloud_Endpoint: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.k-orc.cloud_Region: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.k-orc.cloud_RegisteredLimit: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.k-orc.cloud_Limit: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_GroupMembership: |
+    local status = obj.status or {}
+    local summary
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.type == "Paused" and condition.status == "True" then
+        return { status = "Suspended", message = condition.message }
+      end
+      if condition.type == "Progressing" and condition.observedGeneration == obj.metadata.generation then
+        summary = condition
+      end
+    end
+    if summary == nil then
+      return { status = "Progressing", message = "Waiting for the operator to look at it" }
+    end
+    if summary.reason == "Success" then
+      return { status = "Healthy", message = summary.message }
+    end
+    for _, cause in ipairs(status.causes or {}) do
+      if cause.outlook == "failed" then
+        return { status = "Degraded", message = cause.message }
+      end
+    end
+    return { status = "Progressing", message = summary.message }
+  resource.customizations.health.openstack.moorage.dev_EC2Credential: |
     local status = obj.status or {}
     local summary
     for _, condition in ipairs(status.conditions or {}) do

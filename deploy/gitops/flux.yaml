@@ -42,6 +42,26 @@ spec:
       failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
     - apiVersion: openstack.k-orc.cloud/v1alpha1
+      kind: SubnetPool
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: SecurityGroupRule
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: QosPolicy
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: RBACPolicy
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: PortForwarding
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.k-orc.cloud/v1alpha1
       kind: Flavor
       failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
@@ -111,6 +131,26 @@ spec:
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
     - apiVersion: openstack.k-orc.cloud/v1alpha1
       kind: Endpoint
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.k-orc.cloud/v1alpha1
+      kind: Region
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.k-orc.cloud/v1alpha1
+      kind: RegisteredLimit
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.k-orc.cloud/v1alpha1
+      kind: Limit
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: GroupMembership
+      failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
+      current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
+    - apiVersion: openstack.moorage.dev/v1alpha1
+      kind: EC2Credential
       failed: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason != 'Success') && has(status.causes) && status.causes.exists(c, c.outlook == 'failed')
       current: has(status.conditions) && status.conditions.exists(c, c.type == 'Progressing' && has(c.observedGeneration) && c.observedGeneration == metadata.generation && c.reason == 'Success')
     - apiVersion: openstack.moorage.dev/v1alpha1
