@@ -1,7 +1,10 @@
 import { expect } from 'vitest';
 import { images } from '../../src/openstack/services/images.ts';
 import { volumeLimits } from '../../src/openstack/services/project-quotas.ts';
+import { snapshots } from '../../src/openstack/services/snapshots.ts';
+import { volumes } from '../../src/openstack/services/volumes.ts';
 import { actionsIn, applyAll, commandsFor, manifest, settleAll } from '../support/commands.ts';
+import { eventually } from '../support/eventually.ts';
 import { moveToOwnProject } from '../support/own-project.ts';
 import { test } from '../support/world.ts';
 
@@ -30,8 +33,6 @@ test(
     await world.manage('VolumeSnapshot', 'monday', { volumeRef: 'data', name: 'first' });
     const edited = await shown('VolumeSnapshot', 'monday');
     expect([edited.resource.name, edited.resource.metadata]).toEqual(['first', undefined]);
-    const imported = await commands.import({ adopt: true, kind: ['volumesnapshots'], output: 'json' });
-    expect(imported.json.items).toMatchObject([{ spec: { resource: { volumeRef: `id:${data.id}` } } }]);
     await expect(
       world.manage('Volume', 'both', { size: 1, snapshotRef: 'monday', imageRef: 'a' }),
     ).rejects.toThrow('at most one of');
@@ -73,6 +74,28 @@ test(
       limit: usual.volumes,
       used: 3,
     });
+
+    const byHand = async (collection, attributes) => {
+      const { id } = await collection.create(world.api, attributes);
+      await eventually(async () => expect((await collection.get(world.api, id)).status).toBe('available'));
+      return id;
+    };
+    const volume_id = await byHand(volumes, { name: 'old', size: 1 });
+    const snapshotId = await byHand(snapshots, { name: 'old', volume_id, metadata: { a: 'b' } });
+    const { json } = await commands.import({
+      adopt: true,
+      kind: ['volumes', 'volumesnapshots'],
+      output: 'json',
+    });
+    await applyAll(
+      world,
+      json.items.filter(({ metadata }) => metadata.name === 'old'),
+    );
+    expect(await shown('VolumeSnapshot', 'old')).toMatchObject({
+      id: snapshotId,
+      resource: { metadata: [{ name: 'a', value: 'b' }] },
+    });
+    expect((await world.get('VolumeSnapshot', 'old')).spec.resource.volumeRef).toBe('old');
 
     const image = await images.create(world.adminApi, { name: world.namespace, visibility: 'shared' });
     world.afterwards(() => images.remove(world.adminApi, image));

@@ -2,6 +2,7 @@ import { describe, expect } from 'vitest';
 import { certificates } from '../../src/openstack/services/certificates.ts';
 import { TLS } from '../support/certificates.ts';
 import { actionsIn, applyAll, commandsFor, manifest, settleAll } from '../support/commands.ts';
+import { moveToOwnProject } from '../support/own-project.ts';
 import { lacks } from '../support/services.ts';
 import { externalNetwork } from '../support/topology.ts';
 import { test } from '../support/world.ts';
@@ -39,7 +40,9 @@ const site = [
 
 describe.skipIf(await lacks('barbican'))('a public load balancer that terminates TLS', () => {
   test('is one apply, and follows its Secret as the plan says', { timeout: 900_000 }, async ({ world }) => {
-    const { plan } = commandsFor(world);
+    await moveToOwnProject(world);
+    const commands = commandsFor(world);
+    const { plan } = commands;
     const shown = async (kind, name) => (await world.settled(kind, name)).status;
     await world.secret('shop', TLS.a);
     await world.secret('blog', TLS.b);
@@ -85,6 +88,27 @@ describe.skipIf(await lacks('barbican'))('a public load balancer that terminates
     const { resource, drift } = await shown('L7Policy', 'api');
     expect([resource, drift]).toMatchObject([{ ...moved, rules: [rules[0]] }, undefined]);
     await world.until('L7Policy', 'deny', ({ status }) => expect(status.resource.position).toBe(2));
+
+    // Detaching takes the marks off, so that what is left is as if made by hand.
+    const parts = objects.filter(({ kind }) =>
+      ['LoadBalancer', 'Listener', 'Pool', 'L7Policy'].includes(kind),
+    );
+    for (const kind of ['FloatingIP', 'Member']) await world.remove(kind, 'web');
+    for (const { kind, metadata } of parts.toReversed()) {
+      await world.patch(kind, metadata.name, { spec: { managedOptions: { onDelete: 'detach' } } });
+      await world.remove(kind, metadata.name);
+    }
+    const kinds = ['loadbalancers', 'listeners', 'pools', 'l7policies'];
+    const { items } = (await commands.import({ adopt: true, kind: kinds, output: 'json' })).json;
+    const specOf = (kind, name) =>
+      items.find((each) => each.kind === kind && each.metadata.name === name).spec.resource;
+    await applyAll(world, items);
+    await settleAll(world, items);
+    expect(specOf('Listener', 'web')).toMatchObject({
+      certificateRef: `id:${id}`,
+      sniCertificateRefs: [expect.any(String)],
+    });
+    expect(specOf('L7Policy', 'api')).toMatchObject({ ...moved, listenerRef: 'web', rules: [rules[0]] });
 
     for (const [kind, spec, said] of [
       [
