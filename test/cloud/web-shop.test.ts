@@ -8,6 +8,8 @@ import { parseCredentials } from '../../src/openstack/connection/credentials.ts'
 import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
 import { servers } from '../../src/openstack/services/servers.ts';
 import { volumes } from '../../src/openstack/services/volumes.ts';
+import { certificate } from '../../src/resources/keymanager/certificate.ts';
+import { inventory } from '../../src/resources/survey/inventory.ts';
 import { loopbackConnector, realCloud, startCloud } from '../support/cloud.ts';
 import { contentsOf, ownProject } from '../support/own-project.ts';
 import { lacks } from '../support/services.ts';
@@ -40,7 +42,7 @@ test.skipIf(!realCloud || (await lacks('barbican', 'designate', 'swift', 'manila
       return ended.stdout;
     }
     const certificates = async () =>
-      (await contentsOf(api)).filter((label) => label.startsWith('Certificate/'));
+      (await inventory(api, certificate.definition.collection, undefined)).map(({ id }) => id);
 
     renew();
     await run('up', 0, '-f', folder, '--exit-when-ready');
