@@ -16,7 +16,7 @@ import { installCrds, installObjects, tryObjects } from './install.ts';
 import { intentOf, stepsOfIntent, type Intent } from './intent.ts';
 import type { Platform } from './platform.ts';
 import { afresh } from './replacement.ts';
-import { addressOf, holdsData } from './strays.ts';
+import { addressOf } from './strays.ts';
 
 export interface Workplace {
   platform: Platform;
@@ -54,7 +54,10 @@ export async function applyFiles(
 ): Promise<boolean> {
   const { platform, display, ownerId } = place;
   const { client } = platform;
-  const intent = flags.filename ? await intentOf(client, manifests, flags, processConsole()) : NOTHING;
+  const sparesData = !flags.yes && !display.canAsk;
+  const intent = flags.filename
+    ? await intentOf(client, manifests, flags, processConsole(), { sparesData })
+    : NOTHING;
   const isRemade = ({ object }: Manifest) =>
     intent.remade.some((each) => addressOf(each.object) === addressOf(object));
   const others = manifests.filter((manifest) => !isRemade(manifest));
@@ -65,8 +68,8 @@ export async function applyFiles(
   );
   if (intent.remade.length > 0 || display.canAsk) await tryObjects(client, others);
   await applyManifests(client, unhooked, { dryRun: true });
-  const pruned = await agree(place, others, intent, flags);
-  if (!pruned) return false;
+  if (!(await agree(place, others, intent, flags))) return false;
+  const { pruned } = intent;
 
   display.progress('Applying the manifests');
   await applyManifests(client, unhooked);
@@ -98,9 +101,9 @@ export async function applyFiles(
   return true;
 }
 
-const NOTHING: Intent = { remade: [], interrupted: [], pruned: [], kept: [] };
+const NOTHING: Intent = { remade: [], interrupted: [], pruned: [], kept: [], spared: [] };
 
-/** Shows what is to happen. Returns what may be pruned, or undefined if nothing may be done. */
+/** Shows what is to happen. False if the user said no. */
 async function agree(
   { platform, display, ownerId }: Workplace,
   manifests: readonly Manifest[],
@@ -109,23 +112,17 @@ async function agree(
 ) {
   const { osCloud, yes } = flags;
   if (!display.canAsk || osCloud === undefined || !flags.filename) {
-    const spared = yes ? [] : intent.pruned.filter(({ object }) => holdsData(object));
-    const pruned = intent.pruned.filter((each) => !spared.includes(each));
-    display.show((terminal) =>
-      stepsOfIntent({ ...intent, pruned }).flatMap((step) => stepLines(step, false, terminal)),
-    );
-    for (const { object } of spared)
+    display.show((terminal) => stepsOfIntent(intent).flatMap((step) => stepLines(step, false, terminal)));
+    for (const { object } of intent.spared)
       display.say(`${labelOf(object)} holds data, and is pruned only with --yes.`, 'yellow');
-    return pruned;
+    return true;
   }
   const cluster = { client: readOnly(platform.client), server: '', namespace: 'default', scope: undefined };
   const given = { cluster, manifests, flags: { osCloud, ownerId }, intent, onProgress: display.progress };
   const plan = await planOf(given, processConsole());
   display.show((terminal) => planLines(plan, terminal));
   const mustAsk = !yes && plan.steps.some(isDestructive);
-  return !mustAsk || (await display.ask('This deletes or interrupts what is marked above. Go on?'))
-    ? intent.pruned
-    : undefined;
+  return !mustAsk || display.ask('This deletes or interrupts what is marked above. Go on?');
 }
 
 /** Deletes these in an order that keeps, unless they are going already, and waits until they have gone. */

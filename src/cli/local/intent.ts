@@ -1,5 +1,6 @@
 // What `up` would do beside applying the files: delete what they no longer have, and make some things anew.
 import type { KubeClient } from '../../kube/client.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
 import { readOnlyConnector, userCredentials, type Console } from '../cloud/access.ts';
 import { admitAsNew } from '../cloud/plan/backing.ts';
@@ -15,6 +16,8 @@ export interface Intent extends Replacement {
   pruned: Stray[];
   /** Those that are no longer in the files, and stay. */
   kept: Stray[];
+  /** Those that would be pruned but for their data. */
+  spared: Stray[];
 }
 
 /** Throws unless all that is to be made anew can be. */
@@ -23,10 +26,14 @@ export async function intentOf(
   manifests: readonly Manifest[],
   flags: ChangeFlags,
   io: Console,
+  { sparesData = false } = {},
 ): Promise<Intent> {
   const stored = await storedIn(client);
-  const strays = straysAmong(stored, manifests);
-  const pruned = strays.filter(({ namedBy }) => flags.prune && namedBy.length === 0);
+  const isSpared = (object: KubeObject) => Boolean(flags.prune) && sparesData && holdsData(object);
+  const strays = straysAmong(stored, manifests, isSpared);
+  const unwanted = strays.filter(({ namedBy }) => flags.prune && namedBy.length === 0);
+  const spared = unwanted.filter(({ object }) => isSpared(object));
+  const pruned = unwanted.filter(({ object }) => !isSpared(object));
   const staying = stored.filter(({ object }) => !pruned.some((each) => each.object === object));
   const replacement = replacementOf(flags.replace ?? [], staying, manifests);
   const remade = await placeManifests(
@@ -39,7 +46,7 @@ export async function intentOf(
     const api = readOnlyConnector(flags, io)(userCredentials(flags.osCloud, io));
     await requireLookups(api, replacement).finally(() => api.close());
   }
-  return { ...replacement, pruned, kept: strays.filter((each) => !pruned.includes(each)) };
+  return { ...replacement, pruned, spared, kept: strays.filter((each) => !unwanted.includes(each)) };
 }
 
 export const LOSES_DATA = 'Its data is lost.';

@@ -66,6 +66,12 @@ export function replacementOf(
       );
     remade.push({ ...user, because, manifest: manifestOf(user, `cannot outlive ${because}`) });
   }
+  for (const { object } of remade) {
+    if ((object as ResourceObject).spec.managedOptions?.onDelete === 'detach')
+      refuse(
+        `${labelOf(object)} says onDelete: detach, so its resource would be left behind. Apply it without that first.`,
+      );
+  }
   const interrupted = stored
     .filter((user) => !isRemade(user.object) && usesOf(user).length > 0)
     .map((user) => {
@@ -123,14 +129,17 @@ function without(manifest: Manifest, labels: readonly string[]): Manifest {
 
 /** A resource can outlive the image or the flavor that it was made from, and could then not be made again. */
 export async function requireLookups(api: Api, { remade }: Replacement): Promise<void> {
-  for (const { manifest } of remade) {
-    for (const { target, name, hidden } of referencesIn(manifest.object)) {
-      const lookup = parseLookup(name);
+  for (const { object, manifest } of remade) {
+    // It is deleted as it is stored, whatever the files say by now.
+    for (const { target, name } of referencesIn(object)) {
       // Nova deletes the ports and volumes that it made with their server, and only an object can be told to stay.
-      if (lookup && manifest.object.kind === 'Server' && ['Port', 'Volume'].includes(target))
+      if (parseLookup(name) && object.kind === 'Server' && ['Port', 'Volume'].includes(target))
         refuse(
           `${manifest.where()}: ${labelOf(manifest.object)} might take its ${target.toLowerCase()} ${name} with it. Give that an object first: moorage import --adopt --kind ${target}`,
         );
+    }
+    for (const { target, name, hidden } of referencesIn(manifest.object)) {
+      const lookup = parseLookup(name);
       const collection = resourceKinds.find(({ kind }) => kind === target)?.definition.collection;
       if (!lookup || !collection || hidden) continue;
       const found =

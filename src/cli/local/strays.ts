@@ -1,9 +1,13 @@
 // What `up` applied from files that no longer have it.
-import { groupBy } from '../../common/collections.ts';
+import { groupBy, unique } from '../../common/collections.ts';
+import { isRecord } from '../../common/json.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isDeleting, withMetadata, type Kind, type KubeObject } from '../../kube/objects.ts';
 import { FIELD_MANAGER, pathOf, tidy } from '../../kube/verbs.ts';
 import type { ResourceObject } from '../../resources/envelope.ts';
+import { referencesOf } from '../../resources/kind.ts';
+import { ADOPT } from '../../resources/ownership.ts';
+import { parseLookup } from '../../resources/refs.ts';
 import { graphOf, labelOf } from '../graph/graph.ts';
 import { resourceKindOf } from '../graph/health.ts';
 import { relatedKinds } from '../shared/kinds.ts';
@@ -44,7 +48,27 @@ export async function storedIn(client: KubeClient): Promise<Stored[]> {
   return (await Promise.all(lists)).flat();
 }
 
-export function straysAmong(stored: readonly Stored[], manifests: readonly Manifest[]): Stray[] {
+/** The resources that an object adopts, imports or uses by their IDs, as `Kind/ID`. */
+function idsIn(object: KubeObject): string[] {
+  const kind = resourceKindOf(object);
+  if (!kind) return [];
+  const { metadata, spec } = object as ResourceObject;
+  const own = [metadata.annotations?.[ADOPT]?.trim(), spec.import?.id];
+  return [
+    ...own.flatMap((id) => (id ? `${kind.kind}/${id}` : [])),
+    ...referencesOf(kind, object as ResourceObject).flatMap(({ target, name }) => {
+      const lookup = parseLookup(name);
+      return lookup?.by === 'id' ? `${target}/${lookup.text}` : [];
+    }),
+  ];
+}
+
+/** Those that `isSpared` picks stay whether or not anything names them. */
+export function straysAmong(
+  stored: readonly Stored[],
+  manifests: readonly Manifest[],
+  isSpared: (object: KubeObject) => boolean = () => false,
+): Stray[] {
   const written = new Map(manifests.map(({ object }) => [addressOf(object), object]));
   const gone = stored.filter(
     ({ object, isFromFiles }) => isFromFiles && !isDeleting(object) && !written.has(addressOf(object)),
@@ -64,11 +88,21 @@ export function straysAmong(stored: readonly Stored[], manifests: readonly Manif
     nodes.flatMap((user) => user.needs.map((need) => ({ user, need }))),
     ({ need }) => need.object,
   );
-  const leaving = new Set(gone.map(({ object }) => object));
+  // An object that was renamed in the files still has the ID of its resource, which must not go with the old name.
+  const usesById = groupBy(
+    nodes.flatMap((user) => (user.object ? idsIn(user.object) : []).map((id) => ({ user, id }))),
+    ({ id }) => id,
+  );
+  const usersOf = (object: KubeObject) => [
+    ...(uses.get(object) ?? []),
+    ...((isDestroyed(object) && usesById.get(`${object.kind}/${(object as ResourceObject).status?.id}`)) ||
+      []),
+  ];
+  const leaving = new Set(gone.flatMap(({ object }) => (isSpared(object) ? [] : object)));
   const stayingUsers = (object: KubeObject) =>
-    (uses.get(object) ?? [])
-      .map(({ user }) => user)
-      .filter((user) => user.object && !leaving.has(user.object));
+    unique(usersOf(object).map(({ user }) => user)).filter(
+      (user) => user.object && user.object !== object && !leaving.has(user.object),
+    );
   // What must stay keeps what it names in turn.
   for (let size = -1; size !== leaving.size;) {
     size = leaving.size;
@@ -77,11 +111,20 @@ export function straysAmong(stored: readonly Stored[], manifests: readonly Manif
   return gone.map((each) => ({ ...each, namedBy: stayingUsers(each.object).map(labelOf) }));
 }
 
-/** Whether deleting the object destroys what cannot be made again. An image comes from its URL. */
-export function holdsData(object: KubeObject): boolean {
+/** Whether its resource goes with it. */
+export function isDestroyed(object: KubeObject): boolean {
   const { spec } = object as Partial<ResourceObject>;
-  const isDeleted = spec?.managementPolicy !== 'unmanaged' && spec?.managedOptions?.onDelete !== 'detach';
-  return (
-    isDeleted && object.kind !== 'Image' && resourceKindOf(object)?.definition.collection.holdsData === true
-  );
+  return spec?.managementPolicy !== 'unmanaged' && spec?.managedOptions?.onDelete !== 'detach';
+}
+
+/** Their children are servers and volumes. */
+const PARENTS_OF_DATA = ['Cluster', 'Machine', 'OpenStackCluster', 'OpenStackMachine', 'OpenStackServer'];
+
+/** Whether deleting the object destroys what cannot be made again. An image can be, if its spec says from where. */
+export function holdsData(object: KubeObject): boolean {
+  const kind = resourceKindOf(object);
+  if (!kind) return PARENTS_OF_DATA.includes(object.kind);
+  const content = kind.kind === 'Image' ? (object as ResourceObject).spec.resource?.content : undefined;
+  const hasSource = isRecord(content) && content.download !== undefined;
+  return isDestroyed(object) && !hasSource && kind.definition.collection.holdsData === true;
 }

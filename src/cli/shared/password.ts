@@ -11,7 +11,12 @@ function askPassword(cloudName: string): string | undefined {
   const script = 'IFS= read -rsp "$0" word; echo >&2; printf %s "$word"';
   const prompt = `Password for ${harmless(cloudName)}: `;
   return ensure(typed, cloudName, () =>
-    execFileSync('bash', ['-c', script, prompt], { stdio: ['inherit', 'pipe', 'inherit'], encoding: 'utf8' }),
+    execFileSync('bash', ['-c', script, prompt], {
+      stdio: ['inherit', 'pipe', 'inherit'],
+      encoding: 'utf8',
+      // An exported SHELLOPTS, or a BASH_ENV, could make it trace what is typed.
+      env: { PATH: process.env.PATH },
+    }),
   );
 }
 

@@ -12,7 +12,14 @@ export async function textOf(stream: Readable, source: string, maxMiB: number): 
   }
   const bytes = Buffer.concat(chunks);
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(encoding).decode(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (cause) {
+    const [before = ''] = new TextDecoder(encoding).decode(bytes).split('\uFFFD', 1);
+    throw new Error(`${source}:${before.split('\n').length}: this is not UTF-8: save the file as that`, {
+      cause,
+    });
+  }
 }
 
 /** Tells the system's errors as `path: no such file or directory`. */

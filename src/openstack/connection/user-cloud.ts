@@ -29,7 +29,7 @@ export function findUserCloud(
   const { cacert, cert, key, ...entry } = isOpenrc ? entryOfOpenrc(env) : entryOfFiles(name, env, home);
   // Horizon leaves the password out of the files that it offers.
   if (lacksPassword(entry))
-    entry.auth = { ...fieldsOf(entry.auth), password: env.OS_PASSWORD || askPassword?.() };
+    entry.auth = { ...fieldsOf(entry.auth), password: passwordFor(entry, env) || askPassword?.() };
   const caFile =
     textOf(cacert) || (textOf(entry.verify).includes('/') ? textOf(entry.verify) : env.OS_CACERT);
   if (env.OS_REGION_NAME) entry.region_name = env.OS_REGION_NAME;
@@ -68,6 +68,13 @@ function lacksPassword(entry: Fields): boolean {
     (key) => all[key],
   );
   return !hasSecret && Boolean(all.username ?? all.user_id) && /^$|password$/i.test(textOf(all.auth_type));
+}
+
+/** The password of another cloud's openrc, which is still in the environment, must not be sent to this one. */
+function passwordFor(entry: Fields, { OS_AUTH_URL: theirs, OS_PASSWORD: password }: Env): string | undefined {
+  const hostOf = (url: string) => (URL.canParse(url) ? new URL(url).host : url);
+  const ours = textOf({ ...entry, ...fieldsOf(entry.auth) }.auth_url);
+  return !theirs || hostOf(theirs) === hostOf(ours) ? password : undefined;
 }
 
 function entryOfFiles(name: string, env: Env, home: string): Fields {

@@ -186,6 +186,9 @@ describe('findUserCloud', () => {
     };
     expect(read('username: u', { OS_PASSWORD: '007' })).toEqual(parse('username: u, password: 007'));
     expect(read('username: u')).toEqual(parse('username: u, password: typed'));
+    expect(read('username: u', { OS_PASSWORD: '007', OS_AUTH_URL: 'https://other.example/v3' })).toEqual(
+      parse('username: u, password: typed'),
+    );
     expect(read('username: u, password: own', { OS_PASSWORD: 'other' })).toEqual(
       parse('username: u, password: own'),
     );
