@@ -79,7 +79,7 @@ export const CLUSTERS = {
     reason: 'InstanceDeleted',
     says: 'The server was unexpectedly deleted',
     means: "A machine's server is never made twice.",
-    next: 'Delete the Machine, so that Cluster API makes another.',
+    next: 'Delete the Machine, whose disks go with it, so that Cluster API makes another.',
   },
   NoNode: {
     outlook: 'stuck',
@@ -158,7 +158,7 @@ export const CLUSTERS = {
     outlook: 'stuck',
     says: '{said}',
     means: 'The pool has as many addresses as it may have, and all are lent.',
-    next: 'Raise spec.maxIPs of {it}, or delete a claim that holds one of its addresses.',
+    next: 'Raise spec.maxIPs of {it}, or delete one of its claims, whose holder then loses that address.',
   },
   Unclassified: {
     outlook: 'working',

@@ -103,15 +103,15 @@ export const MAKING = {
     says: 'Server is in ERROR state: {said}',
     means: "Nova's scheduler found no host.",
     next:
-      'No host has room for it. Choose a smaller flavor, another zone or a looser server group, or ask for capacity. ' +
-      'Then delete {source} and create it again.',
+      'No host has room for it. Delete {source}, which destroys all that it has made. Create it again with a smaller ' +
+      'flavor, another zone or a looser server group, or once there is capacity.',
   },
   BuildOverQuota: {
     outlook: 'failed',
     reason: UNRECOVERABLE,
     says: 'Server is in ERROR state: {said}',
     means: 'Nova ran into a quota after it had accepted the server.',
-    next: 'Have the quota raised: `openstack quota show --usage`. Then delete {source} and create it again.',
+    next: 'Have the quota raised: `openstack quota show --usage`. Then delete {source}, which destroys all that it has made, and create it again.',
   },
   ResourceFailed: {
     outlook: 'failed',
@@ -148,6 +148,8 @@ export const MAKING = {
     says: '{problem}',
     means:
       "An image's data could not be had, or is not what its hash says. See [Images](images.md#when-it-fails).",
-    next: 'Put the source right. Then any edit of the spec of {it} starts afresh.',
+    next:
+      'If the URL or the hash is wrong, delete {it}, which has no data yet, and create it again. ' +
+      'Otherwise put right what the URL serves, and any edit of the spec starts afresh.',
   },
 } as const satisfies Entries;

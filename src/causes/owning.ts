@@ -8,7 +8,7 @@ export const OWNING = {
     says: 'resource has been deleted from OpenStack',
     means:
       'An edit of the spec, or a resync, makes it again unless `onLoss` is `fail`. An import keeps its ID.',
-    next: 'Somebody deleted it in the cloud. Delete {source}, and create it again if it is wanted, from a manifest without the annotation moorage.dev/ownership.',
+    next: 'Somebody deleted it in the cloud. Delete {source}, which destroys all else that it has made, and create it again if it is wanted, from a manifest without the annotation moorage.dev/ownership.',
   },
   NoSuchID: {
     outlook: 'failed',
@@ -40,7 +40,7 @@ export const OWNING = {
     outlook: 'failed',
     says: '{noun} {id} is already managed by {rival}',
     means: 'Two objects never manage one resource. A copied manifest may still have `moorage.dev/adopt`.',
-    next: 'Remove the annotation moorage.dev/adopt from {source}, or first delete the other object with onDelete: detach.',
+    next: 'Remove the annotation moorage.dev/adopt from {source}, or set managedOptions.onDelete of the other object to detach and then delete that.',
   },
   AlreadyHasOne: {
     outlook: 'failed',

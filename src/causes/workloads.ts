@@ -33,7 +33,7 @@ export const WORKLOADS = {
     outlook: 'failed',
     says: 'Secret/{secretName} already exists and was not made for this object',
     means: 'An object writes only the Secrets that it has made.',
-    next: 'Delete or rename Secret/{secretName}.',
+    next: 'Copy what is needed out of Secret/{secretName}, and delete it.',
   },
   AwaitsKubeconfig: {
     outlook: 'working',
@@ -50,7 +50,7 @@ export const WORKLOADS = {
     outlook: 'stuck',
     says: 'The Secret kube-system/cloud-config of the workload cluster still holds the application credential {id}',
     means: 'A credential that is no longer wanted stays valid for as long as a pod could start with it.',
-    next: 'Put other credentials in that Secret, or delete it.',
+    next: 'Put other credentials in that Secret, or if nothing there needs the cloud, delete it.',
   },
   AwaitsRestart: {
     outlook: 'stuck',

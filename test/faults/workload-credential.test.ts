@@ -316,7 +316,7 @@ for (const name of ['c-workload-credential', 'c-workload-credential-resources'])
     await withCredential(world, {});
     await world.settle();
     expect([await codes(world), inKeystone(world)]).toEqual([['SecretInTheWay'], 0]);
-    expect(await why(world)).toEqual([`failed: Delete or rename Secret/${name}.`]);
+    expect(await why(world)).toEqual([`failed: Copy what is needed out of Secret/${name}, and delete it.`]);
     await world.delete(openStackClusters, 'c');
     await world.settle();
     expect(await world.get('Secret', name)).toEqual(theirs);
