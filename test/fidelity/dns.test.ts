@@ -39,6 +39,7 @@ describe.skipIf(await lacks('designate'))('Designate', () => {
     expect(await member.refusal('GET', 'dns/zones/typo')).toMatch(/^400.*invalid_uuid/);
     expect(await member.refusal('GET', 'dns/zones?project_id=a')).toMatch(/^400.*Invalid filters/);
     expect(ids((await member.get('dns/zones?description=*needle*&limit=max')).zones)).toEqual([zone.id]);
+    expect(ids((await member.get('dns/zones?type=SECONDARY')).zones)).toEqual([zone.id]);
     expect((await member.get('dns/zones?description=needle')).zones).toEqual([]);
     expect((await member.get('dns/zones?limit=1')).links.next).toContain(`marker=${zone.id}`);
 

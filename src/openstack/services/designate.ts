@@ -74,7 +74,7 @@ const listZones: List<Zone> = (api, query) => base.list(api, { ...query, ...LONG
 export const dnsZones: Collection<Zone> = {
   ...base,
   ...published(listZones),
-  find: (api, wanted) => listZones(api, toQuery(wanted, ['name', 'type'])),
+  find: (api, wanted) => listZones(api, toQuery(wanted, ['name'])),
 };
 
 function keyed(found: RecordSet): RecordSet {
@@ -117,7 +117,7 @@ export const recordSets: Collection<RecordSet> = {
 
   // Those of a secondary zone are copies of another server's.
   async all(api) {
-    const copies = byId(await listZones(api, { type: 'SECONDARY' }));
+    const copies = byId((await listZones(api)).filter(({ type }) => type === 'SECONDARY'));
     return (await listRecordSets(api)).filter(({ zone_id }) => !copies.has(zone_id));
   },
 

@@ -89,8 +89,17 @@ function create(store: Store, call: Call): Zone {
 export function zoneRoutes(store: Store): Routes {
   const { zones, recordSets } = store;
   return {
-    'GET /v2/zones': (call) =>
-      page(store, call, 'zones', zones.all(), ['name', 'type', 'email', 'status', 'description', 'ttl']),
+    'GET /v2/zones': (call) => {
+      // It takes a filter on the type, and then puts one of its own in that place.
+      const query = new URLSearchParams([...call.query].filter(([name]) => name !== 'type'));
+      return page(store, { ...call, query }, 'zones', zones.all(), [
+        'name',
+        'email',
+        'status',
+        'description',
+        'ttl',
+      ]);
+    },
     'GET /v2/zones/*': (call, id) => ok(findZone(store, call, id)),
     'POST /v2/zones': (call) => accepted(create(store, call)),
     'PATCH /v2/zones/*': (call, id) => {
