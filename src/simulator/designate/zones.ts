@@ -90,10 +90,13 @@ export function zoneRoutes(store: Store): Routes {
   const { zones, recordSets } = store;
   return {
     'GET /v2/zones': (call) => {
-      // It takes a filter on the type, and then puts one of its own in that place.
-      const query = new URLSearchParams([...call.query].filter(([name]) => name !== 'type'));
+      // Unless an admin asks, it puts a filter of its own in the place of one on the type.
+      const query = new URLSearchParams(
+        [...call.query].filter(([name]) => name !== 'type' || call.caller.admin),
+      );
       return page(store, { ...call, query }, 'zones', zones.all(), [
         'name',
+        'type',
         'email',
         'status',
         'description',
