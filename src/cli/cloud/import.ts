@@ -73,7 +73,7 @@ export async function importProject(flags: ImportFlags, io = processConsole()): 
     const copy = new ClusterCopy(NOWHERE);
     const lifecycle = { kinds: resourceKinds, clouds, ownerId: '', defaultResyncMs: 0, lateReplyMs: 0 };
     const inCloud = (await Promise.all(chosen.map(foundOf))).flat();
-    const matches = instances && matchesOf(instances, inCloud);
+    const matches = instances && matchesOf(instances, inCloud, scope.region);
     const { objects, remarks, isAdopted } = await manifestsFor(matches ? titled(matches) : inCloud, {
       kinds: resourceKinds,
       referable: matches ? [] : (named ?? resourceKinds),

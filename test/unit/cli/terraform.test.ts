@@ -73,7 +73,7 @@ test('Terraform may forget only what is adopted, and a block only if that is all
     found('Server', 's1'),
     found('Network', 'p'),
   ];
-  const matches = matchesOf(instances, inCloud);
+  const matches = matchesOf(instances, inCloud, 'One');
   const names = objectNames(
     '',
     titled(matches).map(({ resource, title }) => ({ id: resource.id, name: title })),
@@ -94,6 +94,17 @@ test('Terraform may forget only what is adopted, and a block only if that is all
       /db stays .* no kind/,
     ].map((text) => expect.stringMatching(text)),
   );
+});
+
+test('what is in another region, or has a deposed predecessor, is not matched', async () => {
+  const resources = [
+    managed('compute_keypair_v2', 'here', one('key', { region: 'One' })),
+    managed('compute_keypair_v2', 'there', one('key', { region: 'Two' })),
+    managed('networking_network_v2', 'lan', [...one('new'), { deposed: '1', attributes: { id: 'old' } }]),
+  ];
+  const instances = await read(JSON.stringify({ version: 4, resources }));
+  const inCloud = [found('KeyPair', 'key'), found('Network', 'new'), found('Network', 'old')];
+  expect(titled(matchesOf(instances, inCloud, 'One')).map(({ title }) => title.trim())).toEqual(['here']);
 });
 
 test.each([

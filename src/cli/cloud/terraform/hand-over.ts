@@ -15,7 +15,12 @@ export interface Match {
   found: Found | undefined;
 }
 
-export function matchesOf(instances: readonly Instance[], inCloud: readonly Found[]): Match[] {
+/** A key pair's ID is its name, which another region may have too. */
+export function matchesOf(
+  instances: readonly Instance[],
+  inCloud: readonly Found[],
+  region: string,
+): Match[] {
   const byId = new Map(
     inCloud.flatMap((found) => idsOf(found).map((id) => [`${found.kind.kind} ${id}`, found] as const)),
   );
@@ -24,7 +29,8 @@ export function matchesOf(instances: readonly Instance[], inCloud: readonly Foun
     const found = [id, id.split('/').at(-1)]
       .map((each) => byId.get(`${counterpart?.kind} ${each}`))
       .find(Boolean);
-    return { instance, found: isDeposed || counterpart?.isByHand ? undefined : found };
+    const isElsewhere = region && instance.region && region !== instance.region;
+    return { instance, found: isElsewhere || isDeposed || counterpart?.isByHand ? undefined : found };
   });
 }
 

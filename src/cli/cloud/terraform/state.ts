@@ -32,6 +32,8 @@ export interface Instance {
   counterpart: Counterpart | undefined;
   /** Its resource's ID, or for a part that of the whole. */
   id: string | undefined;
+  region: string;
+  /** Whether it, or a predecessor at its address, has yet to be destroyed. */
   isDeposed: boolean;
 }
 
@@ -48,7 +50,7 @@ export async function readState(path: string): Promise<Instance[]> {
     );
   const own = data.resources.filter(({ mode, type }) => mode === 'managed' && type.startsWith(PREFIX));
   return own.flatMap(({ module, type, name, instances }) =>
-    instances.map(({ index_key: key, deposed, attributes }) => {
+    instances.map(({ index_key: key, attributes }) => {
       const counterpart = COUNTERPARTS[type.slice(PREFIX.length)];
       const id = attributes[counterpart?.of ?? 'id'];
       const whole = [module, type, name].filter(Boolean).join('.');
@@ -58,7 +60,8 @@ export async function readState(path: string): Promise<Instance[]> {
         title: [module?.replace(/(^|\.)module\./g, ' '), name, key].join(' '),
         counterpart,
         id: typeof id === 'string' ? id : undefined,
-        isDeposed: deposed !== undefined,
+        region: typeof attributes.region === 'string' ? attributes.region : '',
+        isDeposed: instances.some((each) => each.index_key === key && each.deposed !== undefined),
       };
     }),
   );
