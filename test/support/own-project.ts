@@ -31,7 +31,8 @@ export async function ownProject(adminApi, member, name) {
 export async function contentsOf(api) {
   const { projectId } = await api.scope();
   const lists = resourceKinds.map(async ({ kind, definition: { collection, commands } }) => {
-    if (!commands.existing) return [];
+    // Rules go with their group, and the default group has some.
+    if (!commands.existing || kind === 'SecurityGroupRule') return [];
     const all = await inventory(api, collection, projectId).catch((error) =>
       isFault(error, 'unsupported', 'forbidden') ? [] : Promise.reject(error),
     );
