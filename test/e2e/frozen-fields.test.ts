@@ -8,8 +8,8 @@ import { fieldEdits } from '../support/field-edits.ts';
 import { networkWithPorts, serverOn } from '../support/stacks.ts';
 import { test } from '../support/world.ts';
 
-/** The first has one value, and the second is only for another type of zone. */
-const NO_EDIT = ['RouterInterface.type', 'DNSZone.masters'];
+/** None of these can be edited without another field that is frozen. */
+const NO_EDIT = ['RouterInterface.type', 'DNSZone.masters', 'ImageMember.answer'];
 
 const verdictOn = (request) =>
   request.then(

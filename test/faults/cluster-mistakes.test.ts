@@ -233,7 +233,7 @@ habit(
     await cluster(world, managed);
     await applyMachine(world, 'c', 'm', { sshKeyName: 'mykye' });
     await world.wait(MINUTE);
-    const missing = { code: 'AwaitsObject', field: 'spec.resource.keypairRef', facts: { name: 'id:mykye' } };
+    const missing = { code: 'AwaitsObject', field: 'spec.sshKeyName', facts: { name: 'id:mykye' } };
     expect(await causesOf('OpenStackServer', 'm')).toMatchObject([
       { ...missing, child: expect.stringMatching(/^Server\//) },
     ]);

@@ -97,7 +97,11 @@ test.for(resourceKinds)(
   'a $kind that a plan supposes can be observed, and is available',
   async ({ definition }) => {
     const resource = standIn(definition, 'id');
-    await statusOf(definition.status, resource, { read: async () => undefined, sentSecrets: [] });
+    await statusOf(definition.status, resource, {
+      read: async () => undefined,
+      sentSecrets: [],
+      object: { spec: {} },
+    });
     expect(definition.state.available?.(resource) ?? true).toBe(true);
     expect(definition.state.failure?.(resource)).toBeUndefined();
   },

@@ -1,5 +1,6 @@
 // Random objects that a CRD accepts, and a check that it does, both read off the CRD itself.
 import { runInThisContext } from 'node:vm';
+import { evaluate } from '@marcbachmann/cel-js';
 import fc from 'fast-check';
 import { clusterApis } from '../../../src/clusterapi/api/index.ts';
 import { toCrd } from '../../../src/engine/crd.ts';
@@ -19,7 +20,7 @@ const FORMATS = {
 };
 
 /** Few words, so that lists repeat themselves, and among them those that conversion looks for. */
-const WORDS = ['', 'a', 'b', 'é"\n', 'Ready', 'True', 'False', 'InstanceDeleted', 'InstanceStateError'];
+const WORDS = ['', 'a', '1h', 'é"\n', 'Ready', 'True', 'False', 'InstanceDeleted', 'InstanceStateError'];
 
 function identity(schema) {
   const keys = schema['x-kubernetes-list-map-keys'];
@@ -48,7 +49,10 @@ function valueOf(schema) {
   if (schema['x-kubernetes-int-or-string']) return fc.constantFrom(2, '4Gi');
   switch (schema.type) {
     case 'string':
-      return FORMATS[schema.format] ?? fc.constantFrom(...WORDS.filter((word) => fits(schema, word)));
+      return (
+        FORMATS[schema.format] ??
+        fc.constantFrom(...WORDS.filter((word) => fits(schema, word) && keepsRules(schema, word)))
+      );
     case 'boolean':
       return fc.boolean();
     case 'integer':
@@ -95,9 +99,11 @@ function fieldsOf(schema) {
     .filter((value) => fits(schema, value) && keepsRules(schema, value));
 }
 
-/** Runs the CEL rules. Those that these CRDs have differ from JavaScript only in `has` and `oldSelf`. */
+/** Runs the CEL rules. Those on objects differ from JavaScript only in `has` and `oldSelf`, and run far faster as that. */
 function keepsRules(schema, self) {
-  return (schema['x-kubernetes-validations'] ?? []).every(({ rule }) => compiled(rule)(self));
+  return (schema['x-kubernetes-validations'] ?? []).every(({ rule }) =>
+    typeof self === 'string' ? evaluate(rule, { self, oldSelf: self }) : compiled(rule)(self),
+  );
 }
 
 const programs = new Map();
