@@ -48,11 +48,13 @@ test('extra specs follow the spec, and a member finds what an admin made', async
   await Promise.all([follows('Flavor', size), follows('VolumeType', {})]);
 });
 
-test('a key pair\'s key cannot be edited', async ({ world }) => {
+test("a key pair's key cannot be edited", async ({ world }) => {
   const [name, publicKey] = [world.namespace, sshKey()];
   await world.manage('KeyPair', 'a', { name, publicKey });
   expect((await world.settled('KeyPair', 'a')).status.id).toBe(name);
-  await expect(world.manage('KeyPair', 'a', { name, publicKey: sshKey() })).rejects.toThrow('publicKey is immutable');
+  await expect(world.manage('KeyPair', 'a', { name, publicKey: sshKey() })).rejects.toThrow(
+    'publicKey is immutable',
+  );
 });
 
 test('an old Nova does what it can, and says what it lacks', async ({ createWorld }) => {

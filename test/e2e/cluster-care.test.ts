@@ -14,7 +14,15 @@ import { routerInterfaces, routers } from '../../src/openstack/services/routers.
 import { securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { subnets } from '../../src/openstack/services/subnets.ts';
 import { volumes } from '../../src/openstack/services/volumes.ts';
-import { applyCluster, applyMachine, clusterProvisioned, machineProvisioned, provisionCluster, removeCluster, removeMachine } from '../support/capi.ts';
+import {
+  applyCluster,
+  applyMachine,
+  clusterProvisioned,
+  machineProvisioned,
+  provisionCluster,
+  removeCluster,
+  removeMachine,
+} from '../support/capi.ts';
 import { externalNetworkId, untilCondition } from '../support/clusters.ts';
 import { eventually } from '../support/eventually.ts';
 import { mishaps } from '../support/mishaps.ts';
@@ -24,12 +32,18 @@ import { workloadResources } from '../support/workload-resources.ts';
 import { test } from '../support/world.ts';
 
 describe.concurrent('a cluster', () => {
-  test('takes along what its workload made, and nothing of its namesake on the same network', async ({ createWorld }) => {
+  test('takes along what its workload made, and nothing of its namesake on the same network', async ({
+    createWorld,
+  }) => {
     const world = await createWorld({ operator: { syncPeriodMs: 10_000 } });
     const { api } = world;
     const externalId = await externalNetworkId(world);
     const network = await foreign(world, networks, { name: `lent-${world.namespace}` });
-    const subnet = await foreign(world, subnets, { network_id: network.id, ip_version: 4, cidr: '10.8.0.0/24' });
+    const subnet = await foreign(world, subnets, {
+      network_id: network.id,
+      ip_version: 4,
+      cidr: '10.8.0.0/24',
+    });
     const router = await foreign(world, routers, { external_gateway_info: { network_id: externalId } });
     const joined = { router_id: router.id, subnet_id: subnet.id };
     await routerInterfaces.create(api, joined);
@@ -37,7 +51,11 @@ describe.concurrent('a cluster', () => {
 
     // To the cloud controller and the CSI driver, both are called `kubernetes`.
     const made = workloadResources(api, eventually);
-    const spec = { network: { id: network.id }, externalNetwork: { id: externalId }, cleanup: { volumes: 'Delete' } };
+    const spec = {
+      network: { id: network.id },
+      externalNetwork: { id: externalId },
+      cleanup: { volumes: 'Delete' },
+    };
     const [gone, living] = await Promise.all(
       ['a', 'b'].map(async (name, n) => {
         await applyCluster(world, name, spec);
@@ -47,17 +65,29 @@ describe.concurrent('a cluster', () => {
         const { id, ip, service } = await made.expose(world.namespace, [node], { externalId });
         const group = await made.admit(service, [node]);
         await made.route(router.id, `192.168.${n}.0/24`, node.ip);
-        const [data, retained] = [await made.provision('pvc-1'), await made.provision('pvc-2', { policy: 'Retain' })];
+        const [data, retained] = [
+          await made.provision('pvc-1'),
+          await made.provision('pvc-2', { policy: 'Retain' }),
+        ];
         world.afterwards(() => unlessMissing(volumes.remove(api, retained)));
         await made.snapshot(data.id, 'snapshot-1');
         await standInWorkload(world, name, [service, data.pv, retained.pv]);
         return () =>
-          Promise.all([loadBalancers.get(api, id), floatingIps.get(api, ip.id), securityGroups.get(api, group), volumes.get(api, data.id), volumes.get(api, retained.id)]).then((all) => all.map(Boolean));
+          Promise.all([
+            loadBalancers.get(api, id),
+            floatingIps.get(api, ip.id),
+            securityGroups.get(api, group),
+            volumes.get(api, data.id),
+            volumes.get(api, retained.id),
+          ]).then((all) => all.map(Boolean));
       }),
     );
     for (const name of ['a', 'b'])
       await world.until(openStackClusters, name, ({ status }) =>
-        expect(status.cleanup.map(({ onDelete }) => onDelete)).toEqual([...Array(5).fill('Delete'), 'Retain']),
+        expect(status.cleanup.map(({ onDelete }) => onDelete)).toEqual([
+          ...Array(5).fill('Delete'),
+          'Retain',
+        ]),
       );
     const graph = graphOf([await world.get(openStackClusters, 'a')]);
     const out = treeLines([...graph.values()], terminalOf({ write: () => true }, {})).join('\n');
@@ -81,21 +111,31 @@ describe.concurrent('a cluster', () => {
     await applyMachine(world, 'c', 'm', {}, { controlPlane: true });
     const { instanceID: device_id } = (await machineProvisioned(world, 'm')).status;
 
-    const idsIn = ({ apiServerManagedLoadBalancer: balancer, router, controlPlaneSecurityGroup: group, bastion }) =>
-      [balancer, router, group, bastion].map((each) => each?.id);
+    const idsIn = ({
+      apiServerManagedLoadBalancer: balancer,
+      router,
+      controlPlaneSecurityGroup: group,
+      bastion,
+    }) => [balancer, router, group, bastion].map((each) => each?.id);
     const serves = async ({ status }) => {
       const balancer = await loadBalancers.get(api, status.apiServerManagedLoadBalancer.id);
       const [port] = await ports.list(api, { device_id });
       expect(balancer.provisioning_status).toBe('ACTIVE');
       expect(await floatingIps.list(api, { router_id: status.router.id })).toHaveLength(2);
-      expect(await floatingIps.list(api, { port_id: balancer.vip_port_id })).toMatchObject([{ floating_ip_address: spec.controlPlaneEndpoint.host }]);
-      expect(await members.find(api, { pool_id: balancer.pools[0].id })).toMatchObject([{ address: port.fixed_ips[0].ip_address }]);
+      expect(await floatingIps.list(api, { port_id: balancer.vip_port_id })).toMatchObject([
+        { floating_ip_address: spec.controlPlaneEndpoint.host },
+      ]);
+      expect(await members.find(api, { pool_id: balancer.pools[0].id })).toMatchObject([
+        { address: port.fixed_ips[0].ip_address },
+      ]);
       expect(port.security_groups).toEqual([status.controlPlaneSecurityGroup.id]);
     };
     for (const [n, mishap] of Object.values(mishaps).entries()) {
       const { status } = await world.until(openStackClusters, 'c', serves);
       await eventually(() => mishap(api, status));
-      await world.until(openStackClusters, 'c', (now) => expect([undefined, idsIn(status)[n]]).not.toContain(idsIn(now.status)[n]));
+      await world.until(openStackClusters, 'c', (now) =>
+        expect([undefined, idsIn(status)[n]]).not.toContain(idsIn(now.status)[n]),
+      );
     }
     await world.until(openStackClusters, 'c', serves);
     await untilCondition(world, 'c', 'Ready', { status: 'True' });

@@ -254,7 +254,9 @@ test('a cluster is repaired unless it is paused, and makes nothing anew for a lo
   const ends = { router_id: status.router.id, subnet_id: status.network.subnets[0].id };
 
   await pauseCluster(world, 'demo');
-  await world.until(openStackClusters, 'demo', ({ status }) => expect(status.conditions).toContainEqual(expect.objectContaining({ type: 'Paused', status: 'True' })));
+  await world.until(openStackClusters, 'demo', ({ status }) =>
+    expect(status.conditions).toContainEqual(expect.objectContaining({ type: 'Paused', status: 'True' })),
+  );
   await operator.restart();
   const before = operator.calls.length;
   await securityGroupRules.remove(

@@ -26,7 +26,8 @@ export async function cleanUp(run: ClusterRun): Promise<Cleanup> {
   const { ctx, self, spec } = run;
   const { generation } = self.metadata;
   const known = leftoversOf(self);
-  const hasHadMachines = Boolean(self.status?.initialization?.provisioned) || known.items.length > 0 || isInherited(run);
+  const hasHadMachines =
+    Boolean(self.status?.initialization?.provisioned) || known.items.length > 0 || isInherited(run);
   if (!hasHadMachines || known.cleanedAt === generation) return { pending: [], waits: [] };
 
   const isDoomed = (item: Leftover) => !whyRetained(item, spec);
@@ -41,7 +42,10 @@ export async function cleanUp(run: ClusterRun): Promise<Cleanup> {
     isLast: true,
     ...placeOf(self),
   };
-  const { findings, problem: unseen } = await survey(ctx, self, evidence, [['Port'], (given) => findLeakedPorts(run, given)]);
+  const { findings, problem: unseen } = await survey(ctx, self, evidence, [
+    ['Port'],
+    (given) => findLeakedPorts(run, given),
+  ]);
 
   let problem = unseen;
   const left: Finding[] = [];

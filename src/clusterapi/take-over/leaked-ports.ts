@@ -10,7 +10,8 @@ import { idOf } from '../family/index.ts';
 /** On a cluster that was CAPO's. Only such a cluster can have ports that no child knows of. */
 export const INHERITED = 'moorage.dev/inherited';
 
-export const isInherited = ({ self }: ClusterState): boolean => self.metadata.annotations?.[INHERITED] !== undefined;
+export const isInherited = ({ self }: ClusterState): boolean =>
+  self.metadata.annotations?.[INHERITED] !== undefined;
 
 export async function findLeakedPorts(state: ClusterState, { cloud }: Evidence): Promise<Finding[]> {
   const network = childIn(state, roles.network);

@@ -102,7 +102,9 @@ function rulesOf(schema: JsonSchema): string[] {
     (validation) => !isImmutable({ 'x-kubernetes-validations': [validation] }),
   );
   return [
-    ...(isImmutable(schema) ? [isEditOnly(schema) ? 'An edit applies it, and a resync does not.' : 'Immutable.'] : []),
+    ...(isImmutable(schema)
+      ? [isEditOnly(schema) ? 'An edit applies it, and a resync does not.' : 'Immutable.']
+      : []),
     ...others.map(({ message }) => `Rule: ${message}.`),
   ];
 }
