@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { test as base, expect, inject } from 'vitest';
 import { conditionOf } from '../../src/engine/conditions.ts';
-import { createKubeClient } from '../../src/kube/client.ts';
+import { createKubeClient, unlessGone } from '../../src/kube/client.ts';
 import { loadKubeConfig } from '../../src/kube/config.ts';
 import { events } from '../../src/kube/events.ts';
 import { apiVersionOf, namespaces, secrets } from '../../src/kube/objects.ts';
@@ -110,9 +110,11 @@ export class World {
     return (await listObjects(this.client, kindOf(kind), { namespace: this.namespace })).items;
   }
 
-  /** Every resource object in the namespace. */
+  /** Every resource object in the namespace. The release that an upgrade starts from lacks some kinds. */
   async objects() {
-    return (await Promise.all(resourceKinds.map((kind) => this.list(kind)))).flat();
+    return (await Promise.all(resourceKinds.map((kind) => unlessGone(this.list(kind))))).flatMap(
+      (all) => all ?? [],
+    );
   }
 
   /** Waits until `check`, given the object, stops throwing. Returns the object. */

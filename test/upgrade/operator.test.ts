@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openStackClusters, openStackMachines } from '../../src/clusterapi/api/kinds.ts';
 import { silentLog } from '../../src/common/log.ts';
 import { readYaml } from '../../src/common/yaml.ts';
+import { unlessGone } from '../../src/kube/client.ts';
 import { loadKubeConfig } from '../../src/kube/config.ts';
 import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
@@ -82,7 +83,9 @@ afterAll(async () => {
   await Promise.all([release?.close(), program?.close(), cluster?.stop()]);
 });
 
-const everything = async () => (await Promise.all(servedKinds.map((kind) => world.list(kind)))).flat();
+/** The release lacks some kinds. */
+const everything = async () =>
+  (await Promise.all(servedKinds.map((kind) => unlessGone(world.list(kind))))).flatMap((all) => all ?? []);
 const labelOf = ({ kind, metadata }) => `${kind}/${metadata.name}`;
 const parts = (label) => label.split('/');
 const idOf = async (label) => (await world.get(...parts(label))).status.id;
