@@ -35,7 +35,9 @@ test("ORC's cases pass, and leave nothing in the simulator", async () => {
   const chosen = CONFORMANCE_ARGS.split(' ').filter(Boolean);
   const folders = ['cases', 'cases-3'].map((name) => join(dirname(CONFORMANCE), name)).filter(existsSync);
   const cases = chosen.includes('--cases') ? [] : folders.flatMap((folder) => ['--cases', folder]);
-  const args = ['--clouds', clouds, '--parallel', '16', ...cases, ...chosen];
+  // Its setup calls `openstack zone create`, which the runner's stand-in for that program lacks.
+  const unrunnable = ['--skip', 'dnszone/dnszone-import'];
+  const args = ['--clouds', clouds, '--parallel', '16', ...cases, ...unrunnable, ...chosen];
   const env = { ...process.env, KUBECONFIG: kubeconfig, PATH: dirname(kubectl) + delimiter + PATH };
   const [status] = await once(spawn(CONFORMANCE, args, { env, stdio: 'inherit' }), 'exit');
   expect(status).toBe(0);

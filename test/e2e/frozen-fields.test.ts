@@ -9,7 +9,7 @@ import { networkWithPorts, serverOn } from '../support/stacks.ts';
 import { test } from '../support/world.ts';
 
 /** None of these can be edited without another field that is frozen. */
-const NO_EDIT = ['RouterInterface.type', 'DNSZone.masters', 'ImageMember.answer'];
+const NO_EDIT = ['RouterInterface.type', 'DNSZone.masters', 'ImageMember.answer', 'Member.portRef'];
 
 const verdictOn = (request) =>
   request.then(

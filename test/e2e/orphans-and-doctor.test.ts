@@ -94,7 +94,7 @@ test('the doctor names what a cloud lacks, and what is wrong with it', async ({ 
   expect(out).toMatch(/✓ Nova +API 2\.38 /);
   expect(out).toMatch(/! quota +Neutron: network 1 of 1/);
   expect(out).toMatch(/no Trunk: .*trunk extension/);
-  expect(out).toMatch(/no LoadBalancer, Listener, Pool, Member: .* no Octavia/);
+  expect(out).toMatch(/no LoadBalancer, Listener, Pool, Member, L7Policy: .* no Octavia/);
   expect(out).toContain('ServerGroup: no rules, because Nova is older than 2.64');
   // The doctor looks at every namespace, and the tests of leadership leave Leases that nobody holds.
   const errors = out.match(/✗ .*/g) ?? [];

@@ -128,7 +128,7 @@ test('a full quota, and no valid host from a Machine down', async ({ createWorld
     world,
     chain,
     /Cause: .*No valid host was found/,
-    /smaller flavor.*delete OpenStackMachine\/node/,
+    /Delete OpenStackMachine\/node, which destroys.*smaller flavor/,
   );
 
   const { stdout } = await moorage(world, 'tree', 'osm/node', '-n', world.namespace).ended;
