@@ -29,6 +29,10 @@ export function count(text: string): number {
   return /^\d+$/.test(text) ? Number(text) : expected('a whole number');
 }
 
+export function rate(text: string): number {
+  return /^(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : expected('a number such as 20 or 0.5');
+}
+
 export function duration(text: string): number {
   return parseDuration(text) ?? expected('a duration such as 30s, 10m or 1h30m');
 }

@@ -13,6 +13,7 @@ export interface RunFlags {
   defaultResyncPeriod: number;
   syncPeriod: number;
   cloudConcurrency: number;
+  cloudQps: number;
   scopeCacheMaxSize: number;
   allowNetworks?: string[];
   denyNetworks?: string[];

@@ -64,6 +64,7 @@ async function optionsOf(flags: RunFlags, env: NodeJS.ProcessEnv, log: Log): Pro
     defaultResyncMs: flags.defaultResyncPeriod,
     syncPeriodMs: flags.syncPeriod,
     concurrency: flags.cloudConcurrency,
+    qps: flags.cloudQps,
     maxIdleClouds: flags.scopeCacheMaxSize,
     allowNetworks: flags.allowNetworks,
     denyNetworks: flags.denyNetworks,

@@ -76,6 +76,7 @@ export function runCommand(): Command {
     '10m',
   );
   flag('cloud-concurrency <n>', 'requests at once to each host of a cloud', go.count, '16');
+  flag('cloud-qps <n>', 'requests a second to each cloud, sweeps last; 0 is no limit', go.rate, '0');
   flag('scope-cache-max-size <n>', 'credentials that keep their token while unused', go.count, '10');
   flag('allow-networks <cidrs>', 'dial these, even if loopback or link-local', go.list);
   flag('deny-networks <cidrs>', 'never dial these', go.list);

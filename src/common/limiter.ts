@@ -1,9 +1,14 @@
 import { ensure } from './collections.ts';
 
+/** The lane that has a turn only when no other is waiting. */
+export const LAST = Symbol('last');
+
+type Lane = string | typeof LAST;
+
 /** Bounds how much runs at once. Waiting lanes take turns, so that a burst in one does not starve another. */
 export class Limiter {
   readonly #limit: number;
-  readonly #lanes = new Map<string, (() => void)[]>();
+  readonly #lanes = new Map<Lane, (() => void)[]>();
   #running = 0;
 
   constructor(limit: number) {
@@ -14,7 +19,7 @@ export class Limiter {
     return this.#running === 0;
   }
 
-  async run<T>(lane: string, work: () => Promise<T>): Promise<T> {
+  async run<T>(lane: Lane, work: () => Promise<T>): Promise<T> {
     if (this.#running < this.#limit) this.#running++;
     else await new Promise<void>((admit) => this.#wait(lane, admit));
     try {
@@ -24,7 +29,7 @@ export class Limiter {
     }
   }
 
-  #wait(lane: string, admit: () => void): void {
+  #wait(lane: Lane, admit: () => void): void {
     const waiting = this.#lanes.get(lane);
     if (waiting) waiting.push(admit);
     else this.#lanes.set(lane, [admit]);
@@ -32,6 +37,7 @@ export class Limiter {
 
   #handOver(): void {
     for (const [lane, waiting] of this.#lanes) {
+      if (lane === LAST && this.#lanes.size > 1) continue;
       this.#lanes.delete(lane);
       waiting.shift()?.();
       if (waiting.length > 0) this.#lanes.set(lane, waiting);
@@ -50,7 +56,7 @@ export class Limiters {
     this.#limit = limit;
   }
 
-  run<T>(key: string, lane: string, work: () => Promise<T>): Promise<T> {
+  run<T>(key: string, lane: Lane, work: () => Promise<T>): Promise<T> {
     const limiter = ensure(this.#limiters, key, () => new Limiter(this.#limit));
     return limiter.run(lane, work).finally(() => {
       if (limiter.idle && this.#limiters.get(key) === limiter) this.#limiters.delete(key);

@@ -29,6 +29,8 @@ export interface Request {
   /** For a service that speaks in headers: those to send, and whether the result is the reply's. */
   headers?: Record<string, string>;
   reads?: 'headers';
+  /** Under a budget, it goes after everything else. */
+  isSweep?: boolean;
 }
 
 /** Who a token is, and where it acts. */
@@ -48,10 +50,15 @@ export interface Scope {
 /** One set of credentials' way to one region. Every failure is a `CloudError`. */
 export interface Api {
   scope(): Promise<Scope>;
+  /** One object for all credentials that are known to read the same, for use as a key. */
+  viewpoint(): Promise<object>;
+  /** Asks Keystone whether the token still holds. Any failure is a no. */
+  isSignedIn(): Promise<boolean>;
   /** Sends one request, and never repeats it except after a 401. An empty reply is undefined. */
   request<Reply = void>(request: Request): Promise<Reply>;
   /** Every item under `key`, through all pages. */
   list<Item>(request: Omit<Request, 'method'>, key: string): Promise<Item[]>;
+  firstPage<Item>(request: Omit<Request, 'method'>, key: string): Promise<{ items: Item[]; isAll: boolean }>;
   hasMicroversion(service: Service, version: string): Promise<boolean>;
   /** Whether Neutron has the extension with this alias. */
   hasExtension(alias: string): Promise<boolean>;

@@ -1,11 +1,11 @@
 import { ensure } from '../common/collections.ts';
-import { Ticker } from '../common/ticker.ts';
 import { Topics, type Reader } from '../common/topics.ts';
 import type { Api } from './api.ts';
 import { fingerprint, type Credentials } from './connection/credentials.ts';
 import { MirrorIndex } from './mirror-index.ts';
 import { Mirror, type MirrorOptions } from './mirror.ts';
 import type { Expectation, Source } from './source.ts';
+import { forSweeps, Sweeps, type Member } from './sweeps.ts';
 
 export interface CloudsOptions extends MirrorOptions {
   /** 0 turns the sweep off. */
@@ -22,26 +22,27 @@ export class Cloud {
   readonly site: string;
   readonly options: MirrorOptions;
   readonly #clouds: Clouds;
-  /** Its mirrors sweep together, so that those which list the same resources can share a request. */
-  readonly #sweeps: Ticker;
-  readonly #mirrors = new Map<object, { close(): void }>();
+  readonly #mirrors = new Map<Source<unknown>, Mirror<unknown>>();
+  readonly #swept: Member;
   readonly #shared = new Map<object, unknown>();
+  /** How many keys its mirrors hold. */
+  #held = 0;
 
   constructor(credentials: Credentials, options: CloudsOptions, clouds: Clouds) {
     this.api = options.connect(credentials);
     this.site = new URL(credentials.authUrl).origin;
     this.options = options;
     this.#clouds = clouds;
-    this.#sweeps = new Ticker(options.clock, options.observePeriodMs);
+    this.#swept = { api: forSweeps(this.api), mirrors: this.#mirrors };
   }
 
   mirror<V>(source: Source<V>): Mirror<V> {
-    const create = () => {
-      const note = (key: string, isHeld: boolean) => this.#clouds.index.note(source, key, mirror, isHeld);
-      const mirror: Mirror<V> = new Mirror(source, this.api, this.options, this.#sweeps, note);
-      return mirror;
-    };
-    return ensure(this.#mirrors, source, create) as Mirror<V>;
+    return ensure(this.#mirrors, source, () => this.#newMirror<unknown>(source)) as Mirror<V>;
+  }
+
+  /** The age of the oldest answer in its mirrors. */
+  get staleMs(): number {
+    return Math.max(0, ...[...this.#mirrors.values()].map((mirror) => mirror.staleMs));
   }
 
   /** The one thing that `make` makes for this cloud, such as a batcher. */
@@ -85,6 +86,19 @@ export class Cloud {
     this.api.close();
   }
 
+  #newMirror<V>(source: Source<V>): Mirror<V> {
+    const { index, sweeps } = this.#clouds;
+    const mirror: Mirror<V> = new Mirror(source, this.api, this.options, {
+      mirror: (other) => this.mirror(other),
+      onHolding: (key, isHeld) => {
+        index.note(source, key, mirror, isHeld);
+        if (isHeld && this.#held++ === 0) sweeps.add(this.#swept);
+        if (!isHeld && --this.#held === 0) sweeps.delete(this.#swept);
+      },
+    });
+    return mirror;
+  }
+
   #pokeOthers<V>(source: Source<V>, key: string): void {
     for (const mirror of this.#clouds.index.holding(source, key))
       if (mirror !== this.mirror(source)) mirror.poke(key);
@@ -97,6 +111,7 @@ const MAX_IDLE = 10;
 export class Clouds {
   readonly index = new MirrorIndex();
   readonly activity = new Topics<object>();
+  readonly sweeps: Sweeps;
   readonly #options: CloudsOptions;
   readonly #clouds = new Map<string, Cloud>();
   readonly #fingerprints = new WeakMap<Credentials, string>();
@@ -107,6 +122,12 @@ export class Clouds {
 
   constructor(options: CloudsOptions) {
     this.#options = options;
+    this.sweeps = new Sweeps(options.clock, options.observePeriodMs);
+  }
+
+  /** The age of the oldest answer in any mirror. */
+  get staleMs(): number {
+    return [...this.#clouds.values()].reduce((oldest, { staleMs }) => Math.max(oldest, staleMs), 0);
   }
 
   /** 0 if the sweep is off. */

@@ -16,7 +16,7 @@ export interface Marking<W> {
   /** The first with room is used. With none, the resource is known by a recorded intent. */
   atCreation: readonly Slot[] | ((api: Api) => Promise<readonly Slot[]>);
   /** Where the mark of an existing resource belongs. None means that it cannot be changed. */
-  afterwards(api: Api): readonly Slot[] | Promise<readonly Slot[]>;
+  afterwards(api: Api, resource: Carried): readonly Slot[] | Promise<readonly Slot[]>;
   /** At least the resources of the project that carry these marks. */
   search(api: Api, marks: string[], project: string, when: Occasion): Promise<W[]>;
 }
@@ -35,6 +35,8 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   noun: string;
   /** At least the resources that have these attributes. The caller filters them exactly. */
   find(api: Api, wanted: Attributes): Promise<W[]>;
+  /** Whether `find` gives each resource just as `get` would. */
+  findsWhole?(api: Api): boolean | Promise<boolean>;
   /** At least all that a project has, where `find` would leave some out. */
   all?(api: Api, project: string | undefined): Promise<W[]>;
   /** The resource, or its ID where the reply says little more. */
@@ -139,7 +141,7 @@ export function pluralOf(noun: string): string {
   return `${noun.replace(/cy$/, 'cie')}s`;
 }
 
-export function byId<W extends Resource>(resources: W[]): Map<string, W> {
+export function byId<W extends { id: string }>(resources: W[]): Map<string, W> {
   return new Map(resources.map((resource) => [resource.id, resource]));
 }
 

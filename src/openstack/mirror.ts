@@ -1,17 +1,23 @@
 import { Batcher } from '../common/batcher.ts';
 import { backoff, type Clock } from '../common/clock.ts';
-import { chunks, ensure, unique } from '../common/collections.ts';
+import { chunks, unique } from '../common/collections.ts';
 import { sameJson } from '../common/json.ts';
-import type { Ticker } from '../common/ticker.ts';
 import { Topics, type Reader } from '../common/topics.ts';
 import type { Api } from './api.ts';
 import { isFault } from './errors.ts';
-import type { Expectation, Source } from './source.ts';
+import type { Expectation, Look, Source } from './source.ts';
 
 export interface MirrorOptions {
   clock: Clock;
   /** For a plan: the resources that would exist by now, which are read without asking the cloud. */
   supposed?: { get(source: object, key: string): unknown; all(source: object): { id: string }[] };
+}
+
+/** What a mirror needs of the cloud that it belongs to. */
+export interface Surroundings {
+  /** Hears when a key comes to be held, and when it is dropped. */
+  onHolding(key: string, isHeld: boolean): void;
+  mirror<W>(source: Source<W>): Mirror<W>;
 }
 
 interface Entry<V> {
@@ -21,7 +27,9 @@ interface Entry<V> {
   trusted: boolean;
   /** Orders looks and replies, so that an older answer never overwrites a newer. */
   stamp: number;
+  /** When the value was last known to hold, and when it was last read whole. */
   seenAt: number;
+  readAt: number;
   changedAt: number;
   restlessSince?: number;
   failures: number;
@@ -29,6 +37,7 @@ interface Entry<V> {
   look?: Promise<void>;
   /** The age that its readers will ask it not to pass. */
   maxAgeMs?: number;
+  expectedMark?: string;
   expectations?: Map<string, Expectation<V> & { expires: number; expired: boolean }>;
 }
 
@@ -37,7 +46,15 @@ const PACE = { firstMs: 250, longestMs: 3000 };
 const PATIENCE_MS = 60_000;
 const STALLED = { afterMs: 10 * 60_000, everyMs: 15_000 };
 const FAILURES_TO_DISTRUST = 3;
-const SWEEP_CHUNK = 2000;
+/** Bounds the memory that a sweep's replies take. */
+export const SWEEP_CHUNK = 2000;
+/** However often a value is found unchanged, it is read this often. */
+const REREAD_MS = 3_600_000;
+/** How long a resource that came with another answer waits for its first reader. */
+const OFFER_MS = 1000;
+
+/** One count serves all mirrors, since what one has read may be offered to another. */
+let stamps = 0;
 
 /** One malformed key, or a policy against lists, must not blind us to the rest. */
 function unlessRefused(error: unknown): undefined {
@@ -50,8 +67,7 @@ export class Mirror<V> {
   readonly #source: Source<V>;
   readonly #api: Api;
   readonly #options: MirrorOptions;
-  readonly #sweeps: Ticker;
-  readonly #onHolding: ((key: string, isHeld: boolean) => void) | undefined;
+  readonly #around: Surroundings;
   readonly #entries = new Map<string, Entry<V>>();
   readonly #topics = new Topics((key) => this.#forget(key));
   readonly #looks: Batcher<Entry<V>, void>;
@@ -61,35 +77,28 @@ export class Mirror<V> {
   readonly #restless = new Set<Entry<V>>();
   /** Those that nobody has asked for yet, and that go along with the next look. */
   readonly #anticipated = new Set<Entry<V>>();
-  #stamps = 0;
+  /** Offered for keys that nobody holds. */
+  readonly #offers = new Map<string, { value: V; stamp: number; expires: number }>();
   #poll?: { at: number; cancel: () => void };
-  #sweeping = false;
 
-  /** `onHolding` hears when a key comes to be held, and when it is dropped. */
-  constructor(
-    source: Source<V>,
-    api: Api,
-    options: MirrorOptions,
-    sweeps: Ticker,
-    onHolding?: (key: string, isHeld: boolean) => void,
-  ) {
-    this.#onHolding = onHolding;
+  constructor(source: Source<V>, api: Api, options: MirrorOptions, around: Surroundings) {
     this.#source = source;
     this.#api = api;
     this.#options = options;
-    this.#sweeps = sweeps;
+    this.#around = around;
     this.#looks = new Batcher(options.clock, { quietMs: 5, longestMs: 50 }, (asked) => {
-      const looks = this.#look(this.#withCompany(asked), false);
+      const looks = this.#look(this.#withCompany(asked), this.#api, false);
       return async (entry) => looks.get(entry);
     });
   }
 
   /** The value under a key, no older than `maxAgeMs` if that is given. The reader hears when it changes. */
-  async read(key: string, reader: Reader, maxAgeMs?: number): Promise<V | undefined> {
+  async read(key: string, reader: Reader, maxAgeMs?: number, expectedMark?: string): Promise<V | undefined> {
     const supposed = this.#options.supposed?.get(this.#source, key);
     if (supposed) return supposed as V;
     const entry = this.#reserve(key, reader);
     if (maxAgeMs) entry.maxAgeMs = maxAgeMs;
+    entry.expectedMark = entry.value ? undefined : expectedMark;
     try {
       // A first look that is already out will do, unless the answer must be newer than this call.
       if (!entry.trusted && maxAgeMs !== 0) await (entry.look ?? this.#looks.ask(entry));
@@ -117,7 +126,7 @@ export class Mirror<V> {
   absorb(key: string, value: V | undefined, reader: Reader): V | undefined {
     const entry = this.#reserve(key, reader);
     const revisionOf = (known: V | undefined) => (known && this.#source.revision?.(known)) ?? NaN;
-    if (!(revisionOf(value) < revisionOf(entry.value))) this.#store(entry, value, ++this.#stamps);
+    if (!(revisionOf(value) < revisionOf(entry.value))) this.#store(entry, value, ++stamps);
     this.#topics.subscribe(key, reader);
     return entry.value;
   }
@@ -147,27 +156,74 @@ export class Mirror<V> {
     }
   }
 
+  /** The values that a sweep may take to hold without reading them. */
+  *confirmable(): Iterable<[key: string, value: V]> {
+    const oldest = this.#elapsed() - REREAD_MS;
+    for (const { key, value, trusted, failures, readAt } of this.#entries.values())
+      if (value !== undefined && trusted && failures === 0 && readAt > oldest) yield [key, value];
+  }
+
+  /**
+   * Reads everything but the values that were found to hold at `asOf`. Other credentials may have found that, so
+   * nothing is ever taken from `confirmed`.
+   */
+  async sweep(api: Api, confirmed: ReadonlyMap<string, V>, asOf: number): Promise<void> {
+    const doubtful = new Set(this.#entries.values());
+    for (const [key, value] of this.confirmable()) {
+      const entry = this.#entries.get(key);
+      if (!entry || !sameJson(confirmed.get(key), value)) continue;
+      entry.seenAt = Math.max(entry.seenAt, asOf);
+      doubtful.delete(entry);
+    }
+    for (const entries of chunks([...doubtful], SWEEP_CHUNK))
+      await Promise.allSettled(this.#look(entries, api, true).values());
+  }
+
+  /** The age of its oldest answer. */
+  get staleMs(): number {
+    let oldest = 0;
+    for (const entry of this.#entries.values())
+      if (entry.stamp > 0) oldest = Math.max(oldest, this.#ageOf(entry));
+    return oldest;
+  }
+
   close(): void {
     for (const key of this.#entries.keys()) this.#forget(key);
   }
 
   #reserve(key: string, reader: Reader): Entry<V> {
     this.#topics.reserve(key, reader);
-    this.#sweeps.add(this.#startSweep);
-    return ensure(this.#entries, key, () => {
-      this.#onHolding?.(key, true);
-      return { key, value: undefined, trusted: false, stamp: 0, seenAt: 0, changedAt: 0, failures: 0 };
-    });
+    const known = this.#entries.get(key);
+    if (known) return known;
+    const never = { stamp: 0, seenAt: 0, readAt: 0, changedAt: 0, failures: 0 };
+    const entry: Entry<V> = { key, value: undefined, trusted: false, ...never };
+    this.#entries.set(key, entry);
+    this.#around.onHolding(key, true);
+    const offer = this.#offers.get(key);
+    this.#offers.delete(key);
+    if (offer && this.#elapsed() < offer.expires) this.#store(entry, offer.value, offer.stamp);
+    return entry;
+  }
+
+  #takeOffer(key: string, value: V, stamp: number): void {
+    const entry = this.#entries.get(key);
+    if (entry) return this.#store(entry, value, stamp);
+    const now = this.#elapsed();
+    for (const [old, { expires }] of this.#offers) {
+      if (expires > now) break;
+      this.#offers.delete(old);
+    }
+    this.#offers.delete(key);
+    this.#offers.set(key, { value, stamp, expires: now + OFFER_MS });
   }
 
   #forget(key: string): void {
     const entry = this.#entries.get(key);
     if (entry) for (const among of [this.#due, this.#restless, this.#anticipated]) among.delete(entry);
-    if (this.#entries.delete(key)) this.#onHolding?.(key, false);
+    if (this.#entries.delete(key)) this.#around.onHolding(key, false);
     if (this.#entries.size > 0) return;
     this.#poll?.cancel();
     this.#poll = undefined;
-    this.#sweeps.delete(this.#startSweep);
   }
 
   /** Where one call serves many, those who would soon want a look of their own come along. */
@@ -180,40 +236,44 @@ export class Mirror<V> {
     return unique([...asked, ...aging, ...restless, ...this.#anticipated]);
   }
 
-  #look(entries: Entry<V>[], sweep: boolean): Map<Entry<V>, Promise<void>> {
-    const stamp = ++this.#stamps;
-    const gathered = this.#gather(entries, sweep);
+  #look(entries: Entry<V>[], api: Api, sweep: boolean): Map<Entry<V>, Promise<void>> {
+    const stamp = ++stamps;
+    const look: Look<V> = {
+      sweep,
+      now: this.#options.clock.now(),
+      known: (key) => this.#entries.get(key)?.value,
+      expectedMark: (key) => this.#entries.get(key)?.expectedMark,
+      offer: (source, resources) => {
+        for (const each of resources) this.#around.mirror(source).#takeOffer(each.id, each, stamp);
+      },
+    };
+    const keys = entries.map((entry) => entry.key);
+    const gathered =
+      keys.length > 1 ? this.#source.gather?.(api, keys, look).catch(unlessRefused) : undefined;
     const lookAt = async (entry: Entry<V>) => {
-      this.#due.delete(entry);
-      this.#anticipated.delete(entry);
       try {
         const found = await gathered;
-        const value = found.has(entry.key)
+        const value = found?.has(entry.key)
           ? found.get(entry.key)
-          : await this.#source.get(this.#api, entry.key);
+          : await this.#source.get(api, entry.key, look);
         this.#store(entry, value, stamp);
       } catch (error) {
         this.#failed(entry);
         throw error;
       } finally {
-        entry.look = undefined;
+        if (!sweep) entry.look = undefined;
       }
     };
-    const looks = new Map(entries.map((entry) => [entry, (entry.look = lookAt(entry))]));
+    const looks = new Map(entries.map((entry) => [entry, lookAt(entry)]));
+    // A sweep may be kept waiting by the cloud's budget, so it stands in for no other look.
+    for (const [entry, looking] of sweep ? [] : looks) {
+      entry.look = looking;
+      this.#due.delete(entry);
+      this.#anticipated.delete(entry);
+    }
     // A failure reaches those who asked. The others hear of it when it has happened several times.
     void Promise.allSettled(looks.values());
     return looks;
-  }
-
-  async #gather(entries: Entry<V>[], sweep: boolean): Promise<Map<string, V | undefined>> {
-    const source = this.#source;
-    const known = (key: string) => this.#entries.get(key)?.value;
-    const look = { sweep, known, now: this.#options.clock.now() };
-    const keys = entries.map((entry) => entry.key);
-    const found = new Map(sweep ? await source.inPassing?.(this.#api, keys, look).catch(unlessRefused) : []);
-    const rest = keys.filter((key) => !found.has(key));
-    const gathered = rest.length > 1 ? await source.gather?.(this.#api, rest, look).catch(unlessRefused) : [];
-    return new Map([...(gathered ?? []), ...found]);
   }
 
   #store(entry: Entry<V>, value: V | undefined, stamp: number): void {
@@ -222,7 +282,8 @@ export class Mirror<V> {
     if (stamp > entry.stamp) {
       news = !entry.trusted || !sameJson(entry.value, value);
       if (news) Object.assign(entry, { value, changedAt: now });
-      Object.assign(entry, { trusted: true, stamp, seenAt: now, failures: 0 });
+      Object.assign(entry, { trusted: true, stamp, seenAt: now, readAt: now, failures: 0 });
+      this.#anticipated.delete(entry);
     }
     for (const [label, expectation] of entry.expectations ?? []) {
       const met = expectation.until(entry.value);
@@ -277,17 +338,6 @@ export class Mirror<V> {
       }
     });
     this.#poll = { at, cancel };
-  }
-
-  readonly #startSweep = () => void this.#sweep();
-
-  async #sweep(): Promise<void> {
-    if (this.#sweeping) return;
-    this.#sweeping = true;
-    for (const entries of chunks([...this.#entries.values()], SWEEP_CHUNK)) {
-      await Promise.allSettled(this.#look(entries, true).values());
-    }
-    this.#sweeping = false;
   }
 
   #ageOf(entry: Entry<V>): number {

@@ -54,8 +54,11 @@ const searchSources = new WeakMap<Collection, Source<string[]>>();
 /** The IDs that match a filter, mirrored. A filter without a match is asked again and again. */
 function searchesOf(collection: Collection): Source<string[]> {
   return ensure(searchSources, collection, () => ({
-    get: async (api, key) =>
-      (await findExactly(api, collection, JSON.parse(key) as Attributes)).map(({ id }) => id).sort(),
+    async get(api, key, look) {
+      const found = await findExactly(api, collection, JSON.parse(key) as Attributes);
+      if (found.length === 1 && (await collection.findsWhole?.(api))) look?.offer?.(collection, found);
+      return found.map(({ id }) => id).sort();
+    },
     unrest: (ids) => (ids?.length ? undefined : 'changing'),
     pace: { firstMs: 2000, longestMs: 12_000 },
   }));

@@ -3,14 +3,14 @@ import type { Api } from './api.ts';
 /** Something in the cloud that can be looked at by key, and so mirrored. Define it once: it is known by identity. */
 export interface Source<V> {
   /** Undefined only where the service itself says that there is no such thing. */
-  get(api: Api, key: string): Promise<V | undefined>;
+  get(api: Api, key: string, look?: Look<V>): Promise<V | undefined>;
   /**
    * Answers for many keys at the cost of few. A key that is left out is only a suspicion, and is put to `get`.
    * A key that maps to undefined is gone.
    */
   gather?(api: Api, keys: string[], look: Look<V>): Promise<Map<string, V | undefined>>;
-  /** In a sweep, before `gather`: the keys that are found in what other sources list at the same moment. */
-  inPassing?(api: Api, keys: string[], look: Look<V>): Promise<Map<string, V>>;
+  /** For a sweep: the keys whose values are still as known, where that is cheaper to learn than the values are. */
+  unchanged?(api: Api, known: ReadonlyMap<string, V>): Promise<string[]>;
   /**
    * Whether to look again soon. `changing` must end by itself, and is followed until it does. `settling`
    * usually ends but may not, and is followed for a minute.
@@ -27,6 +27,10 @@ export interface Look<V> {
   sweep: boolean;
   now: number;
   known(key: string): V | undefined;
+  /** For a key that has not been seen yet: the mark that its object says it has. */
+  expectedMark?(key: string): string | undefined;
+  /** Hands on whole resources that came with the answer, which saves their own mirror a look. */
+  offer?<W extends { id: string }>(source: Source<W>, resources: readonly W[]): void;
 }
 
 /** A change that a call has set going, and that the cloud will show later. */

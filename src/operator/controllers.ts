@@ -36,6 +36,7 @@ export interface ControllerOptions extends Pick<EngineOptions, 'around' | 'retry
 
 export interface Controllers {
   engine: Engine;
+  clouds: Clouds;
   /** From this call on nothing is sent to OpenStack or written to Kubernetes. */
   stop(): Promise<void>;
 }
@@ -98,6 +99,7 @@ export function startControllers(options: ControllerOptions): Controllers {
   const engine = new Engine({ ...options, controllers: allControllers(options, clouds) });
   return {
     engine,
+    clouds,
     async stop() {
       const stopped = engine.stop();
       clouds.close();

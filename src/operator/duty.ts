@@ -1,6 +1,7 @@
 import type { Log } from '../common/log.ts';
 import { sameJson } from '../common/json.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { Clouds } from '../openstack/clouds.ts';
 import type { Controllers } from './controllers.ts';
 
 /** Runs the controllers for exactly as long as this replica leads and nothing stands in the way. */
@@ -39,6 +40,10 @@ export class Duty {
 
   get engine(): Engine | undefined {
     return this.#controllers?.engine;
+  }
+
+  get clouds(): Clouds | undefined {
+    return this.#controllers?.clouds;
   }
 
   /** For people: what this replica is doing, and why. */

@@ -5,6 +5,7 @@ import { conditionOf, isTrue, type Condition } from '../engine/conditions.ts';
 import type { Engine } from '../engine/engine.ts';
 import { publishedBy } from '../engine/published-causes.ts';
 import { isDeleting, type KubeObject } from '../kube/objects.ts';
+import type { Clouds } from '../openstack/clouds.ts';
 import type { RequestRecord } from '../openstack/connection/index.ts';
 import { isFailure, type Instrument } from './instruments.ts';
 import { VERSION } from './version.ts';
@@ -15,6 +16,7 @@ export interface Gauges {
   readonly objections: readonly string[];
   /** Undefined while the controllers do not run. */
   readonly engine: Engine | undefined;
+  readonly clouds: Clouds | undefined;
 }
 
 const STATES = ['available', 'pending', 'failed', 'deleting'] as const;
@@ -45,6 +47,10 @@ export function createMetrics(gauges: Gauges, clock: Clock): Instrument & { regi
   );
   gauge(about('moorage_backlog', 'Reconciles that are queued or under way.'), (it) =>
     it.set(gauges.engine?.backlog ?? 0),
+  );
+  gauge(
+    about('moorage_mirror_age_seconds', 'The age of the oldest answer from OpenStack that is in use.'),
+    (it) => it.set((gauges.clouds?.staleMs ?? 0) / 1000),
   );
   gauge(about('moorage_objects', 'Objects that this replica looks after.', 'kind', 'state'), (it) => {
     for (const [kind, objects] of gauges.engine?.objects() ?? []) {

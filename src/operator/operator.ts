@@ -26,7 +26,10 @@ import { VERSION } from './version.ts';
 import { serveWebhooks, type WebhookOptions, type Webhooks } from './webhooks/index.ts';
 
 /** Whatever is left out is off, or has the default of `moorage run`. */
-export interface OperatorOptions extends Pick<ConnectorOptions, 'defaultCaCerts' | 'proxy' | 'concurrency'> {
+export interface OperatorOptions extends Pick<
+  ConnectorOptions,
+  'defaultCaCerts' | 'proxy' | 'concurrency' | 'qps'
+> {
   kube: KubeConfig;
   log: Log;
   /** By default the UID of the namespace kube-system. */

@@ -1,4 +1,4 @@
-// Nova cannot search for a mark. In a project of many servers, finding ours must be both cheap and sure.
+// In a project of many servers, finding ours must be both cheap and sure.
 import { expect, test } from 'vitest';
 import { times } from '../../bench/workloads.ts';
 import { images } from '../../src/openstack/services/images.ts';
@@ -9,12 +9,13 @@ import { MINUTE } from './rig/world.ts';
 
 const STRANGERS = 120;
 
-async function boot(world, name, port = name) {
+async function boot(world, name, port = name, more = {}) {
   await world.manage('Port', port, { networkRef: 'net', addresses: [{ subnetRef: 'net' }] });
   await world.manage('Server', name, {
     imageRef: 'name:cirros',
     flavorRef: 'name:m1.tiny',
     ports: [{ portRef: port }],
+    ...more,
   });
   await world.settle();
   return (await world.get('Server', name)).status.id;
@@ -57,10 +58,28 @@ async function forceOut(world, name) {
   await world.settle();
 }
 
-amongStrangers('a new server reads only what has changed, and now and then the whole', async (world) => {
-  expect(await listedForBoot(world, 'third')).toBeLessThan(STRANGERS / 10);
-  await world.wait(5 * MINUTE);
+amongStrangers('a new server reads only itself, and once an hour the whole', async (world) => {
+  expect(await listedForBoot(world, 'third')).toBe(0);
+  await world.wait(60 * MINUTE);
   expect(await listedForBoot(world, 'fourth')).toBeGreaterThan(STRANGERS);
+});
+
+amongStrangers('a mark that release 0.1 left in metadata alone is found', async (world) => {
+  const [old] = await servers.find(world.api, { name: 'first' });
+  await servers.update(world.api, old, { tags: [] });
+  world.crash();
+  await boot(world, 'third');
+  await forceOut(world, 'first');
+  expect(await boot(world, 'first')).toBe(old.id);
+  expect((await servers.get(world.api, old.id)).tags).toEqual([]);
+});
+
+amongStrangers('a server with no room for the tag is found', async (world) => {
+  const tags = times(50, (n) => `tag${n}`);
+  const id = await boot(world, 'full', 'full', { tags });
+  expect((await servers.get(world.api, id)).tags).toHaveLength(50);
+  await forceOut(world, 'full');
+  expect(await boot(world, 'full', 'full', { tags })).toBe(id);
 });
 
 amongStrangers('an object that was forced out and applied again finds its server', async (world) => {

@@ -45,6 +45,8 @@ export interface RequestRecord {
 export interface Line {
   transport: Carrier;
   gate: Gate;
+  /** Waits until the cloud's budget has room, if it has a budget. */
+  spend(isSweep: boolean): Promise<void> | undefined;
   closed: AbortSignal;
   clock: Clock;
   log: Log;
@@ -67,6 +69,7 @@ export interface Call {
   form?: Record<string, string>;
   upload?: Readable;
   contentType?: string;
+  isSweep?: boolean;
 }
 
 /** Discovery, whose answers all credentials share, and the signing in that it may need first. */
@@ -75,12 +78,11 @@ const SHARED = ['versions', 'extensions', 'tokens'];
 /** Sends one request when its turn comes, and reads the reply whatever its status. */
 export function exchange(line: Line, call: Call): Promise<Reply> {
   const { gate, closed } = line;
-  const { endpoint, resource, upload } = call;
-  const turn = { endpoint, upload: upload !== undefined, shared: SHARED.includes(resource) };
-  return unlessAborted(
-    closed,
-    gate.pass(turn, () => send(line, call)),
-  );
+  const { endpoint, resource, upload, isSweep = false } = call;
+  const turn = { endpoint, upload: upload !== undefined, shared: SHARED.includes(resource), isSweep };
+  const pass = () => gate.pass(turn, () => send(line, call));
+  // The budget comes first, or sweeps that wait for it would fill the places at the gate.
+  return unlessAborted(closed, line.spend(isSweep)?.then(pass) ?? pass());
 }
 
 async function send(line: Line, call: Call): Promise<Reply> {

@@ -13,6 +13,8 @@ export interface Turn {
   upload: boolean;
   /** Other credentials may be waiting for the answer, so it does not queue behind the asker's own requests. */
   shared: boolean;
+  /** A sweep's many requests take turns with the rest. */
+  isSweep: boolean;
 }
 
 type Limiting = <T>(work: () => Promise<T>) => Promise<T>;
@@ -38,14 +40,18 @@ export class Bounds {
   }
 
   /** The two queues that a request passes: that of its credentials, then the one in which credentials take turns. */
-  queuesFor(lane: string, { endpoint, upload, shared }: Turn): { own: Limiting; common: Limiting } {
+  queuesFor(lane: string, { endpoint, upload, shared, isSweep }: Turn): { own: Limiting; common: Limiting } {
     const host = new URL(endpoint).origin;
     return {
       own: (work) =>
-        upload || shared ? work() : this.#credentialsAtService.run(`${lane} ${endpoint}`, '', work),
+        upload || shared
+          ? work()
+          : this.#credentialsAtService.run(`${lane} ${endpoint}`, String(isSweep), work),
       common: (work) => {
         if (upload) return this.#uploads.run(host, lane, work);
-        const atHost = () => this.#services.run(endpoint, lane, () => this.#hosts.run(host, lane, work));
+        // A thousand checks of tokens count as one asker, so that a sign-in does not wait for them all.
+        const asker = shared && isSweep ? 'checks' : lane;
+        const atHost = () => this.#services.run(endpoint, asker, () => this.#hosts.run(host, asker, work));
         return shared ? atHost() : this.#credentials.run(lane, endpoint, atHost);
       },
     };

@@ -5,6 +5,7 @@ import type { Log } from '../../common/log.ts';
 import type { Api } from '../api.ts';
 import { CloudError } from '../errors.ts';
 import type { AddressPolicy } from './addresses.ts';
+import { Budgets } from './budget.ts';
 import { Answers, Shared } from './caches.ts';
 import { certificatesIn, fingerprint, type Credentials } from './credentials.ts';
 import { download } from './download.ts';
@@ -12,6 +13,7 @@ import type { Line, RequestRecord } from './exchange.ts';
 import { Bounds, Gate } from './gate.ts';
 import type { ProxySettings } from './proxy.ts';
 import { openSession, type Discoverer, type Discoveries } from './session.ts';
+import { Viewpoints } from './viewpoints.ts';
 import { Transport, type Carrier, type TransportOptions } from './transport.ts';
 
 export type { RequestRecord } from './exchange.ts';
@@ -32,6 +34,8 @@ export interface ConnectorOptions {
   proxy?: ProxySettings;
   /** Requests at once to one host, uploads aside. */
   concurrency?: number;
+  /** Requests a second to one cloud, under all credentials together. 0 is no limit. */
+  qps?: number;
   onRequest?: (record: RequestRecord) => void;
   /** Called at the last moment before each request leaves, and stops it by throwing. */
   fence?: () => void;
@@ -56,6 +60,8 @@ export function createConnector(options: ConnectorOptions): Connector {
   if (defaults.warning) log.warn({}, defaults.warning);
   const { carrier = (settings) => new Transport(settings) } = options;
   const bounds = new Bounds(concurrency);
+  const budgets = new Budgets(clock, options.qps ?? 0);
+  const viewpoints = new Viewpoints();
   const transports = new Shared<Carrier>((transport) => transport.close());
   const discoveries: Discoveries = {
     versions: new Answers(clock, DISCOVERY_MAX_AGE_MS),
@@ -70,11 +76,13 @@ export function createConnector(options: ConnectorOptions): Connector {
     const { verify, cacert: ca = defaults.cacert, client, warning } = credentials;
     if (warning) log.warn({ cloud }, warning);
 
+    const lane = fingerprint(credentials);
     const line: Line = {
       transport: transports.hold(`${cloud} ${verify} ${ca} ${client?.cert}`, closed, () =>
         carrier({ policy, proxy, clock, verify, ca, client, fence: options.fence }),
       ),
-      gate: new Gate(bounds, fingerprint(credentials), clock, closed),
+      gate: new Gate(bounds, lane, clock, closed),
+      spend: (isSweep) => budgets.spend(cloud, lane, isSweep),
       closed,
       clock,
       log: log.child({ cloud }),
@@ -88,7 +96,7 @@ export function createConnector(options: ConnectorOptions): Connector {
       carrier({ policy, proxy, clock, verify: true, ca: ca && [...tls.rootCertificates, ca] });
 
     return {
-      ...openSession(line, credentials, discoveries),
+      ...openSession(line, credentials, discoveries, viewpoints.of(credentials, closed)),
       download: (url) =>
         download(line, (forDownloads ??= transports.hold(`downloads ${ca}`, closed, downloadTransport)), url),
       close: () => lifetime.abort(new CloudError('unreachable', `the connection to ${cloud} was closed`)),

@@ -1,4 +1,4 @@
-import type { Query, Request } from '../api.ts';
+import type { Query, Request, Service } from '../api.ts';
 import { SERVICES } from '../descriptors/index.ts';
 import { CloudError, isFault } from '../errors.ts';
 import { unexpectedReply } from './faults.ts';
@@ -65,6 +65,18 @@ export async function allPages<Item>(
     position = link ? positionIn(link) : byOffset && full && fresh.length > 0 ? { offset } : undefined;
   }
   return items;
+}
+
+/** One page of a service that links to the next. */
+export function pageOf<Item>(
+  service: Service,
+  key: string,
+  reply: unknown,
+): { items: Item[]; isAll: boolean } {
+  const page = fieldsOf(reply);
+  const items: unknown = page[key];
+  if (!Array.isArray(items)) throw unexpectedReply(service, `a list of ${key}`);
+  return { items: items as Item[], isAll: !nextLink(page) };
 }
 
 /** Glance has `next`, Keystone `links.next`, and the rest a list under a key that ends in `_links`. */

@@ -6,8 +6,8 @@ import type { Credentials } from './credentials.ts';
 import type { Endpoint } from './endpoints.ts';
 import { exchange, type Call, type Line } from './exchange.ts';
 import { replyError, unexpectedReply, type Reply } from './faults.ts';
-import { allPages } from './paging.ts';
-import { Tokens } from './tokens.ts';
+import { allPages, pageOf } from './paging.ts';
+import { Tokens, type Token } from './tokens.ts';
 import { printable, textOf } from './untrusted.ts';
 import { compareVersions, negotiate, readVersions, versionsUrl, type VersionRange } from './versions.ts';
 
@@ -29,6 +29,7 @@ export function openSession(
   line: Line,
   credentials: Credentials,
   discoveries: Discoveries,
+  viewpointOf: (token: Token) => object,
 ): Omit<Api, 'download'> & Discoverer {
   const tokens = new Tokens(line, credentials);
 
@@ -96,8 +97,11 @@ export function openSession(
 
   return {
     scope: async (): Promise<Scope> => (await tokens.current()).scope,
+    viewpoint: async () => viewpointOf(await tokens.current()),
+    isSignedIn: () => tokens.isValid().catch(() => false),
     request,
     list,
+    firstPage: async (what, key) => pageOf(what.service, key, await request({ ...what, method: 'GET' })),
     discover: async (service) => ({
       url: (await endpointOf(service)).base,
       // An account has no document of versions.

@@ -12,6 +12,8 @@ export interface Token {
   id: string;
   scope: Scope;
   catalog: Catalog;
+  /** Whether its application credential may make only certain requests. */
+  hasAccessRules: boolean;
   /** Both on the monotonic clock. */
   renewAt: number;
   expiresAt: number;
@@ -46,6 +48,13 @@ export class Tokens {
       if (this.#token && clock.elapsed() < this.#token.expiresAt) return this.#token;
       throw error;
     }
+  }
+
+  /** Whether Keystone still takes the token. */
+  async isValid(): Promise<boolean> {
+    const headers = aboutItself((await this.current()).id);
+    const call = { ...tokensAt(this.#credentials), method: 'HEAD', headers, isSweep: true };
+    return (await exchange(this.#line, call)).status < 300;
   }
 
   /** A late 401 for an older token leaves the new one alone. */
@@ -112,6 +121,7 @@ async function signIn(line: Line, credentials: Credentials): Promise<Token> {
       isRestricted: fieldsOf(token.application_credential).restricted === true || undefined,
     },
     catalog,
+    hasAccessRules: recordsOf(fieldsOf(token.application_credential).access_rules).length > 0,
     renewAt: expiresAt - Math.min(RENEW_BEFORE_MS, lifetime / 4),
     expiresAt,
   };
@@ -131,18 +141,24 @@ async function federated(line: Line, authUrl: string, oidc: Oidc): Promise<Ident
   return { methods: ['token'], token: { id: reply.subjectToken } };
 }
 
-function signInCall({ authUrl, scope }: Credentials, identity: Identity): Call {
-  const target = {
+function tokensAt({ authUrl }: Credentials) {
+  return {
     service: 'identity',
     resource: 'tokens',
     endpoint: authUrl.replace(/\/v3$/, ''),
     url: new URL(`${authUrl}/auth/tokens`),
   } as const;
+}
+
+const aboutItself = (id: string) => ({ 'x-auth-token': id, 'x-subject-token': id });
+
+function signInCall(credentials: Credentials, identity: Identity): Call {
+  const { scope } = credentials;
+  const target = tokensAt(credentials);
   if (!('token' in identity) || scope)
     return { ...target, method: 'POST', body: { auth: { identity, scope } } };
   // Trading a token for another would lose its scope, so it is only looked up, for its catalog.
-  const { id } = identity.token;
-  return { ...target, method: 'GET', headers: { 'x-auth-token': id, 'x-subject-token': id } };
+  return { ...target, method: 'GET', headers: aboutItself(identity.token.id) };
 }
 
 /** Whatever Keystone finds wrong here is wrong with the credentials, not with the resource that was asked for. */

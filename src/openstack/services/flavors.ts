@@ -55,6 +55,7 @@ export const flavors: RestCollection<Flavor> = {
   hasChosenIds: true,
   uniqueNames: true,
   find: listAll,
+  findsWhole: (api) => api.hasMicroversion('compute', EXTRA_SPECS_INLINE),
 
   async get(api, id) {
     const flavor = await base.get(api, id);

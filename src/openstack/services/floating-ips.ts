@@ -9,7 +9,8 @@ import {
   type RestCollection,
 } from '../collection.ts';
 import type { Source } from '../source.ts';
-import { listByEach, listerBy, neutron, type NeutronResource } from './neutron.ts';
+import { fits, keysWhere, listByEach, listerBy } from './neutron-lists.ts';
+import { neutron, type NeutronResource } from './neutron.ts';
 
 export interface FloatingIp extends NeutronResource {
   floating_ip_address: string;
@@ -32,7 +33,6 @@ const base = neutron<FloatingIp>({
 });
 
 const byPort = listerBy(base, 'port_id', (ip) => ip.floating_ip_address);
-const onPorts = async (api: Api, portIds: string[]) => byId(await byPort.together(api, portIds));
 
 export const floatingIps: RestCollection<FloatingIp> = {
   ...base,
@@ -43,11 +43,16 @@ export const floatingIps: RestCollection<FloatingIp> = {
     base.update(api, current, changes.fixed_ip_address ? { port_id: current.port_id, ...changes } : changes),
   unrest: (ip) => (ip && (ip.port_id !== null) !== (ip.status === 'ACTIVE') ? 'settling' : undefined),
   isUsed: (ip) => ip.port_id !== null,
-  inPassing: (api, ids, look) =>
-    onPorts(
-      api,
-      ids.flatMap((id) => look.known(id)?.port_id ?? []),
-    ),
+  async unchanged(api, known) {
+    // Those that are on a port are listed by port in any case.
+    const portIds = [...known.values()].flatMap((ip) => ip.port_id ?? []);
+    const others = keysWhere(known, (ip) => ip.port_id === null);
+    const [placed, loose] = await Promise.all([
+      byPort.together(api, portIds),
+      listByEach(others, (id) => base.outlines(api, { id })).then(byId),
+    ]);
+    return keysWhere(known, (ip, id) => fits(ip, placed.get(id) ?? loose.get(id)));
+  },
 };
 
 /** The floating IPs of a port, by its ID. */
@@ -99,12 +104,13 @@ export const associations: RelationCollection<Association> = {
     const listed = keys.filter((key) => found.has(endsOf(key).floatingip_id));
     return new Map(listed.map((key) => [key, associationOf(found.get(endsOf(key).floatingip_id), key)]));
   },
-  async inPassing(api, keys) {
-    const found = await onPorts(
-      api,
-      keys.map((key) => endsOf(key).port_id),
-    );
-    return byId(keys.flatMap((key) => associationOf(found.get(endsOf(key).floatingip_id), key) ?? []));
+  async unchanged(api, known) {
+    const portIds = [...known.values()].map(({ port_id }) => port_id);
+    const found = await byPort.together(api, portIds);
+    return keysWhere(known, ({ floatingip_id, port_id, fixed_ip_address }) => {
+      const ip = found.get(floatingip_id);
+      return ip?.port_id === port_id && ip.fixed_ip_address === fixed_ip_address;
+    });
   },
   find: () => Promise.resolve([]),
   /** `revision_number` is the one at which the address was seen to be free. */

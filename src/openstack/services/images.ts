@@ -54,6 +54,7 @@ export function isFilling(image: Image): boolean {
 export const images: Collection<Image> = {
   noun: 'image',
   holdsData: true,
+  findsWhole: () => true,
   get: (api, id) => unlessMissing(call<Image>(api, 'GET', [id])),
   unrest: (image) => (image && (image.status === 'queued' || isFilling(image)) ? 'changing' : undefined),
   projectOf: (image) => image.owner ?? undefined,

@@ -9,11 +9,20 @@ const FEW = 2;
  * going by how long it was last time. Otherwise it gives undefined.
  */
 export function broadList<W>() {
-  const lengths = new WeakMap<Api, number>();
+  const lengths = new WeakMap<object, Promise<number>>();
   return async (api: Api, wanted: number, list: () => Promise<W[]>): Promise<W[] | undefined> => {
-    if (wanted <= Math.max(FEW, (lengths.get(api) ?? 0) / PER_GET)) return undefined;
-    const listed = await list();
-    lengths.set(api, listed.length);
-    return listed;
+    if (wanted <= FEW) return undefined;
+    const viewpoint = await api.viewpoint();
+    // After a restart, a thousand credentials may come at once. They learn the length from the first.
+    const known = lengths.get(viewpoint);
+    if (known && wanted <= (await known) / PER_GET) return undefined;
+    const listing = list();
+    const length = listing.then(
+      (listed) => listed.length,
+      () => known ?? 0,
+    );
+    if (known) void length.then(() => lengths.set(viewpoint, length));
+    else lengths.set(viewpoint, length);
+    return listing;
   };
 }

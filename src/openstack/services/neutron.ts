@@ -1,13 +1,12 @@
 // What all of Neutron's collections have in common.
-import { setImmediate } from 'node:timers/promises';
-import { chunks, ensure, groupBy, sortBy } from '../../common/collections.ts';
+import { ensure } from '../../common/collections.ts';
 import { isList } from '../../common/json.ts';
 import type { Api, Query } from '../api.ts';
 import { byId, hasAny, pluralOf, rest, toQuery, type Resource, type RestCollection } from '../collection.ts';
 import { CloudError } from '../errors.ts';
-import { afterDescription, insteadOfDescription, inTags } from '../marks.ts';
+import { afterDescription, insteadOfDescription, inTags, markOf, type Slot } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
-import type { Source } from '../source.ts';
+import { listByEach, type Outline } from './neutron-lists.ts';
 
 export interface NeutronResource extends Resource {
   project_id?: string;
@@ -16,61 +15,21 @@ export interface NeutronResource extends Resource {
   updated_at?: string;
 }
 
-/** A hundred IDs or marks keep a URL under the 8 KiB that web servers allow. */
-const PER_URL = 100;
 export const MAX_TAGS = 50;
 export const MAX_DESCRIPTION = 255;
 const TAGS = 'standard-attr-tag';
+/** Up to this many resources in a project, one list of their marks costs less than a search of both carriers. */
+const FEW = 20;
+
+const inTagsBesideDescription: Slot = (fields, mark) =>
+  fields.description ? inTags(MAX_TAGS)(fields, mark) : undefined;
+
+export interface NeutronCollection<W extends NeutronResource> extends RestCollection<W> {
+  outlines(api: Api, query?: Query): Promise<Outline<W>[]>;
+}
 
 export async function lacksTags(api: Api): Promise<boolean> {
   return !(await api.hasExtension(TAGS));
-}
-
-/** Lists by many values of one attribute. */
-export async function listByEach<W>(values: readonly string[], list: (some: string[]) => Promise<W[]>) {
-  return (await Promise.all(chunks(values, PER_URL).map(list))).flat();
-}
-
-/** What a collection has for each of many values of one attribute. */
-export function listerBy<W extends NeutronResource>(
-  { list }: Pick<RestCollection<W>, 'list'>,
-  attribute: keyof W & string,
-  orderOf: (resource: W) => string,
-) {
-  type Found = Map<string, W[]>;
-  const rounds = new WeakMap<Api, { values: Set<string>; found: Promise<Found> }>();
-
-  async function alone(api: Api, values: readonly string[]): Promise<Found> {
-    const all = await listByEach(values, (some) => list(api, { [attribute]: some }));
-    const found = groupBy(sortBy(all, orderOf), (resource): unknown => resource[attribute]);
-    return new Map(values.map((value) => [value, found.get(value) ?? []]));
-  }
-
-  function openRound(api: Api) {
-    const values = new Set<string>();
-    const found = setImmediate().then(() => {
-      rounds.delete(api);
-      return alone(api, [...values]);
-    });
-    return { values, found };
-  }
-
-  /** Those who ask at one moment, as the sources of a sweep do, share the requests. */
-  async function together(api: Api, values: readonly string[]): Promise<Found> {
-    const round = ensure(rounds, api, () => openRound(api));
-    for (const value of values) round.values.add(value);
-    const found = await round.found;
-    return new Map(values.map((value) => [value, found.get(value) ?? []]));
-  }
-
-  const source: Source<W[]> = {
-    get: async (api, value) => (await alone(api, [value])).get(value),
-    gather: alone,
-    inPassing: together,
-  };
-  const flat = (by: typeof alone) => async (api: Api, values: readonly string[]) =>
-    [...(await by(api, values)).values()].flat();
-  return { source, alone: flat(alone), together: flat(together) };
 }
 
 export function neutron<W extends NeutronResource>(names: {
@@ -82,14 +41,19 @@ export function neutron<W extends NeutronResource>(names: {
   many: string;
   /** What a look at many asks for, where the whole is costly. A look at one is cut to the same. */
   fields?: readonly string[];
+  /** What a sweep asks for beside the ID and the revision. Only where Neutron counts a revision for every change. */
+  outline?: readonly (keyof W & string)[];
   bulk?: boolean;
+  /** The alias of the extension with which a create takes tags. Without it they follow as an update. */
+  tagsAtCreation?: string;
   /** The alias of the extension that brings the collection, where some clouds lack it. */
   extension?: string;
   /** Puts a resource in the one form in which it is compared and shown. */
   tidy?: (resource: W) => W;
-}): RestCollection<W> {
-  const { noun, fields, extension, tidy = (resource: W) => resource } = names;
-  const base = rest<W>({ ...names, service: 'network', path: [names.below ?? [], names.path].flat() });
+}): NeutronCollection<W> {
+  const { noun, fields, outline, extension, tagsAtCreation, tidy = (resource: W) => resource } = names;
+  const path = [names.below ?? [], names.path].flat();
+  const base = rest<W>({ ...names, service: 'network', path });
   const list = async (api: Api, query?: Query) =>
     (await base.list(await capable(api), { ...query, fields })).map(tidy);
   const cut = <T extends W | string | undefined>(resource: T): T => {
@@ -114,9 +78,34 @@ export function neutron<W extends NeutronResource>(names: {
     await api.request({ service: 'network', method: 'PUT', path: [names.path, id, 'tags'], body: { tags } });
   }
 
+  const takesTags = async (api: Api) => tagsAtCreation !== undefined && api.hasExtension(tagsAtCreation);
+
+  /** The projects that have more than a few, by viewpoint. */
+  const crowded = new WeakMap<object, Set<string>>();
+
+  /** The IDs that carry the marks, if the project has so few resources that one page shows them all. */
+  async function markedAmongFew(
+    api: Api,
+    marks: string[],
+    project_id: string,
+  ): Promise<string[] | undefined> {
+    const known = ensure(crowded, await api.viewpoint(), () => new Set());
+    if (known.has(project_id)) return undefined;
+    const query = { project_id, limit: FEW + 1, fields: ['id', 'description', 'tags'] };
+    const page = await api.firstPage<Resource>({ service: 'network', path, query }, names.many);
+    if (!page.isAll || page.items.length > FEW) known.add(project_id);
+    if (!page.isAll) return undefined;
+    return page.items.filter((each) => marks.includes(markOf(each) ?? '')).map(({ id }) => id);
+  }
+
   return {
     ...base,
     list,
+    findsWhole: () => true,
+    outlines: async (api, query) =>
+      outline && (await api.hasExtension('standard-attr-revisions'))
+        ? base.list(api, { ...query, fields: ['id', 'revision_number', ...outline] })
+        : list(api, query),
     get: async (api, id) => cut(await base.get(await capable(api), id)),
     gather: async (api, ids) => byId(await listByEach(ids, (id) => list(api, { id }))),
     revision: (resource) => resource.revision_number,
@@ -128,8 +117,8 @@ export function neutron<W extends NeutronResource>(names: {
       return list(api, { ...toQuery(wanted), description: undefined });
     },
 
-    // Neutron takes no tags at creation. They follow as an update.
-    create: async (api, attributes) => cut(await base.create(api, { ...attributes, tags: undefined })),
+    create: async (api, { tags, ...attributes }) =>
+      cut(await base.create(api, (await takesTags(api)) ? { ...attributes, tags } : attributes)),
 
     async update(api, current, { tags, ...changes }) {
       // Tags go first, because the mark may be moving to one from the description.
@@ -139,19 +128,25 @@ export function neutron<W extends NeutronResource>(names: {
 
     ...(names.bulk && {
       async createMany(api, each) {
-        const body = { [names.many]: each.map((attributes) => ({ ...attributes, tags: undefined })) };
+        const bare = (await takesTags(api)) ? {} : { tags: undefined };
+        const body = { [names.many]: each.map((attributes) => ({ ...attributes, ...bare })) };
         return (await base.call<Record<string, W[]>>(api, 'POST', [], body))[names.many]?.map(cut) ?? [];
       },
     }),
 
     marking: {
-      atCreation: [insteadOfDescription],
+      atCreation: async (api) => [
+        ...((await takesTags(api)) ? [inTagsBesideDescription] : []),
+        insteadOfDescription,
+      ],
       afterwards: async (api) => [
         ...((await api.hasExtension(TAGS)) ? [inTags(MAX_TAGS)] : []),
         afterDescription(MAX_DESCRIPTION),
       ],
       async search(api, marks, project_id) {
         if (!(await api.hasExtension(TAGS))) return list(api, { project_id });
+        const ids = await markedAmongFew(await capable(api), marks, project_id);
+        if (ids) return listByEach(ids, (id) => list(api, { id }));
         // In this order: a mark that moves from description to tag between the two is seen by the second.
         const described = await listByEach(marks, (description) => list(api, { project_id, description }));
         const tagged = await listByEach(marks, (some) =>

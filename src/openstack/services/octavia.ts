@@ -3,7 +3,7 @@ import type { Api, Query } from '../api.ts';
 import { byId, rest, toQuery, type Attributes, type Resource, type RestCollection } from '../collection.ts';
 import { inTags, markOf } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
-import { listByEach } from './neutron.ts';
+import { listByEach } from './neutron-lists.ts';
 
 export interface OctaviaResource extends Resource {
   provisioning_status: string;
@@ -73,7 +73,7 @@ export function octavia<W extends OctaviaResource>(names: {
       return byId(
         await marked(
           api,
-          ids.flatMap((id) => markOf(look.known(id) ?? {}) ?? []),
+          ids.flatMap((id) => markOf(look.known(id) ?? {}) ?? look.expectedMark?.(id) ?? []),
         ),
       );
     },

@@ -1,6 +1,7 @@
 import { byId, type RestCollection } from '../collection.ts';
 import type { Source } from '../source.ts';
-import { listerBy, neutron, type NeutronResource } from './neutron.ts';
+import { fits, keysWhere, listByEach, listerBy } from './neutron-lists.ts';
+import { neutron, type NeutronResource } from './neutron.ts';
 
 export interface Port extends NeutronResource {
   network_id: string;
@@ -56,7 +57,16 @@ function unrest(port: Port | undefined) {
   return shouldBeUp === (port.status === 'ACTIVE') ? undefined : 'settling';
 }
 
-const base = neutron<Port>({ noun: 'port', path: 'ports', one: 'port', many: 'ports', fields, bulk: true });
+const base = neutron<Port>({
+  noun: 'port',
+  path: 'ports',
+  one: 'port',
+  many: 'ports',
+  fields,
+  outline: ['status', 'device_id'],
+  bulk: true,
+  tagsAtCreation: 'tag-ports-during-bulk-creation',
+});
 
 /** Oldest first. */
 export const byDevice = listerBy(base, 'device_id', (port) => `${port.created_at} ${port.name} ${port.id}`);
@@ -65,20 +75,31 @@ export const ports: RestCollection<Port> = {
   ...base,
   unrest,
   isUsed: (port) => port.device_id !== '',
-  async inPassing(api, ids, look) {
-    // Any other device may be a name that thousands of strangers' ports share.
-    const serverOf = (port?: Port) => (port?.device_owner.startsWith('compute:') && port.device_id) || [];
-    return byId(
-      await byDevice.together(
-        api,
-        ids.flatMap((id) => serverOf(look.known(id))),
-      ),
-    );
+  async unchanged(api, known) {
+    // A server's ports are listed by device in any case. Any other device may be a name that strangers' ports share.
+    const isPlugged = (port: Port) => port.device_owner.startsWith('compute:') && port.device_id !== '';
+    const servers = [...known.values()].filter(isPlugged).map((port) => port.device_id);
+    const others = keysWhere(known, (port) => !isPlugged(port));
+    const [plugged, loose] = await Promise.all([
+      byDevice.together(api, servers),
+      listByEach(others, (id) => base.outlines(api, { id })).then(byId),
+    ]);
+    return keysWhere(known, (port, id) => fits(port, plugged.get(id) ?? loose.get(id)));
   },
 };
 
 /** The ports of a server or a router, by its ID. Neutron knows them sooner than Nova, and for many at once. */
 export const devicePorts: Source<Port[]> = {
   ...byDevice.source,
+  async get(api, device, look) {
+    const found = await byDevice.source.get(api, device);
+    look?.offer?.(ports, found);
+    return found;
+  },
+  async gather(api, devices, look) {
+    const found = await byDevice.source.gather(api, devices);
+    look.offer?.(ports, [...found.values()].flat());
+    return found;
+  },
   unrest: (attached) => (attached?.some(unrest) ? 'settling' : undefined),
 };

@@ -8,6 +8,7 @@ import {
   type Resource,
   type RestCollection,
 } from '../collection.ts';
+import { keysWhere } from './neutron-lists.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 import { byDevice, type Port } from './ports.ts';
 
@@ -39,7 +40,9 @@ export interface RouterInterface extends Resource {
   subnet_id?: string;
   subnet_ids: string[];
   port_id: string;
+  /** These two are the port's. */
   status: string;
+  revision_number?: number;
 }
 
 /** On a plain, a distributed and a highly available router. */
@@ -64,16 +67,22 @@ function keyOf({ router_id, subnet_id, port_id }: Attributes): string {
 }
 
 /** One port may serve several IPv6 subnets. */
-function interfacesOf({ id, device_id, fixed_ips, status }: Port): RouterInterface[] {
+function interfacesOf({ id, device_id, fixed_ips, status, revision_number }: Port): RouterInterface[] {
   return fixed_ips.map(({ subnet_id }) => {
     const ends = { router_id: device_id, subnet_id };
-    return { id: keyOf(ends), ...ends, subnet_ids: [subnet_id], port_id: id, status };
+    return { id: keyOf(ends), ...ends, subnet_ids: [subnet_id], port_id: id, status, revision_number };
   });
 }
 
-function wholePort({ id, device_id, fixed_ips, status }: Port): RouterInterface {
+function wholePort({ id, device_id, fixed_ips, status, revision_number }: Port): RouterInterface {
   const ends = { router_id: device_id, port_id: id };
-  return { id: keyOf(ends), ...ends, subnet_ids: fixed_ips.map(({ subnet_id }) => subnet_id), status };
+  return {
+    id: keyOf(ends),
+    ...ends,
+    subnet_ids: fixed_ips.map(({ subnet_id }) => subnet_id),
+    status,
+    revision_number,
+  };
 }
 
 const interfacesAmong = (attached: Port[]) => attached.filter(isInterface).flatMap(interfacesOf);
@@ -82,7 +91,7 @@ const byEitherKey = (attached: Port[]) =>
 const routersIn = (keys: string[]) => unique(keys.flatMap((key) => key.split('/', 1)));
 
 async function gather(api: Api, keys: string[]): Promise<Map<string, RouterInterface | undefined>> {
-  const found = byEitherKey(await byDevice.alone(api, routersIn(keys)));
+  const found = byEitherKey(await byDevice.whole(api, routersIn(keys)));
   return new Map(keys.map((key) => [key, found.get(key)]));
 }
 
@@ -101,13 +110,19 @@ export const routerInterfaces: RelationCollection<RouterInterface> = {
   noun: 'router interface',
   idFromEnds: keyOf,
   gather,
-  inPassing: async (api, keys) => byEitherKey(await byDevice.together(api, routersIn(keys))),
+  async unchanged(api, known) {
+    const found = await byDevice.together(api, routersIn([...known.keys()]));
+    return keysWhere(known, ({ port_id, status, revision_number = NaN }) => {
+      const port = found.get(port_id);
+      return port?.revision_number === revision_number && port.status === status;
+    });
+  },
   get: async (api, key) => (await gather(api, [key])).get(key),
   unrest: (found) => (found && !isUp(found) ? 'changing' : undefined),
   find: () => Promise.resolve([]),
   async all(api, project_id) {
     const ids = (await routers.list(api, { project_id })).map(({ id }) => id);
-    return interfacesAmong(await byDevice.alone(api, ids));
+    return interfacesAmong(await byDevice.whole(api, ids));
   },
   async create(api, { router_id, ...end }) {
     await changeInterface(api, 'add', String(router_id), end);

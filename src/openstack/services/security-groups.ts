@@ -1,7 +1,8 @@
-import { sortBy } from '../../common/collections.ts';
-import { toQuery, type RestCollection } from '../collection.ts';
+import { sortBy, unique } from '../../common/collections.ts';
+import { byId, toQuery, type RestCollection } from '../collection.ts';
 import { afterDescription } from '../marks.ts';
 import { canonicalCidr } from '../../common/ip.ts';
+import { fits, keysWhere, listByEach } from './neutron-lists.ts';
 import { MAX_DESCRIPTION, neutron, type NeutronResource } from './neutron.ts';
 
 /** What a rule lets through. */
@@ -27,15 +28,32 @@ export interface SecurityGroup extends NeutronResource {
   security_group_rules: SecurityGroupRule[];
 }
 
-export const securityGroups: RestCollection<SecurityGroup> = neutron<SecurityGroup>({
+const groups = neutron<SecurityGroup>({
   noun: 'security group',
   path: 'security-groups',
   one: 'security_group',
   many: 'security_groups',
   extension: 'security-group',
+  outline: [],
   // Neutron lists rules in no fixed order, and a new order is no news.
   tidy: (group) => ({ ...group, security_group_rules: sortBy(group.security_group_rules, trafficKey) }),
 });
+
+const remotesOf = (group: SecurityGroup) =>
+  group.security_group_rules.flatMap((rule) => rule.remote_group_id ?? []);
+
+export const securityGroups: RestCollection<SecurityGroup> = {
+  ...groups,
+  // A rule goes with the group that it names, and its own group's revision does not show that.
+  async unchanged(api, known) {
+    const ids = unique([...known.keys(), ...[...known.values()].flatMap(remotesOf)]);
+    const found = byId(await listByEach(ids, (id) => groups.outlines(api, { id })));
+    return keysWhere(
+      known,
+      (group, id) => fits(group, found.get(id)) && remotesOf(group).every((each) => found.has(each)),
+    );
+  },
+};
 
 const rules = neutron<SecurityGroupRule>({
   noun: 'security group rule',

@@ -1,63 +1,83 @@
-// A tenant cannot filter servers by metadata, and names can change, so a search for a mark reads the whole project.
-// In a large project, its changes are enough for some minutes after that.
+// A server carries its mark twice: in its metadata, and in a tag, by which Nova can search. Some have only the first: those
+// that release 0.1 made, those with no room for a tag, and all on a Nova that takes no tags at boot.
+import { groupBy } from '../../common/collections.ts';
 import type { Api, Query } from '../api.ts';
-import { byId, type Marking, type Resource } from '../collection.ts';
-import { markOf } from '../marks.ts';
+import type { Marking, Resource } from '../collection.ts';
+import { afterDescription, inMetadata, inTags, isMark, markOf, type Carried, type Slot } from '../marks.ts';
+import { listByEach } from './neutron-lists.ts';
 
 interface Listed extends Resource {
   status: string;
-  updated?: string;
 }
 
-interface MarkIndex {
-  /** By ID. */
-  marks: Map<string, string | undefined>;
-  /** The latest change that it knows of, by Nova's clock. */
-  latest: number;
-  expires: number;
+/** The IDs of a project's servers whose marks are in no tag, by mark. Undefined where the list failed or had gaps. */
+type Untagged = Map<string | undefined, string[]> | undefined;
+
+/** The default quota. */
+const MAX_METADATA = 128;
+const MAX_TAGS = 50;
+/** Only a stranger who removes a tag can outdate the index. */
+const INDEX_LIFE_MS = 3_600_000;
+
+const UNTAGGED = [inMetadata(MAX_METADATA), afterDescription(255)];
+const TAGGED = UNTAGGED.map((slot): Slot => (fields, mark) => {
+  const carried = slot(fields, mark);
+  return carried && { ...carried, ...inTags(MAX_TAGS)(fields, mark) };
+});
+
+export const takesTagsAtBoot = (api: Api) => api.hasMicroversion('compute', '2.52');
+export const markTagOf = ({ tags }: Carried) => tags?.find(isMark);
+
+export function listByMarks<W>(marks: readonly string[], list: (query: Query) => Promise<W[]>) {
+  return listByEach(marks, (some) => list({ 'tags-any': some.join(',') }));
 }
 
-/** Up to this many, the whole list costs less than the two that replace it. */
-const SMALL = 100;
-const OVERLAP_MS = 10_000;
-/** Bounds the harm of a list that lacked something, and the length of the list of changes. */
-const LIFE_MS = 5 * 60_000;
-
-/** The whole list has neither. */
-const isGone = ({ status }: Listed) => status === 'DELETED' || status === 'SOFT_DELETED';
-
-function absorb(index: MarkIndex, listed: Listed[]): MarkIndex {
-  for (const server of listed) {
-    if (isGone(server)) index.marks.delete(server.id);
-    else index.marks.set(server.id, markOf(server));
-    if (server.updated) index.latest = Math.max(index.latest, Date.parse(server.updated));
-  }
-  return index;
+function untaggedAmong(all: Listed[]): Untagged {
+  // The servers of a cell that is down are listed without their marks.
+  if (all.some(({ status }) => status === 'UNKNOWN')) return undefined;
+  const untagged = all.filter((server) => markOf(server) && !markTagOf(server));
+  return new Map([...groupBy(untagged, markOf)].map(([mark, found]) => [mark, found.map(({ id }) => id)]));
 }
 
-export function searchByIndex<W extends Listed>(
+/** By viewpoint. */
+const indexes = new WeakMap<object, { untagged: Promise<Untagged>; expires: number }>();
+
+/** To be called once a server may have got a mark and no tag. */
+export async function noteUntagged(api: Api): Promise<void> {
+  indexes.delete(await api.viewpoint());
+}
+
+export function serverMarking<W extends Listed>(
   list: (api: Api, query?: Query) => Promise<W[]>,
   get: (api: Api, id: string) => Promise<W | undefined>,
-): Marking<W>['search'] {
-  const indexes = new WeakMap<Api, MarkIndex>();
-  return async (api, marks, _project, { now, afterAttempt }) => {
-    const index = indexes.get(api);
-    // What our own create made is never left to the clocks of Nova's hosts.
-    if (!index || index.marks.size <= SMALL || now > index.expires || afterAttempt) {
-      const all = await list(api);
-      // The servers of a cell that is down are listed without their marks.
-      const expires = all.some(({ status }) => status === 'UNKNOWN') ? -Infinity : now + LIFE_MS;
-      indexes.set(api, absorb({ marks: new Map(), latest: 0, expires }, all));
-      return all;
-    }
-    const since = new Date(index.latest - OVERLAP_MS).toISOString();
-    // In this order: what waits for its host is in no list of changes, and what leaves BUILD has changed.
-    const building = await list(api, { status: 'BUILD' });
-    const recent = byId([...building, ...(await list(api, { 'changes-since': since }))]);
-    absorb(index, [...recent.values()]);
-    const wanted = new Set<string | undefined>(marks);
-    const ids = [...index.marks].flatMap(([id, mark]) => (wanted.has(mark) ? [id] : []));
-    const found = await Promise.all(ids.map(async (id) => recent.get(id) ?? get(api, id)));
-    return found.flatMap((server) => (server && !isGone(server) ? [server] : []));
+): Marking<W> {
+  const slots = async (api: Api) => ((await takesTagsAtBoot(api)) ? TAGGED : UNTAGGED);
+  return {
+    atCreation: slots,
+    // An edit applies what was edited, so it gives no tag to a server that is marked without one.
+    afterwards: (api, server) => (markOf(server) && !markTagOf(server) ? UNTAGGED : slots(api)),
+
+    async search(api, marks, _project, { now, afterAttempt }) {
+      const viewpoint = await api.viewpoint();
+      // What a create without a reply made is never left to an index.
+      const mayUseIndex = !afterAttempt && (await takesTagsAtBoot(api));
+      const index = indexes.get(viewpoint);
+      const untagged = mayUseIndex && index && now < index.expires ? await index.untagged : undefined;
+      if (!untagged) {
+        const all = list(api);
+        indexes.set(viewpoint, {
+          untagged: all.then(untaggedAmong, () => undefined),
+          expires: now + INDEX_LIFE_MS,
+        });
+        return all;
+      }
+      const ids = marks.flatMap((mark) => untagged.get(mark) ?? []);
+      const older = (await Promise.all(ids.map((id) => get(api, id)))).flatMap((server) => server ?? []);
+      return [
+        ...(await listByMarks(marks, (query) => list(api, query))),
+        // A list has neither.
+        ...older.filter(({ status }) => status !== 'DELETED' && status !== 'SOFT_DELETED'),
+      ];
+    },
   };
 }

@@ -2,13 +2,12 @@ import { isList } from '../../common/json.ts';
 import type { Api, Query } from '../api.ts';
 import { byId, hasAny, rest, type Resource, type RestCollection } from '../collection.ts';
 import { shortageIn } from '../descriptors/nova.ts';
-import { afterDescription, inMetadata } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
 import type { Look } from '../source.ts';
-import { searchByIndex } from './server-marks.ts';
 import { broadList } from './listing.ts';
 import { setMetadata } from './metadata.ts';
 import { NOVA, novaWith } from './nova.ts';
+import { listByMarks, markTagOf, noteUntagged, serverMarking, takesTagsAtBoot } from './server-marks.ts';
 
 export interface Server extends Resource {
   status: string;
@@ -32,12 +31,9 @@ export interface Server extends Resource {
   'os-extended-volumes:volumes_attached'?: { id: string; delete_on_termination?: boolean }[];
 }
 
-/** The default quota. */
-const MAX_METADATA = 128;
 const RECENT_MS = 5 * 60_000;
 /** One that has not been seen yet was most likely made a moment ago. */
 const NEW_MS = 30_000;
-const SLOTS = [inMetadata(MAX_METADATA), afterDescription(255)];
 
 const base = rest<Server>({
   noun: 'server',
@@ -100,10 +96,15 @@ export const shortageOf = ({ fault }: Server) => shortageIn(fault?.message ?? ''
 
 const list = async (api: Api, query?: Query) => (await base.list(api, query)).map(cut);
 
-async function withGroups(api: Api, found: Server[]): Promise<Server[]> {
-  if (found.every((server) => server.server_groups)) return found;
-  const request = { service: 'compute', path: ['os-server-groups'], microversion: NOVA } as const;
-  const groups = await api.list<{ id: string; members: string[] }>(request, 'server_groups');
+interface Group {
+  id: string;
+  members: string[];
+}
+
+const listGroups = (api: Api) =>
+  api.list<Group>({ service: 'compute', path: ['os-server-groups'], microversion: NOVA }, 'server_groups');
+
+function withGroups(found: Server[], groups: Group[]): Server[] {
   const groupOf = new Map(groups.flatMap(({ id, members }) => members.map((member) => [member, [id]])));
   return found.map((server) => ({
     ...server,
@@ -113,7 +114,7 @@ async function withGroups(api: Api, found: Server[]): Promise<Server[]> {
 
 async function get(api: Api, id: string): Promise<Server | undefined> {
   const server = await base.get(api, id);
-  return server && (await withGroups(api, [cut(server)]))[0];
+  return server && withGroups([cut(server)], server.server_groups ? [] : await listGroups(api))[0];
 }
 
 /** The fields of a boot request that the server then shows. */
@@ -140,9 +141,10 @@ function accepted(id: string, tenant_id: string, boot: Boot, group?: string): Se
 }
 
 const listIfCheaper = broadList<Server>();
+const listGroupsIfCheaper = broadList<Group>();
 
 /** What is in transition changed lately, so a list of recent changes has it. Whatever that misses gets a GET. */
-async function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Server[] | undefined> {
+async function listUntagged(api: Api, ids: string[], look: Look<Server>): Promise<Server[] | undefined> {
   const known = ids.map((id) => look.known(id));
   const isRestart = known.filter((server) => !server).length > 50;
   const isLeaving = known.some((server) => server && isDeleting(server));
@@ -161,6 +163,15 @@ async function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Ser
   return queued.length > 1 ? [...changed, ...(await list(api, { status: 'BUILD' }))] : changed;
 }
 
+/** At least those of the servers that a few lists can find. */
+async function listFor(api: Api, ids: string[], look: Look<Server>): Promise<Server[]> {
+  const tagOf = (id: string) => markTagOf(look.known(id) ?? {});
+  const tags = ids.flatMap((id) => tagOf(id) ?? look.expectedMark?.(id) ?? []);
+  const tagged = byId(await listByMarks(tags, (query) => list(api, query)));
+  const others = ids.filter((id) => !tagged.has(id) && !tagOf(id));
+  return [...((others.length > 1 && (await listUntagged(api, others, look))) || []), ...tagged.values()];
+}
+
 export const servers: RestCollection<Server> = {
   ...base,
   list,
@@ -172,12 +183,12 @@ export const servers: RestCollection<Server> = {
 
   async gather(api, ids, look) {
     const wanted = new Set(ids);
-    const listed = (await listFor(api, ids, look))?.filter(({ id }) => wanted.has(id)) ?? [];
-    const filledIn = listed.map((server) => ({
-      ...server,
-      server_groups: look.known(server.id)?.server_groups,
-    }));
-    return byId(await withGroups(api, filledIn));
+    const listed = (await listFor(api, ids, look))
+      .filter(({ id }) => wanted.has(id))
+      .map((server) => ({ ...server, server_groups: look.known(server.id)?.server_groups }));
+    const whole = listed.filter((server) => server.server_groups);
+    const groups = await listGroupsIfCheaper(api, listed.length - whole.length, () => listGroups(api));
+    return byId(groups ? withGroups(listed, groups) : whole);
   },
 
   async find(api, wanted) {
@@ -188,7 +199,7 @@ export const servers: RestCollection<Server> = {
 
   async create(api, { 'os:scheduler_hints': hints, tags, ...attributes }) {
     // On an older cloud the tags follow as an update.
-    const server = { ...attributes, tags: (await api.hasMicroversion('compute', '2.52')) ? tags : undefined };
+    const server = { ...attributes, tags: (await takesTagsAtBoot(api)) ? tags : undefined };
     const devices = attributes.block_device_mapping_v2;
     const tagged = isList(devices) && devices.some((device) => (device as { tag?: string }).tag);
     const reply = await api.request<{ server: { id: string } }>({
@@ -198,6 +209,7 @@ export const servers: RestCollection<Server> = {
       microversion: tagged ? novaWith('2.42', 'tags on block devices') : NOVA,
       body: { server, 'os:scheduler_hints': hints },
     });
+    if (!markTagOf(server as Boot)) await noteUntagged(api);
     const { group } = (hints ?? {}) as { group?: string };
     return accepted(reply.server.id, (await api.scope()).projectId, server as Boot, group);
   },
@@ -220,5 +232,5 @@ export const servers: RestCollection<Server> = {
     return 'going';
   },
 
-  marking: { atCreation: SLOTS, afterwards: () => SLOTS, search: searchByIndex(list, get) },
+  marking: serverMarking(list, get),
 };

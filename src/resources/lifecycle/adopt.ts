@@ -45,7 +45,7 @@ export async function rivalFor(session: Session, id: string, resource: Resource 
   const mark = resource && markOf(resource);
   if (!mark || mark === run.mark || !areSiblings(mark, run.mark)) return undefined;
   // Nor is a mark that detaching could not have taken off.
-  if (!(await session.collection.marking?.afterwards(session.api))?.length) return undefined;
+  if (!(await session.collection.marking?.afterwards(session.api, resource))?.length) return undefined;
   const bearer = await bearerOf(run, mark, id);
   if (bearer) return labelFor(run, bearer);
   // The object that the mark names has gone, unless it is in a namespace that we do not watch. One that had the resource may have it back.

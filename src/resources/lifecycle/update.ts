@@ -32,7 +32,7 @@ async function carrierChanges(
   changes: Carried,
   mark: string | undefined,
 ) {
-  const slots = (await session.collection.marking?.afterwards(session.api)) ?? [];
+  const slots = (await session.collection.marking?.afterwards(session.api, resource)) ?? [];
   if (slots.length === 0) return {};
   const { description, tags, metadata } = { ...withoutMark(resource), ...changes };
   const visible = { description, tags, metadata };

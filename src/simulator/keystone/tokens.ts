@@ -172,7 +172,11 @@ function tokenBody(store: Store, call: Call, token: Token) {
       ...(scope && { roles: rolesOf(store, token).map(brief) }),
       ...(scope && !call.query.has('nocatalog') && { catalog: catalog(store, projectId) }),
       ...(credential && {
-        application_credential: { ...brief(credential), restricted: !credential.unrestricted },
+        application_credential: {
+          ...brief(credential),
+          restricted: !credential.unrestricted,
+          access_rules: credential.access_rules,
+        },
       }),
     },
   };

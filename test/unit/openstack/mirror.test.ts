@@ -1,8 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
-import { Ticker } from '../../../src/common/ticker.ts';
 import { Reader } from '../../../src/common/topics.ts';
+import { Clouds } from '../../../src/openstack/clouds.ts';
 import { CloudError } from '../../../src/openstack/errors.ts';
-import { Mirror } from '../../../src/openstack/mirror.ts';
 import { useFakeTime } from '../../support/fake-time.ts';
 
 const { clock, advance } = useFakeTime();
@@ -25,7 +24,9 @@ function setUp(initial, observePeriodMs = 0) {
     unrest: (value) => ({ BUILD: 'changing', DOWN: 'settling' })[value?.status],
     revision: (value) => value.revision,
   };
-  const mirror = new Mirror(source, {}, { clock }, new Ticker(clock, observePeriodMs));
+  const api = { viewpoint: async () => cloud };
+  const clouds = new Clouds({ clock, observePeriodMs, connect: () => api });
+  const mirror = clouds.open({ authUrl: 'http://cloud.invalid' }, new Reader(() => {})).mirror(source);
   const woken = vi.fn();
   const reader = new Reader(woken);
   const read = async (keys, maxAgeMs) => {
@@ -179,13 +180,14 @@ describe('the sweep', () => {
     expect(vi.getTimerCount()).toBe(0);
   });
 
-  test('asks only for what was not found in passing', async () => {
+  test('reads only what is not found unchanged, and everything once an hour', async () => {
     const { looks, source, read } = setUp({ a: ACTIVE, b: ACTIVE, c: ACTIVE }, 60_000);
     await read(['a', 'b', 'c']);
-    source.inPassing = async () => new Map([['a', { status: 'SHUTOFF' }]]);
+    source.unchanged = async () => ['a'];
     await advance(60_000);
-    expect(await read(['a'])).toEqual([{ status: 'SHUTOFF' }]);
     expect(looks.slice(1)).toEqual([['b', 'c']]);
+    await advance(3_600_000);
+    expect(looks.slice(1).filter((keys) => keys.includes('a'))).toHaveLength(1);
   });
 
   test('lets readers know of a lasting outage, and of its end', async () => {
