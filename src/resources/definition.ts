@@ -118,6 +118,8 @@ export interface Part<Spec, W> {
   from: readonly FieldOf<Spec>[];
   /** It only looks: drift reports and plans call it too. */
   changes(spec: Spec, resource: W, env: Env): Change[] | Promise<Change[]>;
+  /** Whether the create leaves it nothing to do, which saves a write of the record. */
+  isDoneByCreate?(spec: Spec): boolean;
 }
 
 /** For a resource that cannot change, and follows what a ref leads to. Another is made, and then it is deleted. */

@@ -58,7 +58,7 @@ export async function requireObtainable(
   }
 }
 
-/** Empty while it builds: Nova is still plugging them in, and they are looked at through their own objects. */
+/** Empty while it builds: Nova is still plugging them in. */
 export async function attachedPorts(server: Server, env: Env) {
   return server.status === 'BUILD' ? [] : ((await env.read(devicePorts, server.id)) ?? []);
 }
@@ -93,8 +93,12 @@ export async function touchHeld(server: Server | undefined, env: Env): Promise<u
   if (!letsGo && !isUp && server.status !== 'BUILD') return;
 
   // A running server's holds include what it has yet to attach or has just detached. Those have their own watch.
-  const plugged = isUp && !letsGo ? (await attachedPorts(server, env)).map((port) => port.id) : undefined;
+  const plugged = letsGo ? undefined : (await attachedPorts(server, env)).map((port) => port.id);
   const portIds = env.held('port').filter((port) => plugged?.includes(port) ?? true);
+  // Nothing follows a port while its server builds, so a build that has ended badly may have left it in any state.
+  if (server && letsGo)
+    for (const portId of portIds)
+      if ((await env.read(ports, portId))?.device_id !== id) env.cloud.poke(ports, portId);
   const volumeIds = env.held('volume').filter((volume) => letsGo || volumesOf(server).includes(volume));
   return Promise.all([
     ...portIds.map((portId) =>
@@ -104,7 +108,7 @@ export async function touchHeld(server: Server | undefined, env: Env): Promise<u
           !port ||
           (letsGo
             ? port.device_id !== id
-            : port.device_id === id && (!isUp || port.status === 'ACTIVE' || !port.admin_state_up)),
+            : port.device_id === id && (port.status === 'ACTIVE' || !port.admin_state_up)),
       }),
     ),
     ...volumeIds.map((volumeId) =>

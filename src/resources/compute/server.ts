@@ -121,9 +121,9 @@ export const server = defineResource({
   },
   changes: {
     parts: [
-      { from: ['ports'], changes: portChanges },
-      { from: ['volumes'], changes: volumeChanges },
-      { from: ['powerState'], changes: powerChanges },
+      { from: ['ports'], changes: portChanges, isDoneByCreate: () => true },
+      { from: ['volumes'], changes: volumeChanges, isDoneByCreate: (spec) => !spec.volumes?.length },
+      { from: ['powerState'], changes: powerChanges, isDoneByCreate: (spec) => spec.powerState !== 'Off' },
     ],
     operations: [resize, rebuild],
   },

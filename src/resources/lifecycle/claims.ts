@@ -113,9 +113,21 @@ export function labelFor({ ctx }: Run, { kind, metadata }: ResourceObject): stri
 }
 
 /** The record is the lock, so it survives a restart. The mutex covers the moment before it is written. */
-export async function takeHolds(session: InCloud, holds: readonly Hold[]) {
-  const { run } = session;
+export async function takeHolds(session: InCloud, holds: readonly Hold[]): Promise<void> {
   if (holds.length === 0) return;
+  const held = session.run.record?.holds ?? [];
+  await onceFree(session, holds, () =>
+    session.save({ holds: storedHolds([...held, ...holds.map(holdKey)]) }),
+  );
+}
+
+/** Ends the run if another has one of them. Otherwise `take` must put them on record. */
+export async function onceFree(
+  session: InCloud,
+  holds: readonly Hold[],
+  take: () => Promise<void>,
+): Promise<void> {
+  const { run } = session;
   const held = run.record?.holds ?? [];
   const inNamespace = (hold: Hold) => `${run.ctx.self.metadata.namespace} ${holdKey(hold)}`;
   await session.exclusively(holds.map(inNamespace), async () => {
@@ -129,6 +141,6 @@ export async function takeHolds(session: InCloud, holds: readonly Hold[]) {
       else if (hold.takenBy) waits.push({ code: 'HeldInCloud', what, ...hold.takenBy });
     }
     if (waits.length > 0) waitFor(...waits);
-    await session.save({ holds: storedHolds([...held, ...holds.map(holdKey)]) });
+    await take();
   });
 }

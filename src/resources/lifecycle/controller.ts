@@ -14,7 +14,7 @@ import { acceptOffer } from './accept-offer.ts';
 import { calls } from './calls.ts';
 import { connect } from './connect.ts';
 import { finalize } from './finalize.ts';
-import { report } from './report.ts';
+import { holdsBackFirstWait, report } from './report.ts';
 import { planResync } from './resync.ts';
 import { Run, type LifecycleOptions } from './run.ts';
 import type { Session } from './session.ts';
@@ -54,6 +54,7 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
       const deleting = isDeleting(ctx.self) && !kept;
       const outcome = await attempt(run, deleting);
       if (deleting && outcome.state === 'done') return outcome;
+      if (holdsBackFirstWait(run, outcome)) return outcome;
       await report(run, outcome);
       if (!deleting) planResync(run, outcome);
       return outcome;

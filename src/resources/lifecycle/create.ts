@@ -6,13 +6,15 @@ import type { Attributes, Resource } from '../../openstack/collection.ts';
 import { CloudError, isFault } from '../../openstack/errors.ts';
 import { firstWithRoom } from '../../openstack/marks.ts';
 import { announce, findExactly } from '../../openstack/searches.ts';
-import { holdKey, storedHolds } from '../holds.ts';
+import { holdKey, storedHolds, type Hold } from '../holds.ts';
 import type { Ownership } from '../ownership.ts';
 import type { Blueprint } from './blueprint.ts';
+import { onceFree } from './claims.ts';
 import { attributeMismatches } from './compare.ts';
 import { requireLastingCredentials } from './connect.ts';
 import { digestsOf } from './edits.ts';
 import { findOurs, recordFound } from './recover.ts';
+import { addedItems } from './repair.ts';
 import { secretVersions } from './secrets.ts';
 import { isReplaceable } from './self-repair.ts';
 import type { Session } from './session.ts';
@@ -25,16 +27,15 @@ export async function withMark({ api, collection, run }: Session, { attributes }
   return carried && { ...attributes, ...carried };
 }
 
-/** Takes what the resource needs for itself alone, and returns what the record must say of it from the start. */
+/** What the resource needs for itself alone, and what the record must say of it from the start. */
 export async function prepare(
   session: Session,
   { resolution, attributes }: Blueprint,
-): Promise<Partial<Ownership>> {
+): Promise<{ holds: Hold[]; record: Partial<Ownership> }> {
   const { run } = session;
   const { creation, relation, state } = run.kind.definition;
   const holds = (await creation.holds?.(resolution.spec, session)) ?? [];
-  await session.hold(holds);
-  return {
+  const record = {
     id: relation?.keyOf(attributes),
     mark: run.mark,
     // What an earlier spec took, for a create that failed, is needed no more.
@@ -42,10 +43,12 @@ export async function prepare(
     pins: resolution.pins,
     secrets: secretVersions(session, resolution),
     applied: digestsOf(run, resolution),
+    added: addedItems(session, resolution),
     isFirstRepairDue: true,
     usedBefore: false,
     isUnproven: (state.failure && isReplaceable(run)) || undefined,
   };
+  return { holds, record };
 }
 
 /** A plain refusal binds the object to nothing: no project, no namesake, and no ID that a name led to. */
@@ -54,6 +57,7 @@ const UNATTEMPTED = {
   attempt: undefined,
   pins: undefined,
   applied: undefined,
+  added: undefined,
   isFirstRepairDue: undefined,
   usedBefore: undefined,
   isUnproven: undefined,
@@ -61,7 +65,7 @@ const UNATTEMPTED = {
 
 export async function create(session: Session, blueprint: Blueprint): Promise<Resource> {
   const { api, cloud, collection, run } = session;
-  const record = await prepare(session, blueprint);
+  const { holds, record } = await prepare(session, blueprint);
   const marked = await withMark(session, blueprint);
   const attributes: Attributes = marked ?? blueprint.attributes;
   const unanswered = run.record?.attempt?.unanswered ?? 0;
@@ -72,13 +76,15 @@ export async function create(session: Session, blueprint: Blueprint): Promise<Re
   const { project } = blueprint;
   const attempt = { ...intent, project, at: new Date(run.ctx.clock.now()).toISOString(), unanswered };
   const former = run.record?.attempt;
-  try {
-    await session.save({ ...record, attempt: { ...attempt, unanswered: unanswered + 1 } });
-  } catch (error) {
-    // The write may have landed, and a deletion must not wait for a request that was never sent.
-    await session.save({ attempt: former }).catch(() => {});
-    throw error;
-  }
+  await onceFree(session, holds, async () => {
+    try {
+      await session.save({ ...record, attempt: { ...attempt, unanswered: unanswered + 1 } });
+    } catch (error) {
+      // The write may have landed, and a deletion must not wait for a request that was never sent.
+      await session.save({ attempt: former }).catch(() => {});
+      throw error;
+    }
+  });
 
   let created;
   try {
@@ -119,7 +125,8 @@ async function intentOf({ api, collection }: Session, { resolution }: Blueprint)
 
 /** Whether the create alone has applied the whole spec, which saves a write of the record. */
 function isWhole(session: Session, { resolution }: Blueprint, reply: Resource): boolean {
-  if (session.run.kind.definition.changes.parts || session.keepsForeign) return false;
+  const { parts = [] } = session.run.kind.definition.changes;
+  if (!parts.every((part) => part.isDoneByCreate?.(resolution.spec))) return false;
   return attributeMismatches(session, resolution, reply).every(({ isUnseen }) => isUnseen);
 }
 

@@ -91,7 +91,8 @@ function takingNotes(forecast: Forecast, suppose: Suppose): Actions {
     async create(session, blueprint) {
       const { run, collection, scope } = session;
       const { definition } = run.kind;
-      const record = await prepare(session, blueprint);
+      const { holds, record } = await prepare(session, blueprint);
+      await session.hold(holds);
       const taken = await nameTaken(session, blueprint);
       if (taken) refuse(taken);
       const resource = standIn(definition, record.id ?? unknownFor(run.mark).id, blueprint.attributes);

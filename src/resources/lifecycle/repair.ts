@@ -77,7 +77,7 @@ async function closeDifferences(
 }
 
 /** Where others' list items are kept, the record tells ours from theirs. */
-function addedItems(session: Session, resolution: Resolution) {
+export function addedItems(session: Session, resolution: Resolution) {
   if (!session.keepsForeign) return undefined;
   const asked = askedOf(
     knownRows(session, resolution).filter(({ isFixed }) => !isFixed),

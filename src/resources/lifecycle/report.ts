@@ -1,8 +1,9 @@
 // The one place where a resource object's status is made and written.
 import { mistakeIn } from '../../causes/mistakes.ts';
 import { timestamp } from '../../common/clock.ts';
-import { unique } from '../../common/collections.ts';
+import { ensure, unique } from '../../common/collections.ts';
 import { sameJson } from '../../common/json.ts';
+import type { Reader } from '../../common/topics.ts';
 import { withConditions, type Statement } from '../../engine/conditions.ts';
 import { causesOf, describe, type Outcome } from '../../engine/outcome.ts';
 import { publish } from '../../engine/published-causes.ts';
@@ -57,6 +58,20 @@ function driftOf({ kind }: Run, mismatches: readonly Mismatch[]): Drift[] | unde
     }),
   );
   return drift.length > 0 ? drift.slice(0, MAX_DRIFT) : undefined;
+}
+
+/** About as long as a network and its subnet take. */
+const FIRST_WAIT_MS = 2000;
+const firstWaits = new WeakMap<Reader, number>();
+
+/** Objects that are applied together mostly wait for one another only a moment, which is not worth a write each. */
+export function holdsBackFirstWait({ ctx, record }: Run, outcome: Outcome): boolean {
+  if (ctx.self.status || record || outcome.state !== 'waiting') return false;
+  if (!causesOf(outcome).every(({ code }) => code === 'AwaitsObject')) return false;
+  const now = ctx.clock.elapsed();
+  const left = ensure(firstWaits, ctx.reader, () => now) + FIRST_WAIT_MS - now;
+  if (left > 0) ctx.after(left);
+  return left > 0;
 }
 
 export async function report(run: Run, outcome: Outcome): Promise<void> {
