@@ -76,7 +76,8 @@ export function evidenceController(options: ProviderOptions): Controller {
       const period = options.syncPeriodMs || Infinity;
       const age = clock.elapsed() - memory.lookedAt;
       if (age >= period || occasions.some((each) => !memory.occasions.includes(each))) {
-        const problem = await gather(ctx, options, name, memory);
+        const isRoutine = !isEnding && departures.length === 0;
+        const problem = await gather(ctx, options, name, memory, isRoutine ? options.syncPeriodMs / 2 : 0);
         // There will be no later look.
         if (problem && isEnding) return { ...problem, ...(problem.state === 'failed' && { retry: true }) };
         Object.assign(memory, { lookedAt: clock.elapsed(), occasions });
@@ -92,6 +93,7 @@ async function gather(
   options: ProviderOptions,
   name: string,
   memory: Memory,
+  listMaxAgeMs: number,
 ) {
   const { spec, status } = ctx.self;
   const machines = await machinesOf(ctx, name);
@@ -124,7 +126,15 @@ async function gather(
   const looked = await attempt(async () => {
     const cloud = await authenticate(ctx, options.clouds, spec.identityRef, () => {});
     const self = { ...ctx.self, spec };
-    return survey(ctx, self, { cloud, known, machines, workload, isLast: false, ...placeOf(self) });
+    return survey(ctx, self, {
+      cloud,
+      known,
+      machines,
+      workload,
+      isLast: false,
+      listMaxAgeMs,
+      ...placeOf(self),
+    });
   });
   const items = looked.value?.findings ?? stillKnown({ known, workload });
   await ctx.editSelf((object) => withLeftovers(object, { ...known, items }));

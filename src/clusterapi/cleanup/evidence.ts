@@ -29,6 +29,8 @@ export interface Evidence {
   reader: Reader;
   /** Whether the machines have gone, and what is found is about to be deleted. */
   isLast: boolean;
+  /** How old a list of the project may be, in a look that only keeps the record current. */
+  listMaxAgeMs?: number;
   /** What earlier looks found. */
   known: Leftovers;
   machines: Machines;

@@ -1,5 +1,6 @@
 // The load balancers that the cloud controller made for the cluster's Services, with their floating IPs.
-import { isFault } from '../../openstack/errors.ts';
+import { unique } from '../../common/collections.ts';
+import { isFault, type Fault } from '../../openstack/errors.ts';
 import { floatingIps, type FloatingIp } from '../../openstack/services/floating-ips.ts';
 import {
   loadBalancers,
@@ -10,6 +11,7 @@ import { members } from '../../openstack/services/members.ts';
 import { isDeleting, isPending } from '../../openstack/services/octavia.ts';
 import { deleteLeftover, type Deleter } from '../../resources/leftovers.ts';
 import { heldByOthers, isOlder, machineAt, recorded, type Evidence, type Finding } from './evidence.ts';
+import { neighboursIn, type Neighbours, type Served } from './neighbours.ts';
 import type { Reason } from './record.ts';
 import { isAddressFor, isMarkedToKeep, serviceBehind } from './signatures.ts';
 
@@ -17,36 +19,87 @@ import { isAddressFor, isMarkedToKeep, serviceBehind } from './signatures.ts';
 const CLOCK_SLACK_MS = 60_000;
 
 export async function findLoadBalancers(evidence: Evidence): Promise<Finding[]> {
-  const { api } = evidence.cloud;
-  const { projectId: project_id } = await api.scope();
-  const all = await loadBalancers.list(api, { project_id }).catch((error: unknown) => {
+  const neighbours = await neighboursIn(evidence.cloud);
+  const found = await candidates(evidence, neighbours);
+  const examined = found.map(async (each) =>
+    (await mayBeOurs(evidence, neighbours, each)) ? examine(evidence, each) : [],
+  );
+  return (await Promise.all(examined)).flat();
+}
+
+/** At least the cloud controller's load balancers that are tied to the cluster, as its own credentials show them now. */
+async function candidates(evidence: Evidence, neighbours: Neighbours): Promise<LoadBalancer[]> {
+  const { cloud, known, workload, listMaxAgeMs = 0 } = evidence;
+  const { projectId: project_id } = await cloud.api.scope();
+  const signed = (all: (LoadBalancer | undefined)[]) =>
+    all.flatMap((each) =>
+      each?.project_id === project_id && serviceBehind(each) && each.provisioning_status !== 'DELETED'
+        ? each
+        : [],
+    );
+  const listing = neighbours.list(listMaxAgeMs);
+  const listed = listing && (await listing);
+  if (!listed) {
+    const list = loadBalancers.list(cloud.api, { project_id }).then(signed);
     // The cloud controller has then made none either.
-    if (isFault(error, 'unsupported', 'forbidden')) return [];
-    throw error;
+    return neighbours.shareList(list.catch(unlessRefused([], 'unsupported', 'forbidden')));
+  }
+  const likely = await Promise.all(listed.map((each) => mayBeOurs(evidence, neighbours, each)));
+  const ids = unique([
+    ...listed.filter((_, n) => likely[n]).map(({ id }) => id),
+    ...known.items.flatMap(({ type, id }) => (type === 'LoadBalancer' ? id : [])),
+    ...(workload?.services ?? []).flatMap(({ loadBalancerId }) => loadBalancerId || []),
+  ]);
+  const read = (id: string) =>
+    loadBalancers.get(cloud.api, id).catch(unlessRefused(undefined, 'unsupported', 'forbidden', 'invalid'));
+  return signed(await Promise.all(ids.map(read)));
+}
+
+function unlessRefused<T>(instead: T, ...faults: Fault[]) {
+  return (error: unknown): T => {
+    if (!isFault(error, ...faults)) throw error;
+    return instead;
+  };
+}
+
+function isTied(evidence: Evidence, { id, vip_subnet_id }: LoadBalancer): boolean {
+  return (
+    recorded(evidence, 'LoadBalancer', id) !== undefined ||
+    evidence.ownSubnets.some((subnet) => subnet.id === vip_subnet_id) ||
+    (evidence.workload?.services.some(({ loadBalancerId }) => loadBalancerId === id) ?? false)
+  );
+}
+
+function servesUs(evidence: Evidence, served: Served[]): boolean {
+  return served.some((member) => {
+    const machine = machineAt(evidence, member);
+    // A member that is older than the machine at its address was made for an earlier holder.
+    return machine
+      ? !isOlder(member.createdAt, machine.since)
+      : evidence.ownSubnets.some((own) => own.id === member.subnetId);
   });
-  const signed = all.filter((each) => serviceBehind(each) && each.provisioning_status !== 'DELETED');
-  return (await Promise.all(signed.map((balancer) => examine(evidence, balancer)))).flat();
+}
+
+async function mayBeOurs(
+  evidence: Evidence,
+  neighbours: Neighbours,
+  balancer: LoadBalancer,
+): Promise<boolean> {
+  const { isLast, ownSubnets, machines } = evidence;
+  if (isTied(evidence, balancer)) return true;
+  if ((isLast ? ownSubnets : machines.addresses).length === 0) return false;
+  const served = await (neighbours.membersOf(balancer) ??
+    neighbours.shareMembers(balancer, membersOf(evidence, balancer)));
+  return !served || servesUs(evidence, served);
 }
 
 async function examine(evidence: Evidence, balancer: LoadBalancer): Promise<Finding[]> {
-  const { cloud, workload, ownSubnets, machines } = evidence;
-  const { id, name, vip_subnet_id, vip_port_id } = balancer;
+  const { cloud, workload } = evidence;
+  const { id, name, vip_port_id } = balancer;
   const before = recorded(evidence, 'LoadBalancer', id);
   const users = workload?.services.filter(({ loadBalancerId }) => loadBalancerId === id) ?? [];
-  const isOnOwnSubnet = ownSubnets.some((subnet) => subnet.id === vip_subnet_id);
-  const isTied = before !== undefined || users.length > 0 || isOnOwnSubnet;
-  const mayServe = evidence.isLast ? ownSubnets.length > 0 : machines.addresses.length > 0;
-  if (!isTied && !mayServe) return [];
-
   const served = await membersOf(evidence, balancer);
-  // A member that is older than the machine at its address was made for an earlier holder.
-  const servesUs = served.some((member) => {
-    const machine = machineAt(evidence, member);
-    return machine
-      ? !isOlder(member.createdAt, machine.since)
-      : ownSubnets.some((own) => own.id === member.subnetId);
-  });
-  if (!isTied && !servesUs) return [];
+  if (!isTied(evidence, balancer) && !servesUs(evidence, served)) return [];
 
   const isOlderThanUsers = users.every(({ createdAt }) =>
     isOlder(balancer.created_at, createdAt, CLOCK_SLACK_MS),
