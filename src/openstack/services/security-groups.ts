@@ -1,4 +1,4 @@
-import { sortBy, unique } from '../../common/collections.ts';
+import { sortBy } from '../../common/collections.ts';
 import { byId, toQuery, type RestCollection } from '../collection.ts';
 import { afterDescription } from '../marks.ts';
 import { canonicalCidr } from '../../common/ip.ts';
@@ -39,19 +39,11 @@ const groups = neutron<SecurityGroup>({
   tidy: (group) => ({ ...group, security_group_rules: sortBy(group.security_group_rules, trafficKey) }),
 });
 
-const remotesOf = (group: SecurityGroup) =>
-  group.security_group_rules.flatMap((rule) => rule.remote_group_id ?? []);
-
 export const securityGroups: RestCollection<SecurityGroup> = {
   ...groups,
-  // A rule goes with the group that it names, and its own group's revision does not show that.
   async unchanged(api, known) {
-    const ids = unique([...known.keys(), ...[...known.values()].flatMap(remotesOf)]);
-    const found = byId(await listByEach(ids, (id) => groups.outlines(api, { id })));
-    return keysWhere(
-      known,
-      (group, id) => fits(group, found.get(id)) && remotesOf(group).every((each) => found.has(each)),
-    );
+    const found = byId(await listByEach([...known.keys()], (id) => groups.outlines(api, { id })));
+    return keysWhere(known, (group, id) => fits(group, found.get(id)));
   },
 };
 

@@ -173,10 +173,10 @@ export const defaultGroup = (store: Store, projectId: string) =>
   createGroup(store, standard(store, projectId), { name: 'default', description: 'Default security group' });
 
 export function deleteGroup(store: Store, group: SecurityGroup) {
-  store.rules.delete(
-    ...store.rules.by('security_group_id', group.id),
-    ...store.rules.by('remote_group_id', group.id),
-  );
+  const naming = store.rules.by('remote_group_id', group.id);
+  for (const id of new Set(naming.map((rule) => rule.security_group_id)))
+    revise(store, store.securityGroups, store.securityGroups.get(id));
+  store.rules.delete(...store.rules.by('security_group_id', group.id), ...naming);
   store.securityGroups.delete(group);
 }
 
