@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -23,15 +23,30 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return true;
 }
 
+/** The same value, built from the equal parts of two others where it can be, so that memory holds those once. */
+export function sharing<T>(value: T, first: unknown, second?: unknown): T {
+  if (sameJson(value, first)) return first as T;
+  if (sameJson(value, second)) return second as T;
+  if (typeof value !== 'object' || value === null || !(first ?? second)) return value;
+  const copy = (isList(value) ? [...value] : { ...value }) as Record<string, unknown>;
+  const [one, other] = [first, second] as (Record<string, unknown> | null | undefined)[];
+  for (const key of Object.keys(copy)) copy[key] = sharing(copy[key], one?.[key], other?.[key]);
+  return copy as T;
+}
+
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_, item: unknown) =>
-    isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
+  return JSON.stringify(value, typeof value === 'object' ? withSortedKeys : undefined);
+}
+
+function withSortedKeys(_key: string, item: unknown): unknown {
+  if (!isRecord(item)) return item;
+  const keys = Object.keys(item).sort();
+  return Object.fromEntries(keys.map((key) => [key, item[key]]));
 }
 
 export function digest(value: unknown, length: number): string {
-  return createHash('sha256').update(canonicalJson(value)).digest('hex').slice(0, length);
+  return hash('sha256', canonicalJson(value)).slice(0, length);
 }
 
 /** The JSON merge patch that turns one value into the other. */

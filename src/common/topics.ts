@@ -1,9 +1,10 @@
 import { ensure } from './collections.ts';
 
 /** The readers of one answer. */
-interface Topic {
+interface Topic<Key = unknown> {
+  key: Key;
   readers: Set<Reader>;
-  abandon(): void;
+  among: { abandon(key: Key): void };
 }
 
 /** One object's reconciles, as the things that it reads see them. It is woken when an answer changes. */
@@ -13,9 +14,9 @@ export class Reader {
   outdated = false;
   #current = new Set<Topic>();
   /** The last run's topics are held until this run ends, so that their caches are not dropped and refilled. */
-  #previous = new Set<Topic>();
+  #previous: Set<Topic> | undefined;
   /** Topics that this run has read, and then set out to learn anew. */
-  readonly #revisited = new Set<Topic>();
+  #revisited: Set<Topic> | undefined;
 
   constructor(wake: () => void) {
     this.wake = wake;
@@ -24,17 +25,17 @@ export class Reader {
   beginRun(): void {
     this.#previous = this.#current;
     this.#current = new Set();
-    this.#revisited.clear();
+    this.#revisited = undefined;
     this.outdated = false;
   }
 
   endRun(): void {
-    for (const topic of this.#previous) {
+    for (const topic of this.#previous ?? []) {
       if (this.#current.has(topic)) continue;
       topic.readers.delete(this);
-      if (topic.readers.size === 0) topic.abandon();
+      if (topic.readers.size === 0) topic.among.abandon(topic.key);
     }
-    this.#previous.clear();
+    this.#previous = this.#revisited = undefined;
   }
 
   close(): void {
@@ -49,19 +50,19 @@ export class Reader {
 
   reserve(topic: Topic): void {
     topic.readers.add(this);
-    if (this.#current.delete(topic)) this.#revisited.add(topic);
-    this.#previous.add(topic);
+    if (this.#current.delete(topic)) (this.#revisited ??= new Set()).add(topic);
+    (this.#previous ??= new Set()).add(topic);
   }
 
   hear(topic: Topic): void {
     if (this.#current.has(topic)) this.wake();
-    else if (this.#revisited.has(topic)) this.outdated = true;
+    else if (this.#revisited?.has(topic)) this.outdated = true;
   }
 }
 
 /** Who has read what, by key. */
 export class Topics<Key = string> {
-  readonly #topics = new Map<Key, Topic>();
+  readonly #topics = new Map<Key, Topic<Key>>();
   readonly #onAbandoned: ((key: Key) => void) | undefined;
 
   constructor(onAbandoned?: (key: Key) => void) {
@@ -82,13 +83,13 @@ export class Topics<Key = string> {
     if (topic) for (const reader of topic.readers) reader.hear(topic);
   }
 
-  #topic(key: Key): Topic {
-    return ensure(this.#topics, key, () => ({
-      readers: new Set(),
-      abandon: () => {
-        this.#topics.delete(key);
-        this.#onAbandoned?.(key);
-      },
-    }));
+  /** Called by the last reader to leave. */
+  abandon(key: Key): void {
+    this.#topics.delete(key);
+    this.#onAbandoned?.(key);
+  }
+
+  #topic(key: Key): Topic<Key> {
+    return ensure(this.#topics, key, () => ({ key, readers: new Set(), among: this }));
   }
 }

@@ -1,4 +1,5 @@
 import { ensure } from '../common/collections.ts';
+import { sameJson } from '../common/json.ts';
 import { Topics, type Reader } from '../common/topics.ts';
 import { Informer, type Delta, type InformerOptions } from '../kube/informer.ts';
 import { keyOf, type Kind, type KubeObject } from '../kube/objects.ts';
@@ -93,6 +94,7 @@ export class KindCache<T extends KubeObject> {
 function reindex<T extends KubeObject>(lookup: Lookup, index: Index<T>, delta: Delta<T>): void {
   const before = delta.before ? index.keysOf(delta.before) : [];
   const after = delta.after ? index.keysOf(delta.after) : [];
+  if (sameJson(before, after)) return after.forEach((key) => lookup.onAnyChange.publish(key));
   for (const key of new Set([...before, ...after])) {
     const members = ensure(lookup.members, key, () => new Set<string>());
     if (after.includes(key)) members.add(delta.key);
@@ -107,13 +109,15 @@ function reindex<T extends KubeObject>(lookup: Lookup, index: Index<T>, delta: D
 export class Caches {
   readonly #options: InformerOptions;
   readonly #caches = new Map<string, unknown>();
+  readonly #byIdentity = new WeakMap<Kind, unknown>();
 
   constructor(options: InformerOptions) {
     this.#options = options;
   }
 
   of<T extends KubeObject>(kind: Kind<T>): KindCache<T> {
-    return ensure(this.#caches, nameOf(kind), () => new KindCache(kind, this.#options)) as KindCache<T>;
+    const byName = () => ensure(this.#caches, nameOf(kind), () => new KindCache(kind, this.#options));
+    return ensure(this.#byIdentity, kind, byName) as KindCache<T>;
   }
 }
 

@@ -157,7 +157,7 @@ export class RunContext implements Context {
   #readable<K extends Kind>(kind: K): KindCache<ObjectOf<K>> {
     const { name, kind: own, reads, writes } = this.#controller;
     const is = (declared: Kind) => isSameKind(declared, kind);
-    if (!is(own) && !reads.some(is) && !writes.some((write) => is(write.kind))) {
+    if (!reads.includes(kind) && !is(own) && !reads.some(is) && !writes.some((write) => is(write.kind))) {
       throw new Error(`the controller ${name} does not declare that it reads ${nameOf(kind)}`);
     }
     return this.#around.caches.of(typed(kind));

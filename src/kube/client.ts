@@ -106,7 +106,7 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
           'content-type': request.contentType ?? 'application/json',
           'user-agent': userAgent,
         },
-        body: request.body === undefined ? undefined : toJson(request.body),
+        body: request.body === undefined ? undefined : toJson(request),
         signal: request.signal,
         // Or undici would close the connection after each DELETE, for having a body.
         reset: false,
@@ -161,7 +161,8 @@ function placeOf({ path }: KubeRequest): { share: string; plural: string } {
 }
 
 /** An apply is parsed as YAML, which refuses some raw characters and takes others for line breaks. */
-function toJson(body: unknown): string {
+function toJson({ body, contentType }: KubeRequest): string {
+  if (!contentType?.endsWith('yaml')) return JSON.stringify(body);
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(body).replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, escape);
 }

@@ -1,5 +1,6 @@
 import { ensure } from '../common/collections.ts';
 import type { Clock } from '../common/clock.ts';
+import { sharing } from '../common/json.ts';
 import { messageOf, type Log } from '../common/log.ts';
 import type { KubeClient } from './client.ts';
 import { DroppedObjects } from './dropped.ts';
@@ -40,6 +41,8 @@ const ALL = '';
 export class Informer<T extends KubeObject> {
   readonly dropped: DroppedObjects<T>;
   #kind: Kind<T>;
+  /** Objects that come one after another have much in common. */
+  #latest: T | undefined;
   readonly #objects = new Map<string, T>();
   readonly #scopes = new Map<string, Scope>();
   readonly #listeners: ((delta: Delta<T>) => void)[] = [];
@@ -169,7 +172,8 @@ export class Informer<T extends KubeObject> {
     const isConverted =
       before?.apiVersion !== after.apiVersion && before && versionOf(before) === versionOf(after);
     if (before && versionOf(before) >= versionOf(after) && !isConverted) return;
-    if (!this.dropped.intercept(key, after)) this.#set(key, after, initial);
+    this.#latest = sharing(after, before, this.#latest);
+    if (!this.dropped.intercept(key, this.#latest)) this.#set(key, this.#latest, initial);
   }
 
   #remove(key: string, asOf: number): void {

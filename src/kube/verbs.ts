@@ -1,5 +1,5 @@
 // The API server's verbs, typed by kind.
-import { mergePatch, sameJson } from '../common/json.ts';
+import { mergePatch, sameJson, sharing } from '../common/json.ts';
 import { confirmUnserved, unlessAbsent } from './absence.ts';
 import { hasStatus, type KubeClient } from './client.ts';
 import { apiVersionOf, type Kind, type KubeObject, type Metadata } from './objects.ts';
@@ -98,7 +98,7 @@ async function readPages<T extends KubeObject>(
       accept: acceptOf(kind, 'List'),
       signal,
     });
-    items.push(...(page.items ?? []).map((item) => tidy(kind, item)));
+    for (const item of page.items ?? []) items.push(sharing(tidy(kind, item), items.at(-1)));
     next = page.metadata.continue;
     if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
   }

@@ -1,7 +1,7 @@
 import { Batcher } from '../common/batcher.ts';
 import { backoff, type Clock } from '../common/clock.ts';
 import { chunks, unique } from '../common/collections.ts';
-import { sameJson } from '../common/json.ts';
+import { sameJson, sharing } from '../common/json.ts';
 import { Topics, type Reader } from '../common/topics.ts';
 import type { Api } from './api.ts';
 import { isFault } from './errors.ts';
@@ -79,6 +79,8 @@ export class Mirror<V> {
   readonly #anticipated = new Set<Entry<V>>();
   /** Offered for keys that nobody holds. */
   readonly #offers = new Map<string, { value: V; stamp: number; expires: number }>();
+  /** Resources that come one after another have much in common. */
+  #latest: V | undefined;
   #poll?: { at: number; cancel: () => void };
 
   constructor(source: Source<V>, api: Api, options: MirrorOptions, around: Surroundings) {
@@ -195,8 +197,16 @@ export class Mirror<V> {
     this.#topics.reserve(key, reader);
     const known = this.#entries.get(key);
     if (known) return known;
-    const never = { stamp: 0, seenAt: 0, readAt: 0, changedAt: 0, failures: 0 };
-    const entry: Entry<V> = { key, value: undefined, trusted: false, ...never };
+    const entry: Entry<V> = {
+      key,
+      value: undefined,
+      trusted: false,
+      stamp: 0,
+      seenAt: 0,
+      readAt: 0,
+      changedAt: 0,
+      failures: 0,
+    };
     this.#entries.set(key, entry);
     this.#around.onHolding(key, true);
     const offer = this.#offers.get(key);
@@ -223,7 +233,7 @@ export class Mirror<V> {
     if (this.#entries.delete(key)) this.#around.onHolding(key, false);
     if (this.#entries.size > 0) return;
     this.#poll?.cancel();
-    this.#poll = undefined;
+    this.#poll = this.#latest = undefined;
   }
 
   /** Where one call serves many, those who would soon want a look of their own come along. */
@@ -281,7 +291,11 @@ export class Mirror<V> {
     let news = false;
     if (stamp > entry.stamp) {
       news = !entry.trusted || !sameJson(entry.value, value);
-      if (news) Object.assign(entry, { value, changedAt: now });
+      if (news)
+        Object.assign(entry, {
+          value: (this.#latest = sharing(value, entry.value, this.#latest)),
+          changedAt: now,
+        });
       Object.assign(entry, { trusted: true, stamp, seenAt: now, readAt: now, failures: 0 });
       this.#anticipated.delete(entry);
     }

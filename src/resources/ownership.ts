@@ -1,6 +1,7 @@
 // What an object knows of its resource. It is kept in an annotation and in status, and each restores the other.
 import { z } from 'zod';
 import { ensure } from '../common/collections.ts';
+import { sameJson } from '../common/json.ts';
 import { int32 } from '../engine/schema.ts';
 import { hasFinalizer, isDeleting, type KubeObject } from '../kube/objects.ts';
 import { objectPart, partsOf } from '../openstack/marks.ts';
@@ -114,7 +115,8 @@ export function annotationOf(object: KubeObject): Ownership | undefined {
 
 /** The digest that a record must hold, unless its mark holds it already. */
 export function objectDigestFor({ object, mark }: Ownership): string | undefined {
-  return partsOf(mark).object === objectPart(object) ? undefined : objectPart(object);
+  const digest = objectPart(object);
+  return partsOf(mark).object === digest ? undefined : digest;
 }
 
 /**
@@ -150,7 +152,10 @@ function annotated(object: KubeObject): Ownership | null {
   const json = object.metadata.annotations?.[OWNERSHIP];
   if (json === undefined) return null;
   try {
-    const record = ownership.parse(JSON.parse(json));
+    const claimed: unknown = JSON.parse(json);
+    const shown = (object as Owning).status?.ownership;
+    // The API server has checked the copy in status.
+    const record = shown && sameJson(claimed, shown) ? shown : ownership.parse(claimed);
     return isRewritten(record) ? null : record;
   } catch {
     // Anybody can edit an annotation. Status, or else the mark in the cloud, restores it.

@@ -1,5 +1,6 @@
 // A `ref` field is the only source of waiting messages, deletion guards and the dependency tree.
 import type { z } from 'zod';
+import { ensure } from '../common/collections.ts';
 import { isList, isRecord } from '../common/json.ts';
 import { isImmutable, text, type JsonSchema } from '../engine/schema.ts';
 
@@ -98,7 +99,7 @@ export function mapRefs(
   replace: (use: Reference) => unknown,
   path = '',
 ): unknown {
-  if (map?.rule && typeof value === 'string') return replace({ ...map.rule, name: value, path });
+  if (map?.rule && typeof value === 'string') return replace({ name: value, path, ...map.rule });
   if (map?.items && isList(value))
     return value.map((item, n) => mapRefs(map.items, item, replace, `${path}[${n}]`));
   if (!map?.fields || !isRecord(value)) return value;
@@ -108,10 +109,20 @@ export function mapRefs(
   return copy;
 }
 
-export function referencesIn(map: RefMap | undefined, value: unknown): Reference[] {
-  const found: Reference[] = [];
-  mapRefs(map, value, (use) => found.push(use));
-  return found;
+/** An object keeps its spec through all writes that leave it as it is, and like objects share one. */
+const found = new WeakMap<RefMap, WeakMap<object, Reference[]>>();
+
+export function referencesIn(map: RefMap | undefined, value: unknown): readonly Reference[] {
+  if (!map || !isRecord(value)) return [];
+  return ensure(
+    ensure(found, map, () => new WeakMap()),
+    value,
+    () => {
+      const uses: Reference[] = [];
+      mapRefs(map, value, (use) => uses.push(use));
+      return uses;
+    },
+  );
 }
 
 /** What `id:<id>` or `name:<name>` asks for. */

@@ -36,7 +36,7 @@ export interface Seen<W> {
   ): z.ZodOptional<z.ZodArray<z.ZodObject<Shape>>>;
 }
 
-const readers = new WeakMap<object, (found: never, env: Env) => Promise<unknown>>();
+const readers = new WeakMap<object, (found: never, env: Env) => unknown>();
 
 function field<W, T, Schema extends z.ZodType>(
   schema: Schema,
@@ -45,9 +45,11 @@ function field<W, T, Schema extends z.ZodType>(
   convert: (value: T, env: Env) => unknown = (value) => value,
 ): z.ZodOptional<Schema> {
   const described = schema.optional().describe(about);
-  readers.set(described, async (found: W, env) => {
-    const value = typeof from === 'function' ? await from(found, env) : (found[from as keyof W] as Maybe<T>);
-    return value == null ? undefined : convert(value, env);
+  const shown = (value: Maybe<T>, env: Env) => (value == null ? undefined : convert(value, env));
+  // Few fields need a read of the cloud, and awaiting the others would take most of the time.
+  readers.set(described, (found: W, env) => {
+    const value = typeof from === 'function' ? from(found, env) : (found[from as keyof W] as Maybe<T>);
+    return value instanceof Promise ? value.then((read) => shown(read, env)) : shown(value, env);
   });
   return described;
 }
@@ -76,8 +78,10 @@ export function seenIn<W>(): Seen<W> {
 
 async function readAll(shape: z.ZodRawShape, found: unknown, env: Env): Promise<Attributes> {
   const values: Attributes = {};
-  for (const [name, schema] of Object.entries(shape))
-    values[name] = await readers.get(schema)?.(found as never, env);
+  for (const [name, schema] of Object.entries(shape)) {
+    const value = readers.get(schema)?.(found as never, env);
+    values[name] = value instanceof Promise ? await value : value;
+  }
   return values;
 }
 
@@ -91,8 +95,10 @@ function compact(value: unknown): unknown {
   if (value === KEEP_EMPTY) return '';
   if (isList(value)) return value.length > 0 ? value.map((item) => compact(item) ?? item) : undefined;
   if (!isRecord(value)) return value === '' ? undefined : value;
-  const kept = Object.keys(value)
-    .map((key) => [key, compact(value[key])] as const)
-    .filter(([, inner]) => inner !== undefined);
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  let kept: Attributes | undefined;
+  for (const key in value) {
+    const inner = compact(value[key]);
+    if (inner !== undefined) (kept ??= {})[key] = inner;
+  }
+  return kept;
 }

@@ -72,15 +72,16 @@ function repeatEvent(ctx: Context, { type, reason, message }: Happening): void {
     ? `Failed${isDeleting(ctx.self) ? remove : create}`
     : ({ Created: `Successful${create}`, Deleted: `Successful${remove}` }[reason] ??
       REPEATED_AS_THEY_ARE.find((each) => each === reason));
-  const about = eventsTarget(metadata.annotations?.[EVENTS_TO]);
+  const target = metadata.annotations?.[EVENTS_TO];
+  const about = target && eventsTarget(target);
   if (!about || !repeated) return;
   const happening = { type, reason: repeated, message: `${kind}/${metadata.name}: ${message}` };
   ctx.event(happening, { ...about, metadata: { ...about.metadata, namespace: metadata.namespace } });
 }
 
-function eventsTarget(json: string | undefined): KubeObject | undefined {
+function eventsTarget(json: string): KubeObject | undefined {
   try {
-    const { apiVersion, kind, name, uid } = JSON.parse(json ?? '') as Record<string, unknown>;
+    const { apiVersion, kind, name, uid } = JSON.parse(json) as Record<string, unknown>;
     return {
       apiVersion: String(apiVersion),
       kind: String(kind),
