@@ -83,6 +83,21 @@ export async function rememberAttachments(server: Server, env: Env): Promise<voi
   });
 }
 
+/** None while the server builds or is being deleted: looks at them would double those at the server, and gain little. */
+async function portsToFollow(server: Server | undefined, env: Env): Promise<string[]> {
+  const held = env.held('port');
+  if (!server) return held;
+  if (server.status === 'ERROR') {
+    // The build may have left them in any state.
+    for (const id of held)
+      if ((await env.read(ports, id))?.device_id !== server.id) env.cloud.poke(ports, id);
+    return held;
+  }
+  // A running server's holds include what it has yet to attach or has just detached. Those have their own watch.
+  const plugged = servers.isDeleting?.(server) ? [] : await attachedPorts(server, env);
+  return held.filter((id) => plugged.some((port) => port.id === id));
+}
+
 /** Says what the server's state means for each thing that it holds. Nothing here depends on how it got there. */
 export async function touchHeld(server: Server | undefined, env: Env): Promise<unknown> {
   const id = server?.id ?? env.object.status?.id;
@@ -92,13 +107,7 @@ export async function touchHeld(server: Server | undefined, env: Env): Promise<u
   const isUp = server?.status === 'ACTIVE';
   if (!letsGo && !isUp && server.status !== 'BUILD') return;
 
-  // A running server's holds include what it has yet to attach or has just detached. Those have their own watch.
-  const plugged = letsGo ? undefined : (await attachedPorts(server, env)).map((port) => port.id);
-  const portIds = env.held('port').filter((port) => plugged?.includes(port) ?? true);
-  // Nothing follows a port while its server builds, so a build that has ended badly may have left it in any state.
-  if (server && letsGo)
-    for (const portId of portIds)
-      if ((await env.read(ports, portId))?.device_id !== id) env.cloud.poke(ports, portId);
+  const portIds = await portsToFollow(server, env);
   const volumeIds = env.held('volume').filter((volume) => letsGo || volumesOf(server).includes(volume));
   return Promise.all([
     ...portIds.map((portId) =>
