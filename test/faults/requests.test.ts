@@ -1,38 +1,18 @@
-// What the benchmark's workloads cost the cloud. Time is virtual and chance is seeded, so the counts repeat.
-import { expect, test } from 'vitest';
-import { byRoute } from '../../bench/proxy.ts';
+// What the benchmark's workloads cost the cloud and Kubernetes.
+import { expect } from 'vitest';
 import { estate, ports, stack, times } from '../../bench/workloads.ts';
 import { isTrue } from '../../src/engine/conditions.ts';
 import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
+import { networks } from '../../src/openstack/services/networks.ts';
 import { ports as neutronPorts } from '../../src/openstack/services/ports.ts';
+import { securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { applyCluster, applyMachine, clusterProvisioned, machineProvisioned } from '../support/capi.ts';
-import { seeded } from './rig/time.ts';
-import { inWorld, MINUTE } from './rig/world.ts';
+import { bytesOf, callsIn, counted, expectAtMost, toCloud } from './rig/counting.ts';
+import { DEFAULT_PERIODS } from './rig/fleet.ts';
+import { MINUTE } from './rig/world.ts';
 
 /** About as fast as kubectl applies. */
 const APPLY_MS = 10;
-
-function counted(name, operator, work) {
-  test(name, () =>
-    seeded(1, () =>
-      inWorld({ operator }, async (world) => {
-        /** Every call that the operator makes during `step`. */
-        world.callsIn = async (step) => {
-          const calls = [];
-          world.weather.call = (call) => void calls.push(call);
-          await step();
-          return calls;
-        };
-        await work(world);
-      }),
-    ),
-  );
-}
-
-function expectAtMost(most, calls) {
-  const requests = calls.filter(({ to }) => to === 'cloud');
-  expect(requests.length, byRoute(requests).join('\n')).toBeLessThanOrEqual(most);
-}
 
 async function bringUp(world, objects) {
   for (const { kind, metadata, spec } of objects) {
@@ -45,19 +25,19 @@ async function bringUp(world, objects) {
   expect(available).toHaveLength(objects.length);
 }
 
-counted('a stack comes up in 90 requests, and goes down in 80', {}, async (world) => {
-  expectAtMost(90, await world.callsIn(() => bringUp(world, stack())));
-  const down = await world.callsIn(async () => {
+counted('a stack comes up in 48 requests, and goes down in 50', {}, async (world) => {
+  expectAtMost(48, await callsIn(world, () => bringUp(world, stack())));
+  const down = await callsIn(world, async () => {
     for (const { kind, metadata } of stack()) await world.delete(kind, metadata.name);
     await world.settle();
   });
-  expectAtMost(80, down);
+  expectAtMost(50, down);
   expect(Object.keys(world.cloud.inventory())).toEqual([]);
 });
 
-counted('200 ports come up in 40 requests, and are resynced in 20 a minute', {}, async (world) => {
-  expectAtMost(40, await world.callsIn(() => bringUp(world, ports(200, { resyncPeriod: '30s' }))));
-  expectAtMost(20, await world.callsIn(() => world.wait(MINUTE)));
+counted('200 ports come up in 24 requests, and are resynced in 20 a minute', {}, async (world) => {
+  expectAtMost(24, await callsIn(world, () => bringUp(world, ports(200, { resyncPeriod: '30s' }))));
+  expectAtMost(20, await callsIn(world, () => world.wait(MINUTE)));
 });
 
 async function clusterUp(world, size) {
@@ -73,25 +53,74 @@ async function clusterUp(world, size) {
   for (const name of names) await machineProvisioned(world, name);
 }
 
-counted('a cluster of 10 machines comes up in 130 requests', {}, async (world) => {
-  expectAtMost(130, await world.callsIn(() => clusterUp(world, 10)));
+counted('a cluster of 10 machines comes up in 72 requests', {}, async (world) => {
+  expectAtMost(72, await callsIn(world, () => clusterUp(world, 10)));
 });
-
-const DEFAULT_PERIODS = { observePeriodMs: MINUTE, syncPeriodMs: 10 * MINUTE };
 
 counted("an idle cluster costs less than CAPO's 72 in ten minutes", DEFAULT_PERIODS, async (world) => {
   await clusterUp(world, 5);
   await world.wait(2 * MINUTE);
-  expectAtMost(2 * 72 - 1, await world.callsIn(() => world.wait(20 * MINUTE)));
+  const calls = await callsIn(world, () => world.wait(20 * MINUTE));
+  expectAtMost(2 * 72 - 1, calls);
+  expect(bytesOf(calls) / 2).toBeLessThan(125 * 1024);
 });
+
+counted('an object is made in 3.6 writes', {}, async (world) => {
+  const calls = await callsIn(world, () => bringUp(world, estate(200)));
+  expect(calls.filter(({ to, changing }) => to === 'kube' && changing).length / 202).toBeLessThan(3.6);
+});
+
+counted('a sweep sees a rule go with the group that it names', DEFAULT_PERIODS, async (world) => {
+  const remote = await securityGroups.create(world.api, { name: 'remote' });
+  const rules = [{ direction: 'ingress', ethertype: 'IPv4', remoteGroupRef: `id:${remote.id}` }];
+  await world.manage('SecurityGroup', 'own', { rules });
+  await world.wait(2 * MINUTE);
+  const shown = async () => (await world.get('SecurityGroup', 'own')).status.resource.rules ?? [];
+  expect(await shown()).toHaveLength(1);
+  await securityGroups.remove(world.api, remote);
+  await world.wait(MINUTE + 1000);
+  expect(await shown()).toEqual([]);
+});
+
+counted(
+  'under a budget, new work and deletions go before sweeps',
+  { ...DEFAULT_PERIODS, qps: 0.1 },
+  async (world) => {
+    const shown = async (name) => (await world.get('Network', name))?.status?.resource?.name;
+    const { id } = await networks.create(world.api, { name: 'watched' });
+    await world.manage('Network', 'watched', undefined, { managementPolicy: 'unmanaged', import: { id } });
+    for (const name of times(10, (n) => `old-${n}`)) await world.manage('Network', name, {});
+    await world.wait(5 * MINUTE);
+    await networks.update(world.api, { id }, { name: 'renamed' });
+
+    // That is five minutes of the budget.
+    const calls = await callsIn(world, async () => {
+      for (const name of times(10, (n) => `old-${n}`)) await world.delete('Network', name);
+      for (const name of times(20, (n) => `new-${n}`)) await world.manage('Network', name, {});
+      await world.wait(4 * MINUTE);
+    });
+    expect(toCloud(calls).length).toBeGreaterThanOrEqual(23);
+    expectAtMost(25, calls);
+    expect(await shown('watched')).toBe('watched');
+    expect(world.controllers.clouds.staleMs).toBeGreaterThan(4 * MINUTE);
+
+    await world.wait(5 * MINUTE);
+    expect([await shown('old-9'), await shown('new-19'), await shown('watched')]).toEqual([
+      undefined,
+      'new-19',
+      'renamed',
+    ]);
+    expect(world.controllers.clouds.staleMs).toBeLessThan(1.5 * MINUTE);
+  },
+);
 
 counted('a restart changes nothing, and a sweep costs little', { observePeriodMs: MINUTE }, async (world) => {
   await bringUp(world, estate(200));
-  const restart = await world.callsIn(async () => {
+  const restart = await callsIn(world, async () => {
     world.crash();
     await world.wait(MINUTE);
   });
-  const sweep = await world.callsIn(() => world.wait(MINUTE));
+  const sweep = await callsIn(world, () => world.wait(MINUTE));
   expect([...restart, ...sweep].filter(({ changing }) => changing)).toEqual([]);
   expectAtMost(30, restart);
   // One for each hundred ports, and one for each of the other collections.

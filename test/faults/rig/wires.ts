@@ -32,6 +32,7 @@ export function cloudCarrier(clouds, relay) {
       method,
       path: url.pathname,
       query: url.searchParams,
+      token: headers['x-auth-token'],
       body: content.body,
       changing: method !== 'GET' && method !== 'HEAD' && !url.pathname.endsWith('/auth/tokens'),
       deadlineMs: LIMITS.replyMs,

@@ -105,8 +105,14 @@ export class World {
     };
   }
 
-  #connector(clock, log, relay) {
-    return createConnector({ clock, log, userAgent: 'moorage', carrier: cloudCarrier(this.clouds, relay) });
+  #connector(clock, log, relay, qps?) {
+    return createConnector({
+      clock,
+      log,
+      qps,
+      userAgent: 'moorage',
+      carrier: cloudCarrier(this.clouds, relay),
+    });
   }
 
   /** With the timeouts and backoffs of production, and no periodic work: everything must converge without. */
@@ -146,9 +152,13 @@ export class World {
       dialWorkload: dialStandIn,
       ...this.operator,
       client: kubeClient(server, relay, clock, this.weather),
-      connect: this.#connector(clock, log, relay),
+      connect: this.#connector(clock, log, relay, this.operator?.qps),
     });
     this.#process = life;
+  }
+
+  get controllers() {
+    return this.#process.controllers;
   }
 
   /** As `kill -9` does. What is already on its way still arrives. */
