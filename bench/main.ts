@@ -12,12 +12,17 @@ import { rows } from './rows.ts';
 import { trial } from './trial.ts';
 
 const command = new Command('npm run bench --')
-  .addArgument(new Argument('[rows...]', 'by default, all').choices(Object.keys(rows)))
+  .addArgument(
+    new Argument('[rows...]', 'by default, all but the three that take ten minutes or more').choices(
+      Object.keys(rows),
+    ),
+  )
   .option('--cloud <name>', "an administrator of the lab, in clouds.yaml; by default a simulator's")
   .option('--repeats <n>', 'trials of each row that has a floor; the median is shown', count, 3)
   .option('--orc <path>', "ORC's manager")
   .option('--capo <path>', "CAPO's manager")
   .option('--crds <folders...>', 'the CRDs of both')
+  .option('--tofu <prefix>', 'a conda environment with opentofu and terraform-provider-openstack')
   .option('--no-floor', 'leave out the plain script')
   .option('--routes', 'list the requests of each trial by route')
   .option('--profile <folder>', "write Moorage's CPU profiles here")
@@ -34,6 +39,8 @@ const FIGURES = {
   cpu: (n) => `${n.toFixed(1)} s of CPU`,
   memory: (n) => `${n.toFixed(0)} MiB`,
   peak: (n) => `${n.toFixed(0)} MiB at most`,
+  heap: (n) => `${n.toFixed(1)} MiB of heap`,
+  writesEach: (n) => `${n.toFixed(2)} writes for each object`,
   changes: (n) => `${n} changes in the cloud`,
   writes: (n) => `${n} writes to objects`,
 };
@@ -52,9 +59,18 @@ function summary(findings) {
 }
 
 async function runRow(name, sites) {
-  const { work, floor, peers = [], simulated, ...settings } = rows[name];
+  if (rows[name].inProcess) {
+    for (const [step, finding] of Object.entries(await rows[name].inProcess()))
+      console.log(`${name}, ${step}: ${summary([finding])}`);
+    return;
+  }
+  const { work, floor, tofu, peers = [], simulated, ...settings } = rows[name];
   const siteOf = (contender) => sites.find(({ start }) => start[contender]);
-  const contenders = [...['Moorage', ...peers].filter(siteOf), ...(floor && options.floor ? ['floor'] : [])];
+  const scripts = {
+    ...(tofu && options.tofu && { OpenTofu: (it) => tofu(it, resolve(options.tofu)) }),
+    ...(floor && options.floor && { floor }),
+  };
+  const contenders = [...['Moorage', ...peers].filter(siteOf), ...Object.keys(scripts)];
   const repeats = floor ? options.repeats : 1;
   const findings = [];
   const cloud = await openCloud(simulated ? undefined : options.cloud);
@@ -63,15 +79,16 @@ async function runRow(name, sites) {
     for (let round = 0; round < repeats; round++) {
       for (const contender of contenders) {
         const site = siteOf(contender);
-        const found = await trial({ ...settings, cloud, site, contender }, (it) =>
-          site ? work(it, site) : floor(it),
-        );
-        for (const [step, finding] of Object.entries(found)) {
+        const tell = (step, finding) => {
           const label = `${name}, ${step}, ${contender}`;
           findings.push({ ...finding, label });
           console.log(`${label}: ${summary([finding])}`);
           if (options.routes && finding.requests) console.log(byRoute(finding.requests).join('\n'));
-        }
+        };
+        const found = await trial({ ...settings, cloud, site, contender, tell }, (it) =>
+          site ? work(it, site) : scripts[contender](it),
+        );
+        for (const [step, finding] of Object.entries(found)) tell(step, finding);
       }
     }
   } finally {
@@ -85,8 +102,10 @@ async function runRow(name, sites) {
 console.log(
   `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, ${(totalmem() / 2 ** 30).toFixed(0)} GiB`,
 );
-const nodeFlags = options.profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(options.profile)}`] : [];
-const names = command.args.length > 0 ? command.args : Object.keys(rows);
+const nodeFlags = options.profile
+  ? ['--cpu-prof', '--cpu-prof-interval=5000', `--cpu-prof-dir=${resolve(options.profile)}`]
+  : [];
+const names = command.args.length > 0 ? command.args : Object.keys(rows).filter((name) => !rows[name].isLong);
 // An operator that watches every namespace must not find what other rows have left.
 for (const together of groupBy(names, (name) => rows[name].everywhere && name).values()) {
   const withPeers = hasPeers && together.some((name) => rows[name].peers);

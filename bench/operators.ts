@@ -16,6 +16,11 @@ import { installClusterApi } from '../test/support/capi-crds.ts';
 import { startBareCluster } from '../test/support/cluster.ts';
 
 const TICKS_PER_SECOND = 100;
+const HEAP_ON_SIGNAL = `data:text/javascript,
+  import { writeFileSync } from 'node:fs';
+  process.on('SIGUSR2', () => { gc(); writeFileSync('heap', String(process.memoryUsage().heapUsed)); });`;
+/** The API server is the bottleneck of the large rows, and these spare it much of its collecting. etcd's usual quota is 2 GiB. */
+const ROOMY = { GOGC: '500', GOMEMLIMIT: '10GiB', ETCD_QUOTA_BACKEND_BYTES: String(16 * 2 ** 30) };
 const freePort = () => onFreePort(async (port) => port);
 
 /** `argsFor` is given the address at which the program is to serve /readyz. */
@@ -33,6 +38,14 @@ async function launch({ directory, kubeconfig }, name, program, argsFor) {
   return {
     failure: (what) => child.failure(what),
     stop: () => child.stop(10_000),
+    /** What is still reachable, in MiB. Only Moorage answers, through `HEAP_ON_SIGNAL`. */
+    async heap() {
+      const file = join(directory, 'heap');
+      writeFileSync(file, '');
+      process.kill(child.pid, 'SIGUSR2');
+      while (readFileSync(file, 'utf8') === '') await sleep(50);
+      return Number(readFileSync(file, 'utf8')) / 2 ** 20;
+    },
     memory: () => mebibytes('VmRSS'),
     peakMemory: () => mebibytes('VmHWM'),
     cpu() {
@@ -46,24 +59,40 @@ const scope = (namespaces) => namespaces.map((namespace) => `--namespace=${names
 
 /** Builds the program, and installs its CRDs. `nodeFlags` go to Node itself. */
 export async function moorageSite(nodeFlags) {
-  const site = await startBareCluster();
+  const site = await startBareCluster(ROOMY);
   const dist = join(site.directory, 'dist');
   await promisify(execFile)(process.execPath, ['scripts/build.js', dist]);
   await Promise.all([installApis(site.client), installClusterApi(site.client)]);
   const webhooks = `--webhook-url=https://127.0.0.1:${await freePort()}`;
-  const usual = [...nodeFlags, join(dist, 'moorage.js'), 'run', webhooks, '--allow-networks=127.0.0.0/8'];
-  async function start(namespaces, flags = []) {
-    const argsFor = (health) => [...usual, `--health-addr=${health}`, ...scope(namespaces), ...flags];
+  const forNode = [...nodeFlags, '--expose-gc', `--import=${HEAP_ON_SIGNAL}`];
+  const usual = [join(dist, 'moorage.js'), 'run', webhooks, '--allow-networks=127.0.0.0/8'];
+  async function start(namespaces, flags = [], heapMiB?) {
+    const heap = heapMiB ? [`--max-old-space-size=${heapMiB}`] : [];
+    const argsFor = (health) => [
+      ...forNode,
+      ...heap,
+      ...usual,
+      `--health-addr=${health}`,
+      ...scope(namespaces),
+      ...flags,
+    ];
     const running = await launch(site, 'moorage', process.execPath, argsFor);
     await untilWebhooksAnswer(site.client);
     return running;
   }
-  return { ...site, providerVersion: 'v1beta2', start: { Moorage: start } };
+  /** It fails if the plan finds something to change. */
+  async function plan(namespace, objects) {
+    const file = join(site.directory, 'planned.json');
+    writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }));
+    const args = ['plan', '-f', file, '-n', namespace, '--kubeconfig', site.kubeconfig];
+    await promisify(execFile)(process.execPath, [join(dist, 'moorage.js'), ...args], { env: {} });
+  }
+  return { ...site, plan, providerVersion: 'v1beta2', start: { Moorage: start } };
 }
 
 /** CAPO's webhooks are left unregistered, which can only make it quicker. */
 export async function peerSite({ orc, capo, crds }) {
-  const site = await startBareCluster();
+  const site = await startBareCluster(ROOMY);
   const files = crds.flatMap((folder) => readdirSync(folder).map((file) => join(folder, file)));
   for (const document of files.flatMap((file) => parseAllDocuments(readFileSync(file, 'utf8')))) {
     const crd = document.toJS();

@@ -9,24 +9,27 @@ import { openSpace } from './space.ts';
 /** Longer than the time between two looks at what is still settling. */
 const QUIET_MS = 4000;
 const LONGEST_TAIL_MS = 20_000;
-/** Of a core. */
-const RESTING_CPU = 0.03;
-const PATIENCE_MS = 30 * 60_000;
+/** Of a core. The profiler alone takes some. */
+const RESTING_CPU = 0.05;
+const PATIENCE_MS = 60 * 60_000;
 
-/** Runs `work` with the contender, which is an operator of the site, or else the floor. */
-export async function trial({ cloud, site, contender, flags = [], everywhere = false }, work) {
+/** Runs `work` with the contender, which is an operator of the site, or else a script. */
+export async function trial({ cloud, site, contender, flags = [], everywhere = false, heapMiB, tell }, work) {
   const project = await cloud.newProject();
   const lifetime = new AbortController();
   const spaceNamed = (name) => openSpace(site, name, project.cloudsYaml, lifetime.signal);
-  const start = (given) => site.start[contender](everywhere ? [] : [project.name], given);
+  const start = (given) => site.start[contender](everywhere ? [] : [project.name], given, heapMiB);
   const api = project.connect();
   const it = {
     project,
     api,
     spaceNamed,
+    newProject: () => cloud.newProject(),
+    /** Gives a finding at once, so that a long row which fails later has not run in vain. */
+    tell,
     space: undefined,
     operator: undefined,
-    async restart(given) {
+    async restart(given = flags) {
       await it.operator.stop();
       it.operator = await start(given);
     },
@@ -36,9 +39,12 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
     },
     /** Resolves once each of these IDs has been in a request. */
     async untilAskedFor(ids, since) {
-      const idsIn = ({ at, path }) => (at > since && path.match(/[0-9a-f-]{36}/g)) || [];
-      for (let asked = new Set(); !ids.every((id) => asked.has(id)); await sleep(500))
-        asked = new Set(cloud.requests.flatMap(idsIn));
+      const awaited = new Set(ids);
+      for (let seen = 0; awaited.size > 0; await sleep(200)) {
+        for (const { at, path } of cloud.requests.slice(seen))
+          if (at > since) for (const id of path.match(/[0-9a-f-]{36}/g) ?? []) awaited.delete(id);
+        seen = cloud.requests.length;
+      }
     },
     /** The time that `step` takes, and the requests until the cloud has been left in peace. */
     async measure(step, { tail = true } = {}) {
@@ -57,7 +63,7 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
   try {
     if (site) [it.space, it.operator] = await Promise.all([spaceNamed(project.name), start(flags)]);
     const overdue = sleep(PATIENCE_MS, undefined, { signal: lifetime.signal }).then(() => {
-      throw it.operator?.failure('did not finish') ?? new Error('The floor did not finish.');
+      throw it.operator?.failure('did not finish') ?? new Error(`${contender} did not finish.`);
     });
     const rested = site ? it.untilAtRest() : Promise.resolve();
     return await Promise.race([rested.then(() => work(it)), overdue, interruption]);
@@ -68,6 +74,8 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
     await project.remove();
   }
 }
+
+export const withMemory = ({ operator }, found) => ({ ...found, peak: operator.peakMemory() });
 
 /** How many writes to OpenStack objects the API server has served, by its own metrics. */
 export async function kubernetesWrites({ kubeconfig }, exceptPlural) {

@@ -24,7 +24,7 @@ const network = (name) => [
   managed('Subnet', name, { networkRef: name, ipVersion: 4, cidr: CIDR }),
 ];
 const portOn = (name, more = {}) => ({ networkRef: name, addresses: [{ subnetRef: name }], ...more });
-const catalog = () => [imported('Image', IMAGE), imported('Flavor', FLAVOR)];
+export const catalog = () => [imported('Image', IMAGE), imported('Flavor', FLAVOR)];
 
 function group(name, rules) {
   const rule = (n) => ({
@@ -37,7 +37,7 @@ function group(name, rules) {
 }
 
 /** A network and a group of five rules, with ports, of which the first have a server each. */
-function tier(name, { ports, servers }) {
+export function tier(name, { ports, servers }) {
   const server = (n) => ({ imageRef: IMAGE, flavorRef: FLAVOR, ports: [{ portRef: `${name}-${n}` }] });
   return [
     ...network(name),

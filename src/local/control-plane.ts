@@ -18,6 +18,8 @@ export interface ControlPlaneOptions {
   controllerManager?: boolean;
   /** False turns fsync off. */
   durable?: boolean;
+  /** The programs' whole environment. */
+  env?: Record<string, string>;
   onProgress?: (text: string) => void;
 }
 
@@ -59,7 +61,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
     );
   }
 
-  const { launch, exited, stopAll } = supervise(directory, onProgress);
+  const { launch, exited, stopAll } = supervise(directory, options);
   let stopping: Promise<void> | undefined;
   const stop = () => (stopping ??= stopAll().then(lock.release));
 
@@ -107,9 +109,9 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
 }
 
 /** Starts programs in a directory, notices when one dies, and stops them in the reverse order. */
-function supervise(directory: string, onProgress?: (text: string) => void) {
+function supervise(directory: string, { onProgress, env: given }: ControlPlaneOptions) {
   // Our own environment is not passed on: ETCD_* variables would clash with the flags, and no proxy is wanted.
-  const env = process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {};
+  const env = { ...(process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' }), ...given };
   const children: { child: Child; graceMs: number }[] = [];
   let closed = false;
   let death: Error | undefined;

@@ -13,6 +13,7 @@ import { inventory } from '../../src/resources/survey/inventory.ts';
 import { loopbackConnector, realCloud, startCloud } from '../support/cloud.ts';
 import { eventually } from '../support/eventually.ts';
 import { ownProject } from '../support/own-project.ts';
+import { installProvider } from '../support/tofu.ts';
 import { testWithUser } from '../support/user.ts';
 
 const test = testWithUser();
@@ -20,19 +21,8 @@ const PAGE = readFileSync('docs/getting-started.md', 'utf8');
 /** A conda environment with opentofu and terraform-provider-openstack. */
 const { TOFU_PREFIX } = process.env;
 
-/** conda-forge files the provider under its former owner. */
-function installProvider({ home, env, write }) {
-  const mirror = join(home, 'providers');
-  cpSync(
-    join(TOFU_PREFIX, 'plugins/registry.terraform.io/hashicorp'),
-    join(mirror, 'registry.opentofu.org/terraform-provider-openstack'),
-    { recursive: true, dereference: true },
-  );
-  env.TF_CLI_CONFIG_FILE = write(
-    'tofurc',
-    `provider_installation {\n  filesystem_mirror { path = "${mirror}" }\n}\n`,
-  );
-  env.OS_USE_OCTAVIA = 'true';
+function installTofu({ home, env }) {
+  Object.assign(env, installProvider(TOFU_PREFIX, home));
   env.PATH = join(TOFU_PREFIX, 'bin') + delimiter + process.env.PATH;
 }
 
@@ -64,7 +54,7 @@ test('a stack goes from OpenTofu to Moorage, is changed there, and is taken down
     writeYaml([{ clouds: { mine: parse(cloudsYaml).clouds[cloud.member.cloudName] } }]),
   );
   user.env.OS_CLOUD = 'mine';
-  installProvider(user);
+  installTofu(user);
   cpSync('examples/from-terraform', user.home, { recursive: true });
 
   function enter(line) {

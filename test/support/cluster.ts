@@ -14,10 +14,16 @@ import { serveWebhooks } from '../../src/operator/webhooks/index.ts';
 import { installClusterApi } from './capi-crds.ts';
 
 /** A control plane with nothing installed, for a test that must have one to itself. */
-export async function startBareCluster() {
+export async function startBareCluster(env?) {
   const directory = await mkdtemp(join(tmpdir(), 'moorage-test-'));
   const binaries = await findBinaries({ env: process.env, onProgress: console.log });
-  const plane = await startControlPlane({ binaries, directory, controllerManager: false, durable: false });
+  const plane = await startControlPlane({
+    binaries,
+    directory,
+    controllerManager: false,
+    durable: false,
+    env,
+  });
   const client = createKubeClient(await loadKubeConfig({ KUBECONFIG: plane.kubeconfig }));
   const lifetime = new AbortController();
   async function stop() {
