@@ -5,6 +5,7 @@ import { ensure } from '../common/collections.ts';
 import { Limiters } from '../common/limiter.ts';
 import { Mutex } from '../common/mutex.ts';
 import { Reader } from '../common/topics.ts';
+import type { KubeRequest } from '../kube/client.ts';
 import { eventRecorder } from '../kube/events.ts';
 import type { InformerOptions } from '../kube/informer.ts';
 import type { Kind, KubeObject } from '../kube/objects.ts';
@@ -12,6 +13,7 @@ import { Caches } from './cache.ts';
 import { RunContext, type Surroundings } from './context.ts';
 import type { Controller } from './controller.ts';
 import { done, outcomeOf, Superseded, type Outcome } from './outcome.ts';
+import { StartUp } from './start-up.ts';
 
 export interface EngineOptions extends Omit<InformerOptions, 'signal'> {
   controllers: readonly Controller[];
@@ -49,6 +51,7 @@ export class Engine {
   readonly #stopping = new AbortController();
   readonly #tasks = new Map<Controller, Map<string, Task>>();
   readonly #lanes = new Limiters(RUNS_PER_LANE);
+  readonly #startUp: StartUp;
   readonly #underWay = new Set<Promise<void>>();
 
   constructor(options: EngineOptions) {
@@ -58,7 +61,21 @@ export class Engine {
     this.#options = options;
     this.caches = new Caches({ ...options, signal });
     const recordEvent = eventRecorder(client, clock, log);
-    this.#around = { client, caches: this.caches, clock, log, signal, recordEvent, edits: new Mutex() };
+    let requests = 0;
+    const request: typeof client.request = <Reply>(asked: KubeRequest) => {
+      requests++;
+      return client.request<Reply>(asked).finally(() => requests--);
+    };
+    this.#startUp = new StartUp(clock, () => requests);
+    this.#around = {
+      client: { ...client, request },
+      caches: this.caches,
+      clock,
+      log,
+      signal,
+      recordEvent,
+      edits: new Mutex(),
+    };
     for (const controller of controllers) this.#follow(controller);
   }
 
@@ -138,7 +155,10 @@ export class Engine {
     task.cancelTimer?.();
     const object = this.#objectOf(task);
     const lane = `${object?.metadata.namespace} ${object && task.controller.lane?.(object)}`;
-    const run = this.#lanes.run(lane, cause, () => this.#run(task)).finally(() => this.#underWay.delete(run));
+    const turn = `${object?.metadata.namespace} ${task.controller.name}`;
+    const start = () =>
+      cause === 'initial' ? this.#startUp.run(turn, () => this.#run(task)) : this.#run(task);
+    const run = this.#lanes.run(lane, cause, start).finally(() => this.#underWay.delete(run));
     this.#underWay.add(run);
   }
 

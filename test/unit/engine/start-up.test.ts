@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { StartUp } from '../../../src/engine/start-up.ts';
+import { useFakeTime } from '../../support/fake-time.ts';
+
+const { clock, advance } = useFakeTime();
+
+function setUp(requestsUnderWay) {
+  const startUp = new StartUp(clock, requestsUnderWay);
+  const started = [];
+  const run = (turn) => startUp.run(turn, () => new Promise((end) => started.push({ turn, end })));
+  const runs = Array.from({ length: 2000 }, () => run('crowd'));
+  return { started, run, runs };
+}
+
+test('first runs are bounded, and a place goes to whoever has had no turn', async () => {
+  const { started, run, runs } = setUp(() => 0);
+  void run('other');
+  await advance(100);
+  expect(started).toHaveLength(512);
+  for (const { end } of started.slice(0, 2)) end();
+  await runs[1];
+  await advance(100);
+  expect(started.slice(512).map(({ turn }) => turn)).toEqual(['crowd', 'other']);
+});
+
+test('runs that hang give their places up, unless Kubernetes is behind', async () => {
+  let requests = 500;
+  const { started } = setUp(() => requests);
+  await advance(10_000);
+  expect(started).toHaveLength(512);
+  requests = 0;
+  await advance(3000);
+  expect(started).toHaveLength(1024);
+});
