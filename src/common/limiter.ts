@@ -1,7 +1,8 @@
 import { ensure } from './collections.ts';
 
-/** The lane that has a turn only when no other is waiting. */
+/** The lane that lets the others go first. It gets one turn in ten all the same, so it cannot starve. */
 export const LAST = Symbol('last');
+const PASSED_OVER_AT_MOST = 9;
 
 type Lane = string | typeof LAST;
 
@@ -10,6 +11,7 @@ export class Limiter {
   readonly #limit: number;
   readonly #lanes = new Map<Lane, (() => void)[]>();
   #running = 0;
+  #passedOver = 0;
 
   constructor(limit: number) {
     this.#limit = limit;
@@ -37,7 +39,8 @@ export class Limiter {
 
   #handOver(): void {
     for (const [lane, waiting] of this.#lanes) {
-      if (lane === LAST && this.#lanes.size > 1) continue;
+      if (lane === LAST && this.#lanes.size > 1 && this.#passedOver++ < PASSED_OVER_AT_MOST) continue;
+      if (lane === LAST) this.#passedOver = 0;
       this.#lanes.delete(lane);
       waiting.shift()?.();
       if (waiting.length > 0) this.#lanes.set(lane, waiting);

@@ -72,13 +72,22 @@ export class Cloud {
     for (const mirror of this.#clouds.index.holding(source, key)) mirror.poke(key);
   }
 
-  /** The reader hears of our next change in a collection, under any credentials. */
-  awaitActivity(collection: object, reader: Reader): void {
-    this.#clouds.activity.subscribe(collection, reader);
+  /** The moment from which `awaitActivity` may count. */
+  get activitySoFar(): number {
+    return this.#clouds.activity.count;
+  }
+
+  /** The reader hears of our next change in a collection, under any credentials, and at once if one came `since`. */
+  awaitActivity(collection: object, reader: Reader, since = Infinity): void {
+    const { readers, latest } = this.#clouds.activity;
+    readers.subscribe(collection, reader);
+    if ((latest.get(collection) ?? 0) > since) reader.wake();
   }
 
   announceActivity(collection: object): void {
-    this.#clouds.activity.publish(collection);
+    const { activity } = this.#clouds;
+    activity.latest.set(collection, ++activity.count);
+    activity.readers.publish(collection);
   }
 
   close(): void {
@@ -110,7 +119,8 @@ const MAX_IDLE = 10;
 /** The clouds in use. Equal credentials share one, whatever Secret they came from. */
 export class Clouds {
   readonly index = new MirrorIndex();
-  readonly activity = new Topics<object>();
+  /** Our own changes, counted, with the latest in each collection. */
+  readonly activity = { count: 0, latest: new Map<object, number>(), readers: new Topics<object>() };
   readonly sweeps: Sweeps;
   readonly #options: CloudsOptions;
   readonly #clouds = new Map<string, Cloud>();

@@ -58,8 +58,6 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   uniqueNames?: boolean;
   /** Whether users choose the IDs, so that under other credentials one may mean another resource. */
   hasChosenIds?: boolean;
-  /** Whether its IDs mean something to one user, in any project, rather than to one project. */
-  isPerUser?: boolean;
   isDeleting?(resource: W): boolean;
   /** Whether something depends on it. A twin in use is never deleted. */
   isUsed?(resource: W): boolean;

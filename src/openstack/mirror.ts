@@ -100,7 +100,7 @@ export class Mirror<V> {
     if (supposed) return supposed as V;
     const entry = this.#reserve(key, reader);
     if (maxAgeMs) entry.maxAgeMs = maxAgeMs;
-    entry.expectedMark = entry.value ? undefined : expectedMark;
+    if (expectedMark && !entry.value) entry.expectedMark = expectedMark;
     try {
       // A first look that is already out will do, unless the answer must be newer than this call.
       if (!entry.trusted && maxAgeMs !== 0) await (entry.look ?? this.#looks.ask(entry));

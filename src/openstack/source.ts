@@ -16,6 +16,8 @@ export interface Source<V> {
    * usually ends but may not, and is followed for a minute.
    */
   unrest?(value: V | undefined): 'changing' | 'settling' | undefined;
+  /** Whether its keys mean something to one user, in any project, rather than to one project. */
+  isPerUser?: boolean;
   /** Bounds on the time between looks at what is restless. */
   pace?: { firstMs: number; longestMs: number };
   /** A number that grows with each change, where the service has one. */

@@ -19,9 +19,10 @@ export interface Member {
 
 interface Group {
   viewpoint: object;
+  /** The first asks for all. */
   members: Set<Member>;
-  /** The sources and members whose last turn has not ended. */
-  busy: Set<object>;
+  /** The sources whose last question has not been answered. */
+  asking: Set<object>;
   cancel(): void;
 }
 
@@ -43,6 +44,8 @@ export class Sweeps {
   readonly #groupOf = new Map<Member, Group>();
   /** Those whose token failed its last check. */
   readonly #doubted = new WeakSet<Member>();
+  /** The mirrors that are still reading, and the members whose token is still being checked. */
+  readonly #busy = new Set<object>();
 
   /** A period of 0 never sweeps. */
   constructor(clock: Clock, periodMs: number) {
@@ -67,7 +70,7 @@ export class Sweeps {
 
   #place(member: Member, viewpoint: object): void {
     const group = ensure(this.#groups, viewpoint, () => {
-      const made: Group = { viewpoint, members: new Set(), busy: new Set(), cancel() {} };
+      const made: Group = { viewpoint, members: new Set(), asking: new Set(), cancel() {} };
       // Groups that start together, as they do after a restart, must not sweep together for ever.
       this.#sweepAfter(made, this.#periodMs * (1 - Math.random() / 4));
       return made;
@@ -88,61 +91,84 @@ export class Sweeps {
     group.cancel = this.#clock.after(ms, () => {
       this.#sweepAfter(group, this.#periodMs);
       const members = [...group.members];
-      const isShared = members.length > 1;
-      const sharing = members.filter((member) => !isShared || !this.#doubted.has(member));
-      for (const source of sourcesOf(sharing))
-        void unlessBusy(group, source, () => this.#sweep(source, sharing));
-      for (const member of members)
-        void unlessBusy(group, member, () => (isShared ? this.#checkToken(member) : this.#regroup(member)));
+      const sharing = members.filter((member) => !this.#doubted.has(member));
+      for (const source of new Set(sharing.flatMap(({ mirrors }) => [...mirrors.keys()])))
+        void unlessAmong(group.asking, source, () => this.#sweep(source, sharing));
+      for (const member of members) {
+        if (this.#doubted.has(member)) this.#sweepAlone(member);
+        void unlessAmong(this.#busy, member, () => this.#check(member, members.length > 1));
+      }
     });
   }
 
-  async #checkToken(member: Member): Promise<void> {
-    if (await member.api.isSignedIn()) {
-      // It had no part in this sweep.
-      if (!this.#doubted.delete(member)) return this.#regroup(member);
-    } else this.#doubted.add(member);
-    await Promise.all([...sourcesOf([member])].map((source) => this.#sweep(source, [member])));
+  async #check(member: Member, isSharing: boolean): Promise<void> {
+    // One that sweeps alone meets any refusal itself.
+    if (!isSharing || (await member.api.isSignedIn())) {
+      this.#doubted.delete(member);
+      return this.#regroup(member);
+    }
+    if (!this.#doubted.has(member)) this.#sweepAlone(member);
+    this.#doubted.add(member);
   }
 
+  #sweepAlone(member: Member): void {
+    for (const [source, mirror] of member.mirrors)
+      void unlessAmong(this.#busy, mirror, async () => {
+        const asOf = this.#clock.elapsed();
+        await mirror.sweep(member.api, await this.#confirm(source, [member]), asOf);
+      });
+  }
+
+  /** Resolves once the question has been answered. Each mirror then reads at its own pace. */
   async #sweep(source: Source<unknown>, members: Member[]): Promise<void> {
     const asOf = this.#clock.elapsed();
-    const holders = members.flatMap(({ api, mirrors }) => {
+    const confirmed = await this.#confirm(source, members);
+    for (const { api, mirrors } of members) {
       const mirror = mirrors.get(source);
-      return mirror ? [{ api, mirror }] : [];
-    });
-    const known = new Map<string, unknown>();
-    for (const { mirror } of holders) for (const [key, value] of mirror.confirmable()) known.set(key, value);
-    const askers = holders.slice(0, ASKERS).map(({ api }) => api);
-    const keys = known.size > 0 ? await unchangedIn(source, known, askers, this.#clock.now()) : [];
-    const confirmed = new Map(keys.map((key) => [key, known.get(key)]));
-    await Promise.all(holders.map(({ api, mirror }) => mirror.sweep(api, confirmed, asOf)));
+      if (mirror) void unlessAmong(this.#busy, mirror, () => mirror.sweep(api, confirmed, asOf));
+    }
+  }
+
+  /** The values that still hold. Where the question fails there are none, and the mirrors meet the failure themselves. */
+  async #confirm(source: Source<unknown>, members: Member[]): Promise<Map<string, unknown>> {
+    const holders = members.filter(({ mirrors }) => mirrors.has(source));
+    const known = new Map(holders.flatMap(({ mirrors }) => [...(mirrors.get(source)?.confirmable() ?? [])]));
+    const isShared = holders.length > 1;
+    if (known.size === 0 || (isShared && source.isPerUser)) return new Map();
+    for (const asker of holders.slice(0, ASKERS)) {
+      try {
+        const keys = await unchangedIn(asker.api, source, known, { isShared, now: this.#clock.now() });
+        return new Map(keys.map((key) => [key, known.get(key)]));
+      } catch (error) {
+        // The fault may be its own, so another asks from now on.
+        const peers = this.#groupOf.get(asker)?.members;
+        if (peers?.delete(asker)) peers.add(asker);
+        if (!isFault(error, 'unauthorized')) break;
+      }
+    }
+    return new Map();
   }
 }
 
-function sourcesOf(members: Member[]): Set<Source<unknown>> {
-  return new Set(members.flatMap(({ mirrors }) => [...mirrors.keys()]));
-}
-
-async function unlessBusy({ busy }: Group, who: object, work: () => Promise<void>): Promise<void> {
+async function unlessAmong(busy: Set<object>, who: object, work: () => Promise<void>): Promise<void> {
   if (busy.has(who)) return;
   busy.add(who);
   await work().finally(() => busy.delete(who));
 }
 
-/** Where the question fails, nothing is known to be unchanged. The mirrors then meet the failure themselves. */
-async function unchangedIn<V>(source: Source<V>, known: Map<string, V>, askers: Api[], now: number) {
+async function unchangedIn<V>(
+  api: Api,
+  source: Source<V>,
+  known: Map<string, V>,
+  { isShared, now }: { isShared: boolean; now: number },
+): Promise<string[]> {
+  if (source.unchanged) return source.unchanged(api, known);
   // Without a cheaper way to ask, asking pays only where it saves mirrors or chunks from each making the same list.
-  const isWorthGathering = askers.length > 1 || known.size > SWEEP_CHUNK;
-  for (const api of askers) {
-    try {
-      if (source.unchanged) return await source.unchanged(api, known);
-      const look = { sweep: true, now, known: (key: string) => known.get(key) };
-      const found = isWorthGathering ? await source.gather?.(api, [...known.keys()], look) : undefined;
-      return [...known.keys()].filter((key) => sameJson(found?.get(key), known.get(key)));
-    } catch (error) {
-      if (!isFault(error, 'unauthorized')) break;
-    }
-  }
-  return [];
+  if (!isShared && known.size <= SWEEP_CHUNK) return [];
+  const found = await source.gather?.(api, [...known.keys()], {
+    sweep: true,
+    now,
+    known: (key) => known.get(key),
+  });
+  return [...known.keys()].filter((key) => sameJson(found?.get(key), known.get(key)));
 }

@@ -31,7 +31,7 @@ export interface Env {
   readonly sentSecrets: readonly string[];
 
   /** Reads through the mirror, and subscribes. Marks are not hidden. */
-  read<V>(source: Source<V>, key: string): Promise<V | undefined>;
+  read<V>(source: Source<V>, key: string, maxAgeMs?: number): Promise<V | undefined>;
   /**
    * Says what a resource should come to show, so that its mirrors look until it does. It may be said on every
    * run: it gives up after a minute, once for each label. Returns whether it is still looking.

@@ -1,7 +1,9 @@
 // Many credentials in one project: what they cost, and that sharing a sweep shows nobody what it could not read.
 import { expect, test } from 'vitest';
+import { client } from '../../bench/floor.ts';
 import { times } from '../../bench/workloads.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
+import { keyPairs } from '../../src/openstack/services/keypairs.ts';
 import { loadBalancers } from '../../src/openstack/services/load-balancers.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { bytesOf, callsIn, counted, expectAtMost, inCountedWorld, toCloud } from './rig/counting.ts';
@@ -129,10 +131,94 @@ counted(
   async (world) => {
     await networksUnder(world, THREE);
     world.weather.call = ({ method }) => (method === 'HEAD' ? (call) => call.answer(503) : undefined);
-    for (const name of ['first', 'second']) {
-      await networks.update(world.api, await statusOf(world, 'b'), { name });
-      await world.wait(MINUTE + 5000);
-      expect((await statusOf(world, 'b')).resource.name).toBe(name);
-    }
+    await expectNewsWithinPeriod(world, 'b');
   },
 );
+
+const hang = (call) => call.later(call.deadlineMs + 1000).then(() => call.cut());
+
+async function expectNewsWithinPeriod(world, network) {
+  for (const name of ['first', 'second']) {
+    await networks.update(world.api, await statusOf(world, network), { name });
+    await world.wait(MINUTE + 5000);
+    expect((await statusOf(world, network)).resource.name).toBe(name);
+  }
+}
+
+counted('a Keystone that hangs holds up no sweep', DEFAULT_PERIODS, async (world) => {
+  await networksUnder(world, Object.fromEntries(named(30).map((name) => [name, {}])));
+  world.weather.call = ({ method }) => (method === 'HEAD' ? hang : undefined);
+  await world.wait(5 * MINUTE);
+  await expectNewsWithinPeriod(world, 'c7');
+});
+
+counted('a credential whose requests hang stops asking for the others', DEFAULT_PERIODS, async (world) => {
+  await networksUnder(world, THREE);
+  const [asker] = listsIn(await callsIn(world, () => world.wait(MINUTE)));
+  world.weather.call = ({ token, method }) => (token === asker.token && method === 'GET' ? hang : undefined);
+  await world.wait(3 * MINUTE);
+  await expectNewsWithinPeriod(world, 'c');
+});
+
+counted("one user's key pair does not vouch for another's", DEFAULT_PERIODS, async (world) => {
+  const { projectId } = await world.api.scope();
+  const keystone = client(world.adminApi, 'identity');
+  const user = await keystone.create('user', { name: 'bob', password: 'bobs', domain_id: 'default' });
+  const [role] = await keystone.list('roles', { name: 'member' });
+  await keystone.call('PUT', ['projects', projectId, 'users', user.id, 'roles', role.id]);
+  const { demo } = JSON.parse(world.cloudsYaml).clouds;
+  const own = { ...demo, auth: { ...demo.auth, username: 'bob', password: 'bobs' } };
+  await world.secret('bob', { 'clouds.yaml': JSON.stringify({ clouds: { own } }) });
+
+  const key = {
+    name: 'ops',
+    publicKey: 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl',
+  };
+  await world.manage('KeyPair', 'bobs', key, {
+    cloudCredentialsRef: { secretName: 'bob', cloudName: 'own' },
+  });
+  await world.wait(5000);
+  await world.manage('KeyPair', 'demos', key);
+  await world.wait(2 * MINUTE);
+  expect(
+    toCloud(await callsIn(world, () => world.wait(MINUTE))).filter(({ method }) => method === 'HEAD'),
+  ).toHaveLength(2);
+  await keyPairs.remove(world.api, { id: 'ops' });
+  await world.wait(MINUTE + 5000);
+  expect(conditionOf(await world.get('KeyPair', 'demos'), 'Available').status).toBe('False');
+});
+
+counted(
+  "endless polling does not take a budget's whole from the sweeps",
+  { ...DEFAULT_PERIODS, qps: 2 },
+  async (world) => {
+    await networksUnder(world, { a: {} });
+    for (const name of times(40, (n) => `absent-${n}`)) {
+      const spec = {
+        cloudCredentialsRef: world.admin,
+        managementPolicy: 'unmanaged',
+        import: { filter: { name } },
+      };
+      await world.apply('Network', name, { spec });
+    }
+    await world.wait(MINUTE);
+    await networks.update(world.api, await statusOf(world, 'a'), { name: 'news' });
+    await world.wait(6 * MINUTE);
+    expect((await statusOf(world, 'a')).resource.name).toBe('news');
+  },
+);
+
+test('one change in the cloud does not wake every object that waits for another', async () => {
+  const runs = [];
+  const around = (_, { metadata }, run) => (runs.push(metadata.name), run());
+  await inCountedWorld({ around }, async (world) => {
+    await world.manage('Subnet', 'waiting', { networkRef: 'absent', ipVersion: 4, cidr: '10.1.0.0/24' });
+    // The first of a kind puts its guard on the Secret, which wakes all who read that.
+    await world.manage('Router', 'first', {});
+    await world.settle();
+    runs.length = 0;
+    await world.manage('Router', 'other', {});
+    await world.settle();
+    expect(new Set(runs)).toEqual(new Set(['other']));
+  });
+});

@@ -108,3 +108,10 @@ amongStrangers(
   },
   { profile: 'soft-delete' },
 );
+
+amongStrangers('a server that an edit leaves without its tag is found', async (world) => {
+  const tags = times(50, (n) => `tag${n}`);
+  const id = await boot(world, 'first', 'first', { tags });
+  await forceOut(world, 'first');
+  expect(await boot(world, 'first', 'first', { tags })).toBe(id);
+});

@@ -101,8 +101,8 @@ counted(
     });
     expect(toCloud(calls).length).toBeGreaterThanOrEqual(23);
     expectAtMost(25, calls);
-    expect(await shown('watched')).toBe('watched');
-    expect(world.controllers.clouds.staleMs).toBeGreaterThan(4 * MINUTE);
+    expect(toCloud(calls).filter(({ changing }) => changing).length).toBeGreaterThanOrEqual(18);
+    expect(world.controllers.clouds.staleMs).toBeGreaterThan(1.5 * MINUTE);
 
     await world.wait(5 * MINUTE);
     expect([await shown('old-9'), await shown('new-19'), await shown('watched')]).toEqual([
@@ -111,6 +111,22 @@ counted(
       'renamed',
     ]);
     expect(world.controllers.clouds.staleMs).toBeLessThan(1.5 * MINUTE);
+  },
+);
+
+counted(
+  'a port that nothing followed is true again once its unfinished server has gone',
+  {},
+  async (world) => {
+    await bringUp(world, ports(1));
+    const server = { flavorRef: 'name:m1.tiny', imageRef: 'name:cirros', ports: [{ portRef: 'port-0' }] };
+    await world.manage('Server', 'brief', server);
+    await world.wait(5000);
+    expect((await world.get('Server', 'brief')).status.resource.status).toBe('BUILD');
+    await world.delete('Server', 'brief');
+    await world.settle();
+    const { id, resource } = (await world.get('Port', 'port-0')).status;
+    expect(resource.revisionNumber).toBe((await neutronPorts.get(world.api, id)).revision_number);
   },
 );
 

@@ -33,6 +33,9 @@ import { readWorkload } from './workload.ts';
 
 const reads = [...familyKinds, ...identityKinds, kinds.port, kinds.server, kinds.volume];
 
+/** A fleet that rolls has departures all the time, and they share a list of this age. */
+const JUST_LISTED_MS = 10_000;
+
 const parts = inCluster(isChild);
 const leaving = inCluster(isDeleting);
 const whileDeleting: Index<KubeObject> = {
@@ -76,8 +79,8 @@ export function evidenceController(options: ProviderOptions): Controller {
       const period = options.syncPeriodMs || Infinity;
       const age = clock.elapsed() - memory.lookedAt;
       if (age >= period || occasions.some((each) => !memory.occasions.includes(each))) {
-        const isRoutine = !isEnding && departures.length === 0;
-        const problem = await gather(ctx, options, name, memory, isRoutine ? options.syncPeriodMs / 2 : 0);
+        const listMaxAgeMs = isEnding ? 0 : departures.length > 0 ? JUST_LISTED_MS : options.syncPeriodMs / 2;
+        const problem = await gather(ctx, options, name, memory, listMaxAgeMs);
         // There will be no later look.
         if (problem && isEnding) return { ...problem, ...(problem.state === 'failed' && { retry: true }) };
         Object.assign(memory, { lookedAt: clock.elapsed(), occasions });

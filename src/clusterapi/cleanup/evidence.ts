@@ -29,7 +29,7 @@ export interface Evidence {
   reader: Reader;
   /** Whether the machines have gone, and what is found is about to be deleted. */
   isLast: boolean;
-  /** How old a list of the project may be, in a look that only keeps the record current. */
+  /** How old a list of the project may be, in a look that is not the last. */
   listMaxAgeMs?: number;
   /** What earlier looks found. */
   known: Leftovers;

@@ -42,7 +42,7 @@ async function candidates(evidence: Evidence, neighbours: Neighbours): Promise<L
   if (!listed) {
     const list = loadBalancers.list(cloud.api, { project_id }).then(signed);
     // The cloud controller has then made none either.
-    return neighbours.shareList(list.catch(unlessRefused([], 'unsupported', 'forbidden')));
+    return neighbours.shareList(list.catch(insteadOf([], 'unsupported', 'forbidden')));
   }
   const likely = await Promise.all(listed.map((each) => mayBeOurs(evidence, neighbours, each)));
   const ids = unique([
@@ -51,11 +51,11 @@ async function candidates(evidence: Evidence, neighbours: Neighbours): Promise<L
     ...(workload?.services ?? []).flatMap(({ loadBalancerId }) => loadBalancerId || []),
   ]);
   const read = (id: string) =>
-    loadBalancers.get(cloud.api, id).catch(unlessRefused(undefined, 'unsupported', 'forbidden', 'invalid'));
+    loadBalancers.get(cloud.api, id).catch(insteadOf(undefined, 'unsupported', 'forbidden', 'invalid'));
   return signed(await Promise.all(ids.map(read)));
 }
 
-function unlessRefused<T>(instead: T, ...faults: Fault[]) {
+function insteadOf<T>(instead: T, ...faults: Fault[]) {
   return (error: unknown): T => {
     if (!isFault(error, ...faults)) throw error;
     return instead;

@@ -1,9 +1,10 @@
 // What the clusters of one project have learnt of its load balancers, so that each does not read those of all the others.
 // It only narrows a search: whatever a cluster records, it has read for itself.
+import { timestamp } from '../../common/clock.ts';
 import { ensure } from '../../common/collections.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
 import type { LoadBalancer } from '../../openstack/services/load-balancers.ts';
-import type { Address } from './evidence.ts';
+import { isOlder, type Address } from './evidence.ts';
 
 export type Served = Address & { createdAt: string | undefined };
 
@@ -19,8 +20,9 @@ interface Knowledge {
   members: Map<string, Learnt<Served[]> & { version: LoadBalancer['updated_at'] }>;
 }
 
-/** Times of change are in whole seconds, so a change can be missed. */
 const MEMBERS_MS = 3_600_000;
+/** Times of change are in whole seconds and by Octavia's clock, so a recent one may stand for a later change too. */
+const SETTLED_MS = 60_000;
 
 const byViewpoint = new WeakMap<object, Knowledge>();
 
@@ -49,9 +51,9 @@ export async function neighboursIn({ api, options: { clock } }: Cloud) {
       return members?.version === updated_at ? unlessOld(members, MEMBERS_MS) : undefined;
     },
 
-    shareMembers({ id, updated_at, provisioning_status }: LoadBalancer, reading: Promise<Served[]>) {
-      if (provisioning_status === 'ACTIVE')
-        known.members.set(id, { ...learnt(reading), version: updated_at });
+    shareMembers({ id, updated_at, created_at }: LoadBalancer, reading: Promise<Served[]>) {
+      const isSettled = isOlder(updated_at ?? created_at, timestamp(clock.now()), SETTLED_MS);
+      if (isSettled) known.members.set(id, { ...learnt(reading), version: updated_at });
       return reading;
     },
   };

@@ -64,12 +64,10 @@ const objectOf = ({ metadata }: OpenStackCluster) => digest([metadata.namespace,
 
 /** One that cannot be read proves nothing. */
 export function leftoversOf(cluster: OpenStackCluster): Leftovers {
+  const json = cluster.metadata.annotations?.[LEFTOVERS];
+  if (!json) return { items: [] };
   try {
-    const {
-      version: _,
-      object,
-      ...known
-    } = record.parse(JSON.parse(cluster.metadata.annotations?.[LEFTOVERS] ?? ''));
+    const { version: _, object, ...known } = record.parse(JSON.parse(json));
     return object === objectOf(cluster) ? known : { items: [] };
   } catch {
     return { items: [] };

@@ -1,6 +1,6 @@
 // The security groups that the cloud controller put on the cluster's nodes, one for each Service.
 import { chunks, unique } from '../../common/collections.ts';
-import { listByEach } from '../../openstack/services/neutron-lists.ts';
+import { listByEach } from '../../openstack/services/listing.ts';
 import { ports } from '../../openstack/services/ports.ts';
 import { securityGroups, type SecurityGroup } from '../../openstack/services/security-groups.ts';
 import { deleteLeftover } from '../../resources/leftovers.ts';

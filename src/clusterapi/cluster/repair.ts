@@ -13,8 +13,9 @@ const BASTION_REPAIRS = 'moorage.dev/bastion-repairs';
 const bastionRepairs = repairs.extend({ uid: z.string() });
 
 function bastionRepairsOf({ self }: ClusterState) {
+  const json = self.metadata.annotations?.[BASTION_REPAIRS];
   try {
-    return bastionRepairs.parse(JSON.parse(self.metadata.annotations?.[BASTION_REPAIRS] ?? ''));
+    return json ? bastionRepairs.parse(JSON.parse(json)) : undefined;
   } catch {
     return undefined;
   }

@@ -16,6 +16,7 @@ import {
   withoutFinalizers,
   type Kind,
   type KubeObject,
+  type Metadata,
   type ObjectOf,
 } from '../../kube/objects.ts';
 import type { CredentialsRef, Envelope, ResourceObject } from '../../resources/envelope.ts';
@@ -72,11 +73,11 @@ export function isObjectOf({ kind, name }: Pick<Child, 'kind' | 'name'>, object:
 }
 
 /** A plan asks for each name dozens of times. */
-const childNames = new WeakMap<KubeObject, Map<string, string>>();
+const childNames = new WeakMap<Metadata, Map<string, string>>();
 
 /** Readable, valid, and unlike any other parent's or any user's. It is part of the mark, so it must never change. */
 export function childName(parent: KubeObject, role: string): string {
-  const known = ensure(childNames, parent, () => new Map<string, string>());
+  const known = ensure(childNames, parent.metadata, () => new Map<string, string>());
   return ensure(known, role, () => {
     const readable = `${parent.metadata.name.slice(0, 150)}-${role.slice(0, 80)}`
       .toLowerCase()

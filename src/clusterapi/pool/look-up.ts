@@ -7,7 +7,7 @@ import { isDeleting, keyOf } from '../../kube/objects.ts';
 import type { Api } from '../../openstack/api.ts';
 import type { Cloud } from '../../openstack/clouds.ts';
 import { floatingIps, type FloatingIp } from '../../openstack/services/floating-ips.ts';
-import { listByEach } from '../../openstack/services/neutron-lists.ts';
+import { listByEach } from '../../openstack/services/listing.ts';
 import { lacksTags } from '../../openstack/services/neutron.ts';
 import type { Source } from '../../openstack/source.ts';
 import { ipAddressClaims, ipAddresses, type IPAddressClaim } from '../api/core.ts';

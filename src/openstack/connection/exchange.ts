@@ -7,7 +7,7 @@ import { SERVICES } from '../descriptors/index.ts';
 import { CloudError } from '../errors.ts';
 import { Deadline, unlessAborted } from './deadline.ts';
 import { transportError, type Reply } from './faults.ts';
-import type { Gate } from './gate.ts';
+import type { Gate, Turn } from './gate.ts';
 import type { Carrier } from './transport.ts';
 import { parseJson } from './untrusted.ts';
 
@@ -46,7 +46,7 @@ export interface Line {
   transport: Carrier;
   gate: Gate;
   /** Waits until the cloud's budget has room, if it has a budget. */
-  spend(isSweep: boolean): Promise<void> | undefined;
+  spend(turn: Turn): Promise<void> | undefined;
   closed: AbortSignal;
   clock: Clock;
   log: Log;
@@ -82,7 +82,7 @@ export function exchange(line: Line, call: Call): Promise<Reply> {
   const turn = { endpoint, upload: upload !== undefined, shared: SHARED.includes(resource), isSweep };
   const pass = () => gate.pass(turn, () => send(line, call));
   // The budget comes first, or sweeps that wait for it would fill the places at the gate.
-  return unlessAborted(closed, line.spend(isSweep)?.then(pass) ?? pass());
+  return unlessAborted(closed, line.spend(turn)?.then(pass) ?? pass());
 }
 
 async function send(line: Line, call: Call): Promise<Reply> {

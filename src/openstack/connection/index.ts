@@ -82,7 +82,7 @@ export function createConnector(options: ConnectorOptions): Connector {
         carrier({ policy, proxy, clock, verify, ca, client, fence: options.fence }),
       ),
       gate: new Gate(bounds, lane, clock, closed),
-      spend: (isSweep) => budgets.spend(cloud, lane, isSweep),
+      spend: (turn) => budgets.spend(cloud, lane, turn),
       closed,
       clock,
       log: log.child({ cloud }),

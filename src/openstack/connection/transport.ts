@@ -77,6 +77,8 @@ export class Transport {
       bodyTimeout: 0,
       // Otherwise undici may send a PUT or DELETE again by itself.
       idempotent: false,
+      // And it would close the connection after each HEAD.
+      reset: outgoing.method === 'HEAD' ? false : undefined,
     });
   }
 

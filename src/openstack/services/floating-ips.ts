@@ -9,7 +9,8 @@ import {
   type RestCollection,
 } from '../collection.ts';
 import type { Source } from '../source.ts';
-import { fits, keysWhere, listByEach, listerBy } from './neutron-lists.ts';
+import { listByEach } from './listing.ts';
+import { keysWhere, listerBy, unchangedById } from './neutron-lists.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 
 export interface FloatingIp extends NeutronResource {
@@ -43,16 +44,9 @@ export const floatingIps: RestCollection<FloatingIp> = {
     base.update(api, current, changes.fixed_ip_address ? { port_id: current.port_id, ...changes } : changes),
   unrest: (ip) => (ip && (ip.port_id !== null) !== (ip.status === 'ACTIVE') ? 'settling' : undefined),
   isUsed: (ip) => ip.port_id !== null,
-  async unchanged(api, known) {
-    // Those that are on a port are listed by port in any case.
-    const portIds = [...known.values()].flatMap((ip) => ip.port_id ?? []);
-    const others = keysWhere(known, (ip) => ip.port_id === null);
-    const [placed, loose] = await Promise.all([
-      byPort.together(api, portIds),
-      listByEach(others, (id) => base.outlines(api, { id })).then(byId),
-    ]);
-    return keysWhere(known, (ip, id) => fits(ip, placed.get(id) ?? loose.get(id)));
-  },
+  // Those that are on a port are listed by port in any case.
+  unchanged: (api, known) =>
+    unchangedById(api, base, known, { together: byPort.together, keyOf: (ip) => ip.port_id }),
 };
 
 /** The floating IPs of a port, by its ID. */

@@ -1,7 +1,21 @@
-import type { Api } from '../api.ts';
+// Ways to read many resources with few requests.
+import { chunks } from '../../common/collections.ts';
+import type { Api, Query } from '../api.ts';
+
+/** A hundred IDs or marks keep a URL under the 8 KiB that web servers allow. */
+const PER_URL = 100;
+
+/** Lists by many values of one attribute. */
+export async function listByEach<W>(values: readonly string[], list: (some: string[]) => Promise<W[]>) {
+  return (await Promise.all(chunks(values, PER_URL).map(list))).flat();
+}
+
+export function listByMarks<W>(marks: readonly string[], list: (query: Query) => Promise<W[]>) {
+  return listByEach(marks, (some) => list({ 'tags-any': some.join(',') }));
+}
 
 /** About as many resources as one list costs the cloud the same as one GET. */
-const PER_GET = 50;
+const PER_GET = 20;
 const FEW = 2;
 
 /**

@@ -1,25 +1,18 @@
 // Lists of Neutron's resources by many values of one attribute, and what a sweep can learn from them.
 import { setImmediate } from 'node:timers/promises';
-import { chunks, ensure, groupBy, sortBy } from '../../common/collections.ts';
+import { ensure, groupBy, sortBy } from '../../common/collections.ts';
 import { sameJson } from '../../common/json.ts';
 import type { Api, Query } from '../api.ts';
 import { byId, type Resource } from '../collection.ts';
 import type { Source } from '../source.ts';
+import { listByEach } from './listing.ts';
 
 /** Some of a resource's fields, which between them show every change. It may be the whole. */
 export type Outline<W extends Resource> = Pick<W, 'id'> & Partial<W>;
 
 type List<W> = (api: Api, query?: Query) => Promise<W[]>;
 
-/** A hundred IDs or marks keep a URL under the 8 KiB that web servers allow. */
-const PER_URL = 100;
-
-/** Lists by many values of one attribute. */
-export async function listByEach<W>(values: readonly string[], list: (some: string[]) => Promise<W[]>) {
-  return (await Promise.all(chunks(values, PER_URL).map(list))).flat();
-}
-
-export function fits<W extends Resource>(known: W, outline: Outline<W> | undefined): boolean {
+function fits<W extends Resource>(known: W, outline: Outline<W> | undefined): boolean {
   for (const field in outline)
     if (!sameJson(Reflect.get(outline, field), Reflect.get(known, field))) return false;
   return outline !== undefined;
@@ -30,6 +23,27 @@ export function keysWhere<V>(
   holds: (value: V, key: string) => boolean,
 ): string[] {
   return [...known].filter(([key, value]) => holds(value, key)).map(([key]) => key);
+}
+
+/** The IDs whose resources still fit their outlines. Those that `listed` will bring are not asked for by ID. */
+export async function unchangedById<W extends Resource>(
+  api: Api,
+  { outlines }: { outlines: List<Outline<W>> },
+  known: ReadonlyMap<string, W>,
+  listed?: {
+    keyOf(resource: W): string | null;
+    together(api: Api, values: string[]): Promise<Map<string, Outline<W>>>;
+  },
+): Promise<string[]> {
+  const others = keysWhere(known, (resource) => !listed?.keyOf(resource));
+  const [shared, own] = await Promise.all([
+    listed?.together(
+      api,
+      [...known.values()].flatMap((resource) => listed.keyOf(resource) || []),
+    ),
+    listByEach(others, (id) => outlines(api, { id })).then(byId),
+  ]);
+  return keysWhere(known, (resource, id) => fits(resource, shared?.get(id) ?? own.get(id)));
 }
 
 /** What a collection has for each of many values of one attribute, which its outlines must show. */

@@ -6,7 +6,8 @@ import { byId, hasAny, pluralOf, rest, toQuery, type Resource, type RestCollecti
 import { CloudError } from '../errors.ts';
 import { afterDescription, insteadOfDescription, inTags, markOf, type Slot } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
-import { listByEach, type Outline } from './neutron-lists.ts';
+import { listByEach, listByMarks } from './listing.ts';
+import { type Outline } from './neutron-lists.ts';
 
 export interface NeutronResource extends Resource {
   project_id?: string;
@@ -149,9 +150,7 @@ export function neutron<W extends NeutronResource>(names: {
         if (ids) return listByEach(ids, (id) => list(api, { id }));
         // In this order: a mark that moves from description to tag between the two is seen by the second.
         const described = await listByEach(marks, (description) => list(api, { project_id, description }));
-        const tagged = await listByEach(marks, (some) =>
-          list(api, { project_id, 'tags-any': some.join(',') }),
-        );
+        const tagged = await listByMarks(marks, (tags) => list(api, { project_id, ...tags }));
         return [...described, ...tagged];
       },
     },

@@ -3,7 +3,7 @@ import type { Api, Query } from '../api.ts';
 import { byId, rest, toQuery, type Attributes, type Resource, type RestCollection } from '../collection.ts';
 import { inTags, markOf } from '../marks.ts';
 import { tagQuery } from '../searches.ts';
-import { listByEach } from './neutron-lists.ts';
+import { listByMarks } from './listing.ts';
 
 export interface OctaviaResource extends Resource {
   provisioning_status: string;
@@ -46,7 +46,7 @@ export function octavia<W extends OctaviaResource>(names: {
   const base = rest<W>({ noun, service: 'loadbalancer', path: [many], one, many, deletion: 'going' });
   const list = async (api: Api, query?: Query) => (await base.list(api, query)).map(complete);
   const marked = (api: Api, marks: string[], query?: Query) =>
-    listByEach(marks, (some) => list(api, { ...query, 'tags-any': some.join(',') }));
+    listByMarks(marks, (tags) => list(api, { ...query, ...tags }));
   const whole = <T extends string | undefined>(reply: W | T) =>
     typeof reply === 'object' ? complete(reply) : reply;
 

@@ -1,6 +1,6 @@
-import { byId, type RestCollection } from '../collection.ts';
+import type { RestCollection } from '../collection.ts';
 import type { Source } from '../source.ts';
-import { fits, keysWhere, listByEach, listerBy } from './neutron-lists.ts';
+import { listerBy, unchangedById } from './neutron-lists.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 
 export interface Port extends NeutronResource {
@@ -75,17 +75,12 @@ export const ports: RestCollection<Port> = {
   ...base,
   unrest,
   isUsed: (port) => port.device_id !== '',
-  async unchanged(api, known) {
-    // A server's ports are listed by device in any case. Any other device may be a name that strangers' ports share.
-    const isPlugged = (port: Port) => port.device_owner.startsWith('compute:') && port.device_id !== '';
-    const servers = [...known.values()].filter(isPlugged).map((port) => port.device_id);
-    const others = keysWhere(known, (port) => !isPlugged(port));
-    const [plugged, loose] = await Promise.all([
-      byDevice.together(api, servers),
-      listByEach(others, (id) => base.outlines(api, { id })).then(byId),
-    ]);
-    return keysWhere(known, (port, id) => fits(port, plugged.get(id) ?? loose.get(id)));
-  },
+  // A server's ports are listed by device in any case. Any other device may be a name that strangers' ports share.
+  unchanged: (api, known) =>
+    unchangedById(api, base, known, {
+      together: byDevice.together,
+      keyOf: (port) => (port.device_owner.startsWith('compute:') ? port.device_id : null),
+    }),
 };
 
 /** The ports of a server or a router, by its ID. Neutron knows them sooner than Nova, and for many at once. */

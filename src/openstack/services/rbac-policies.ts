@@ -2,7 +2,7 @@
 import { unique } from '../../common/collections.ts';
 import type { Api, Query } from '../api.ts';
 import { byId, toQuery, type Attributes, type RelationCollection } from '../collection.ts';
-import { listByEach } from './neutron-lists.ts';
+import { listByEach } from './listing.ts';
 import { neutron, type NeutronResource } from './neutron.ts';
 
 interface Reply extends NeutronResource {

@@ -1,8 +1,8 @@
 import { sortBy } from '../../common/collections.ts';
-import { byId, toQuery, type RestCollection } from '../collection.ts';
+import { toQuery, type RestCollection } from '../collection.ts';
 import { afterDescription } from '../marks.ts';
 import { canonicalCidr } from '../../common/ip.ts';
-import { fits, keysWhere, listByEach } from './neutron-lists.ts';
+import { unchangedById } from './neutron-lists.ts';
 import { MAX_DESCRIPTION, neutron, type NeutronResource } from './neutron.ts';
 
 /** What a rule lets through. */
@@ -41,10 +41,7 @@ const groups = neutron<SecurityGroup>({
 
 export const securityGroups: RestCollection<SecurityGroup> = {
   ...groups,
-  async unchanged(api, known) {
-    const found = byId(await listByEach([...known.keys()], (id) => groups.outlines(api, { id })));
-    return keysWhere(known, (group, id) => fits(group, found.get(id)));
-  },
+  unchanged: (api, known) => unchangedById(api, groups, known),
 };
 
 const rules = neutron<SecurityGroupRule>({

@@ -1,6 +1,7 @@
 import type { Api } from '../api.ts';
 import { byId, hasAny, rest, type Collection, type Resource } from '../collection.ts';
 import { isRecord } from '../../common/json.ts';
+import { broadList } from './listing.ts';
 import { NOVA, novaWith } from './nova.ts';
 
 export interface ServerGroup extends Resource {
@@ -27,10 +28,12 @@ const base = rest<ServerGroup>({
 const modern = (group: ServerGroup): ServerGroup => ({ policy: group.policies?.[0], ...group });
 const listAll = async (api: Api) => (await base.list(api)).map(modern);
 
+const listIfCheaper = broadList<ServerGroup>();
+
 export const serverGroups: Collection<ServerGroup> = {
   ...base,
   find: listAll,
-  gather: async (api) => byId(await listAll(api)),
+  gather: async (api, ids) => byId((await listIfCheaper(api, ids.length, () => listAll(api))) ?? []),
   projectOf: (group) => group.project_id,
   isUsed: (group) => group.members.length > 0,
 

@@ -4,7 +4,7 @@ import { groupBy } from '../../common/collections.ts';
 import type { Api, Query } from '../api.ts';
 import type { Marking, Resource } from '../collection.ts';
 import { afterDescription, inMetadata, inTags, isMark, markOf, type Carried, type Slot } from '../marks.ts';
-import { listByEach } from './neutron-lists.ts';
+import { listByMarks } from './listing.ts';
 
 interface Listed extends Resource {
   status: string;
@@ -27,10 +27,6 @@ const TAGGED = UNTAGGED.map((slot): Slot => (fields, mark) => {
 
 export const takesTagsAtBoot = (api: Api) => api.hasMicroversion('compute', '2.52');
 export const markTagOf = ({ tags }: Carried) => tags?.find(isMark);
-
-export function listByMarks<W>(marks: readonly string[], list: (query: Query) => Promise<W[]>) {
-  return listByEach(marks, (some) => list({ 'tags-any': some.join(',') }));
-}
 
 function untaggedAmong(all: Listed[]): Untagged {
   // The servers of a cell that is down are listed without their marks.

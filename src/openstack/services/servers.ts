@@ -4,10 +4,10 @@ import { byId, hasAny, rest, type Resource, type RestCollection } from '../colle
 import { shortageIn } from '../descriptors/nova.ts';
 import { tagQuery } from '../searches.ts';
 import type { Look } from '../source.ts';
-import { broadList } from './listing.ts';
+import { broadList, listByMarks } from './listing.ts';
 import { setMetadata } from './metadata.ts';
 import { NOVA, novaWith } from './nova.ts';
-import { listByMarks, markTagOf, noteUntagged, serverMarking, takesTagsAtBoot } from './server-marks.ts';
+import { markTagOf, noteUntagged, serverMarking, takesTagsAtBoot } from './server-marks.ts';
 
 export interface Server extends Resource {
   status: string;
@@ -141,6 +141,7 @@ function accepted(id: string, tenant_id: string, boot: Boot, group?: string): Se
 }
 
 const listIfCheaper = broadList<Server>();
+const listChangesIfCheaper = broadList<Server>();
 const listGroupsIfCheaper = broadList<Group>();
 
 /** What is in transition changed lately, so a list of recent changes has it. Whatever that misses gets a GET. */
@@ -151,6 +152,11 @@ async function listUntagged(api: Api, ids: string[], look: Look<Server>): Promis
   const isBroad = look.sweep || isRestart;
   const whole = isBroad || isLeaving ? await listIfCheaper(api, ids.length, () => list(api)) : undefined;
   if (whole || isBroad) return whole;
+  return listChangesIfCheaper(api, ids.length, () => listChanges(api, ids, look));
+}
+
+async function listChanges(api: Api, ids: string[], look: Look<Server>): Promise<Server[]> {
+  const known = ids.map((id) => look.known(id));
   const earliest = Math.min(
     ...known.map((server) => (server?.updated ? Date.parse(server.updated) : look.now - NEW_MS)),
   );
@@ -222,6 +228,8 @@ export const servers: RestCollection<Server> = {
       const microversion = novaWith('2.26', 'tags on servers');
       await api.request({ service: 'compute', method: 'PUT', path, microversion, body: { tags } });
     }
+    if (hasAny({ tags, metadata }) && !markTagOf((tags ? { tags } : current) as Server))
+      await noteUntagged(api);
     return undefined;
   },
 

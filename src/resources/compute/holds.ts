@@ -83,19 +83,28 @@ export async function rememberAttachments(server: Server, env: Env): Promise<voi
   });
 }
 
+const JUST_SEEN_MS = 1000;
+
 /** None while the server builds or is being deleted: looks at them would double those at the server, and gain little. */
-async function portsToFollow(server: Server | undefined, env: Env): Promise<string[]> {
+async function portsToFollow(
+  server: Server | undefined,
+  id: string | undefined,
+  env: Env,
+): Promise<string[]> {
   const held = env.held('port');
-  if (!server) return held;
-  if (server.status === 'ERROR') {
-    // The build may have left them in any state.
-    for (const id of held)
-      if ((await env.read(ports, id))?.device_id !== server.id) env.cloud.poke(ports, id);
-    return held;
+  if (server?.status === 'BUILD' || (server && servers.isDeleting?.(server))) return [];
+  if (server?.status === 'ACTIVE') {
+    // Its holds include what it has yet to attach or has just detached. Those have their own watch.
+    const plugged = await attachedPorts(server, env);
+    return held.filter((each) => plugged.some((port) => port.id === each));
   }
-  // A running server's holds include what it has yet to attach or has just detached. Those have their own watch.
-  const plugged = servers.isDeleting?.(server) ? [] : await attachedPorts(server, env);
-  return held.filter((id) => plugged.some((port) => port.id === id));
+  // A port that was never seen on the server may be known only from before the build.
+  await Promise.all(
+    held.map(
+      async (each) => (await env.read(ports, each))?.device_id === id || env.read(ports, each, JUST_SEEN_MS),
+    ),
+  );
+  return held;
 }
 
 /** Says what the server's state means for each thing that it holds. Nothing here depends on how it got there. */
@@ -107,7 +116,7 @@ export async function touchHeld(server: Server | undefined, env: Env): Promise<u
   const isUp = server?.status === 'ACTIVE';
   if (!letsGo && !isUp && server.status !== 'BUILD') return;
 
-  const portIds = await portsToFollow(server, env);
+  const portIds = await portsToFollow(server, id, env);
   const volumeIds = env.held('volume').filter((volume) => letsGo || volumesOf(server).includes(volume));
   return Promise.all([
     ...portIds.map((portId) =>

@@ -63,32 +63,37 @@ export function lifecycleController(kind: ResourceKind, options: LifecycleOption
 }
 
 async function attempt(run: Run, deleting: boolean): Promise<Outcome> {
-  let session: Session | undefined;
+  let opened: { session: Session; since: number } | undefined;
   const open = async () => {
     await acceptOffer(run);
-    session = await connect(run);
-    // Subscribe before calling the cloud, so that a blocker removed during the call still wakes us.
-    if (!run.ctx.self.status?.appliedDigest || deleting) awaitUnblocking(session);
+    const session = await connect(run);
+    opened = { session, since: session.cloud.activitySoFar };
     return session;
   };
+  let mayBeBlocked = deleting || !run.ctx.self.status?.appliedDigest;
+  let outcome: Outcome;
   try {
     // `kubectl replace` wipes the finalizer and the annotation, and status puts them back.
     if (run.record) await run.save({});
-    return deleting ? await finalize(run, open) : await sync(await open(), calls);
+    outcome = deleting ? await finalize(run, open) : await sync(await open(), calls);
   } catch (error) {
     if (run.ctx.signal.aborted) throw new Superseded();
-    if (session && isFault(error, 'conflict', 'missing')) awaitUnblocking(session);
     // A catalog, a redirect or a missing API can be put right in the cloud, where nothing that was read shows it.
     if (isFault(error, 'unsupported', 'misconfigured'))
       run.ctx.after(run.options.clouds.observePeriodMs || Infinity);
-    const outcome = cloudOutcomeOf(error);
-    return deleting ? withWayOut(run, outcome) : outcome;
+    mayBeBlocked ||= isFault(error, 'conflict', 'missing');
+    outcome = deleting ? withWayOut(run, cloudOutcomeOf(error)) : cloudOutcomeOf(error);
   }
+  // Every change in the collection wakes all who await it, so those who only wait for an object keep out.
+  const isHeldUp = causesOf(outcome).some(({ code }) => code !== 'AwaitsObject');
+  if (opened && mayBeBlocked && isHeldUp) awaitUnblocking(opened.session, opened.since);
+  return outcome;
 }
 
-function awaitUnblocking({ run, cloud, reader }: Session): void {
+/** It counts from before the cloud was called, so that a blocker removed during the call still wakes us. */
+function awaitUnblocking({ run, cloud, reader }: Session, since: number): void {
   for (const collection of run.kind.definition.state.unblockedBy ?? [])
-    cloud.awaitActivity(collection, reader);
+    cloud.awaitActivity(collection, reader, since);
 }
 
 /** A deletion never gives up, and one that was interrupted says how to end it. */

@@ -27,10 +27,7 @@ export async function locate(session: Session, actions: Actions, resync: Resync)
   await identityOfKind(run.kind).inherit(session);
   await resumeFormer(session);
   const id = run.record?.id;
-  const known =
-    id === undefined
-      ? undefined
-      : await session.cloud.mirror(collection).read(id, session.reader, resync.maxAgeMs, run.record?.mark);
+  const known = id === undefined ? undefined : await session.read(collection, id, resync.maxAgeMs);
   if (id !== undefined && !known) await forgetLost(session, resync);
   if (!known && run.record) run.findings.observation = ABSENT;
   const located = known ? { resource: known, twins: [] } : await obtain(session, actions);

@@ -86,6 +86,8 @@ export class Run {
   readonly findings: Findings = { conditions: [], status: {} };
   readonly startedAt: number;
   record: Ownership | undefined;
+  /** Whether this run has seen to it that the object holds the record. */
+  #isSaved = false;
 
   constructor(kind: ResourceKind, ctx: Context<ResourceObject>, options: LifecycleOptions, claims: Mutex) {
     this.kind = kind;
@@ -114,7 +116,8 @@ export class Run {
 
   /** Writes the record, and with it the finalizer, before anything is done that they must outlive. */
   async save(changes: Partial<Ownership>): Promise<void> {
-    await this.#write({ ...(this.record ?? this.#blankRecord()), ...changes });
+    const changed = { ...(this.record ?? this.#blankRecord()), ...changes };
+    if (!this.#isSaved || !sameJson(changed, this.record)) await this.#write(changed);
   }
 
   /** Replaces a record that turned out to be another object's. */
@@ -135,10 +138,13 @@ export class Run {
   async #write(changed: Ownership): Promise<void> {
     const after = { ...changed, uid: this.ctx.self.metadata.uid, objectDigest: objectDigestFor(changed) };
     const record = sameJson(after, this.record) ? after : { ...after, revision: after.revision + 1 };
+    // A write that fails may have landed.
+    this.#isSaved = false;
     await this.ctx.editSelf((object) =>
       withFinalizer(withAnnotations(object, { [OWNERSHIP]: canonicalJson(record) }), this.kind.finalizer),
     );
     this.record = record;
+    this.#isSaved = true;
   }
 
   event(reason: string, message: string): void {

@@ -56,7 +56,8 @@ export class Session implements Env {
   }
 
   read<V>(source: Source<V>, key: string, maxAgeMs?: number): Promise<V | undefined> {
-    return this.cloud.mirror(source).read(key, this.reader, maxAgeMs);
+    const { id, mark } = this.run.record ?? {};
+    return this.cloud.mirror(source).read(key, this.reader, maxAgeMs, key === id ? mark : undefined);
   }
 
   /** The resource as a call left it: from the reply, or read anew if there was none. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { int32 } from '../../engine/schema.ts';
 import { isFault } from '../../openstack/errors.ts';
 import { markOf } from '../../openstack/marks.ts';
-import { listByEach } from '../../openstack/services/neutron-lists.ts';
+import { listByEach } from '../../openstack/services/listing.ts';
 import { ports, type Port } from '../../openstack/services/ports.ts';
 import { changeSubports, trunks, type Subport, type Trunk } from '../../openstack/services/trunks.ts';
 import type { Change } from '../definition.ts';
