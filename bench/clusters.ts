@@ -9,7 +9,7 @@ import { CREDENTIALS, FLAVOR, IMAGE, times } from './workloads.ts';
 const isReady = (object) => object?.status?.ready ?? object?.status?.initialization?.provisioned;
 
 /** Resolves when the cluster and its machines are ready. One is of the control plane, and has the floating IP. */
-export async function clusterUp(space, name, size, secretName = CREDENTIALS.secretName) {
+export async function clusterUp(space, name, size, secretName = CREDENTIALS.secretName, version = 'v1beta1') {
   const labels = { [CLUSTER_NAME]: name };
 
   async function pair(core, infrastructure, metadata, coreSpec, spec) {
@@ -21,7 +21,7 @@ export async function clusterUp(space, name, size, secretName = CREDENTIALS.secr
     const object = (kind, more) => ({ apiVersion: apiVersionOf(kind), kind: kind.kind, metadata, ...more });
     const owner = await space.create(object(core, { spec: { ...coreSpec, infrastructureRef } }));
     const owned = { metadata: { ...metadata, ownerReferences: [controlledBy(owner)] }, spec };
-    await space.create(object({ ...infrastructure, version: 'v1beta1' }, owned));
+    await space.create(object({ ...infrastructure, version }, owned));
     const stored = { ...infrastructure, version: space.providerVersion };
     return { owner, ready: space.until(stored, metadata.name, isReady) };
   }
@@ -49,7 +49,10 @@ export async function clusterUp(space, name, size, secretName = CREDENTIALS.secr
     };
     await space.secret(metadata.name, { value: '#cloud-config\n' });
     const coreSpec = { clusterName: name, bootstrap: { dataSecretName: metadata.name } };
-    const spec = { flavor: FLAVOR, image: { filter: { name: IMAGE } } };
+    const spec = {
+      flavor: version === 'v1beta1' ? FLAVOR : { filter: { name: FLAVOR } },
+      image: { filter: { name: IMAGE } },
+    };
     await (
       await pair(machines, openStackMachines, metadata, coreSpec, spec)
     ).ready;

@@ -1,18 +1,25 @@
-// Rows of many clusters, each with an application credential of its own.
+// Rows of many clusters, each with an application credential of its own. They are written in the stored version: each write
+// to an object that somebody wrote in v1beta1 costs the API server several conversions.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { machines } from '../src/clusterapi/api/core.ts';
+import { Limiter } from '../src/common/limiter.ts';
 import { clusterUp } from './clusters.ts';
 import { withMemory } from './trial.ts';
 import { times } from './workloads.ts';
 
-async function fleetUp(it, count, { prefix = 'c', size = 5, apart = false } = {}) {
+async function fleetUp(
+  it,
+  count,
+  { prefix = 'c', size = 5, apart = false, version = 'v1beta2', atOnce = count } = {},
+) {
+  const turns = new Limiter(atOnce);
   const up = async (n) => {
     const name = `${prefix}${n}`;
     const project = apart ? await it.newProject() : it.project;
     await it.space.secret(name, { 'clouds.yaml': await project.newApplicationCredential(name) });
-    await clusterUp(it.space, name, size, name);
+    await clusterUp(it.space, name, size, name, version);
   };
-  await Promise.all(times(count, up));
+  await Promise.all(times(count, (n) => turns.run('', () => up(n))));
 }
 
 async function newcomer(it, prefix, size) {
@@ -30,7 +37,7 @@ export const largeFleet = (count, size, settings) => ({
   ...settings,
   async work(it) {
     it.tell('a cluster alone', await newcomer(it, 'first', size));
-    it.tell('up', withMemory(it, await it.measure(() => fleetUp(it, count, { size }))));
+    it.tell('up', withMemory(it, await it.measure(() => fleetUp(it, count, { size, atOnce: 20 }))));
     await it.untilAtRest();
     for (const name of ['next', 'later', 'last']) it.tell('a cluster more', await newcomer(it, name, size));
     it.tell('two minutes at rest', withMemory(it, await it.idle(120_000)));
@@ -51,7 +58,7 @@ export const idleFleet = (count, { apart }) => ({
   peers: ['CAPO'],
   simulated: true,
   async work(it, site) {
-    await it.measure(() => fleetUp(it, count, { apart }));
+    await it.measure(() => fleetUp(it, count, { apart, version: site.providerVersion }));
     // Every period is a twentieth of its default. Go's informers miss their first resync.
     await it.restart(['--sync-period=30s', ...(site.start.Moorage ? ['--observe-period=3s'] : [])]);
     await sleep(45_000);

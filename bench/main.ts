@@ -13,7 +13,7 @@ import { trial } from './trial.ts';
 
 const command = new Command('npm run bench --')
   .addArgument(
-    new Argument('[rows...]', 'by default, all but the three that take ten minutes or more').choices(
+    new Argument('[rows...]', 'by default, all but those that take ten minutes or more').choices(
       Object.keys(rows),
     ),
   )

@@ -78,6 +78,7 @@ export const rows = {
 
   'clusters-20': fleet(20),
   'clusters-200': fleet(200),
+  'clusters-400': largeFleet(400, 6, { isLong: true, heapMiB: 576 }),
   'clusters-1000': largeFleet(1000, 6, { isLong: true, heapMiB: 576 }),
   'clusters-idle': idleFleet(20, { apart: false }),
   'clusters-idle-apart': idleFleet(4, { apart: true }),

@@ -64,7 +64,7 @@ export const CLOUD = {
     ...REPLY,
     outlook: 'retrying',
     means: 'The cloud asked for a pause in requests.',
-    next: 'It is retried. If it is frequent, lower --cloud-concurrency.',
+    next: 'It is retried. If it is frequent, lower --cloud-concurrency, or set --cloud-qps.',
   },
   QuotaExceeded: {
     ...REPLY,

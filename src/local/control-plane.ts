@@ -50,7 +50,7 @@ const API_SERVER_CHECKS = ['/readyz', '/api/v1/namespaces/default', '/api/v1/nam
 
 /** Runs etcd, kube-apiserver and kube-controller-manager as children of this process, for this user alone. */
 export async function startControlPlane(options: ControlPlaneOptions): Promise<ControlPlane> {
-  const { binaries, onProgress } = options;
+  const { binaries } = options;
   const directory = resolve(options.directory);
   await mkdir(directory, { recursive: true });
   await chmod(directory, 0o700); // This is also what keeps other users from etcd's socket.

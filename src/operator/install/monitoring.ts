@@ -71,6 +71,7 @@ const PANELS: [title: string, unit: string, legend: string, expr: string][] = [
     `sum by (kind) (moorage_objects{${JOB},state!="available"}) > 0`,
   ],
   ['Backlog', 'short', 'instance', `moorage_backlog{${JOB}}`],
+  ['Age of the oldest answer from OpenStack', 's', 'instance', `moorage_mirror_age_seconds{${JOB}}`],
   ['Reconciles', 'ops', 'outcome', rate('outcome', 'reconciles_total')],
   ['Failed reconciles', 'ops', 'controller', rate('controller', 'reconciles_total', ',outcome="failed"')],
   ['Reconcile time, 95th percentile', 's', 'controller', slowest('controller', 'reconcile_duration_seconds')],
