@@ -59,14 +59,12 @@ export class TestOperator {
     const connect = (credentials) => {
       const api = connector(credentials);
       return {
-        scope: () => api.scope(),
-        hasMicroversion: (service, version) => api.hasMicroversion(service, version),
-        hasExtension: (alias) => api.hasExtension(alias),
-        download: (url) => api.download(url),
-        close: () => api.close(),
+        ...api,
         request: (request) => between(this.calls, this.onCall, request, () => api.request(request)),
         list: (request, key) =>
           between(this.calls, this.onCall, { ...request, method: 'GET' }, () => api.list(request, key)),
+        firstPage: (request, key) =>
+          between(this.calls, this.onCall, { ...request, method: 'GET' }, () => api.firstPage(request, key)),
       };
     };
     const client = {
