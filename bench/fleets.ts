@@ -27,20 +27,14 @@ async function newcomer(it, prefix, size) {
   return { seconds, load };
 }
 
-export const fleet = (count) => ({
-  simulated: true,
-  work: async (it) => ({ up: withMemory(it, await it.measure(() => fleetUp(it, count))) }),
-});
-
-export const largeFleet = (count, size, settings) => ({
+export const fleet = (count, { size = 5, atOnce = count, ...settings } = {}) => ({
   simulated: true,
   ...settings,
   async work(it) {
     it.tell('a cluster alone', await newcomer(it, 'first', size));
-    it.tell('up', withMemory(it, await it.measure(() => fleetUp(it, count, { size, atOnce: 20 }))));
+    it.tell('up', withMemory(it, await it.measure(() => fleetUp(it, count, { size, atOnce }))));
     await it.untilAtRest();
-    for (const name of ['next', 'later', 'last']) it.tell('a cluster more', await newcomer(it, name, size));
-    it.tell('two minutes at rest', withMemory(it, await it.idle(120_000)));
+    it.tell('a cluster more', await newcomer(it, 'last', size));
     const restart = await it.measure(
       async () => {
         await it.restart();

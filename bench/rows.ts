@@ -1,7 +1,7 @@
 // Each row is a piece of work. It returns its findings by name, and `floor` does the same work without an operator.
 import { clusterUp } from './clusters.ts';
 import { objects } from './estates.ts';
-import { fleet, idleFleet, largeFleet, neighbours } from './fleets.ts';
+import { fleet, idleFleet, neighbours } from './fleets.ts';
 import { clearProject, portsUp, stackUp } from './floor.ts';
 import { soak } from './soak.ts';
 import { tofuStack } from './tofu.ts';
@@ -78,8 +78,7 @@ export const rows = {
 
   'clusters-20': fleet(20),
   'clusters-200': fleet(200),
-  'clusters-400': largeFleet(400, 6, { isLong: true, heapMiB: 576 }),
-  'clusters-1000': largeFleet(1000, 6, { isLong: true, heapMiB: 576 }),
+  'clusters-1000': fleet(1000, { size: 6, atOnce: 20, isLong: true, heapMiB: 576 }),
   'clusters-idle': idleFleet(20, { apart: false }),
   'clusters-idle-apart': idleFleet(4, { apart: true }),
   neighbours,

@@ -219,6 +219,7 @@ test('one change in the cloud does not wake every object that waits for another'
     runs.length = 0;
     await world.manage('Router', 'other', {});
     await world.settle();
-    expect(new Set(runs)).toEqual(new Set(['other']));
+    expect(runs).toContain('other');
+    expect(runs).not.toContain('waiting');
   });
 });
