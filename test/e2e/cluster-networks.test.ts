@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { clusters } from '../../src/clusterapi/api/core.ts';
 import { openStackClusters, openStackMachines } from '../../src/clusterapi/api/kinds.ts';
 import { apiVersionOf } from '../../src/kube/objects.ts';
+import { withoutMark } from '../../src/openstack/marks.ts';
 import { healthMonitors, listeners, pools } from '../../src/openstack/services/load-balancers.ts';
 import { members } from '../../src/openstack/services/members.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
@@ -120,7 +121,7 @@ test('a dual-stack cluster changes while it runs, and keeps its machine', async 
   for (const { healthmonitor_id: id } of await pools.list(api, { loadbalancer_id }))
     expect(await healthMonitors.get(api, id)).toMatchObject({ delay: 7 });
   await eventually(async () => {
-    expect(await servers.get(api, machine.status.instanceID)).toMatchObject({ tags: ['after'] });
+    expect(withoutMark(await servers.get(api, machine.status.instanceID)).tags).toEqual(['after']);
     expect(await ports.get(api, machine.status.resources.ports[0].id)).toMatchObject({ tags });
   });
 

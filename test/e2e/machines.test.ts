@@ -4,6 +4,7 @@ import { openStackMachines, openStackServers } from '../../src/clusterapi/api/ki
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { namespaces } from '../../src/kube/objects.ts';
 import { deleteObject, getObject } from '../../src/kube/verbs.ts';
+import { withoutMark } from '../../src/openstack/marks.ts';
 import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
 import { members } from '../../src/openstack/services/members.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
@@ -75,7 +76,7 @@ describe.concurrent('a machine', () => {
 
     const server = await servers.get(api, status.instanceID);
     expect(server).toMatchObject({ name, image: '', config_drive: 'True', metadata: { role: 'worker' } });
-    expect(server.tags.toSorted()).toEqual(['fleet', 'node']);
+    expect(withoutMark(server).tags.toSorted()).toEqual(['fleet', 'node']);
     expect(server.server_groups).toEqual([status.resolved.serverGroupID]);
     const boot = world.operator.changes.find(({ path }) => path.join() === 'servers').body;
     expect(boot['os:scheduler_hints'].rack).toBe(7);
