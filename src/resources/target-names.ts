@@ -1,4 +1,5 @@
 // Some resources show what they were made from only by name: a server its flavor, and a volume its type.
+import { Reader } from '../common/topics.ts';
 import type { Collection, Resource } from '../openstack/collection.ts';
 import { isFault } from '../openstack/errors.ts';
 import type { Env } from './env.ts';
@@ -24,9 +25,15 @@ export async function targetName<W extends Resource>(
   const key = `${collection.noun} ${id}`;
   // One that has been deleted stays unknown. Any other may have been renamed.
   if (known.has(key) && [shown, undefined].includes(known.get(key))) return known.get(key);
-  const found = await env.read(collection, id).catch((error: unknown) => {
-    if (!isFault(error, 'forbidden')) throw error;
-  });
+  // The object's own reader would keep it in the sweeps until its next run, which may never come.
+  const once = new Reader(() => {});
+  const found = await env.cloud
+    .mirror(collection)
+    .read(id, once)
+    .catch((error: unknown) => {
+      if (!isFault(error, 'forbidden')) throw error;
+    })
+    .finally(() => once.close());
   known.set(key, found?.name ?? undefined);
   return known.get(key);
 }

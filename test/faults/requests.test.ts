@@ -59,6 +59,8 @@ counted('a cluster of 10 machines comes up in 72 requests', {}, async (world) =>
 
 counted("an idle cluster costs less than CAPO's 72 in ten minutes", DEFAULT_PERIODS, async (world) => {
   await clusterUp(world, 5);
+  // What only a first run reads must not stay in the sweeps.
+  world.crash();
   await world.wait(2 * MINUTE);
   const calls = await callsIn(world, () => world.wait(20 * MINUTE));
   expectAtMost(2 * 72 - 1, calls);
