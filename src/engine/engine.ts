@@ -5,10 +5,10 @@ import { ensure } from '../common/collections.ts';
 import { Limiters } from '../common/limiter.ts';
 import { Mutex } from '../common/mutex.ts';
 import { Reader } from '../common/topics.ts';
-import type { KubeRequest } from '../kube/client.ts';
 import { eventRecorder } from '../kube/events.ts';
 import type { InformerOptions } from '../kube/informer.ts';
 import type { Kind, KubeObject } from '../kube/objects.ts';
+import { Backpressure } from './backpressure.ts';
 import { Caches } from './cache.ts';
 import { RunContext, type Surroundings } from './context.ts';
 import type { Controller } from './controller.ts';
@@ -52,6 +52,7 @@ export class Engine {
   readonly #tasks = new Map<Controller, Map<string, Task>>();
   readonly #lanes = new Limiters(RUNS_PER_LANE);
   readonly #startUp: StartUp;
+  readonly #backpressure: Backpressure;
   readonly #underWay = new Set<Promise<void>>();
 
   constructor(options: EngineOptions) {
@@ -61,14 +62,10 @@ export class Engine {
     this.#options = options;
     this.caches = new Caches({ ...options, signal });
     const recordEvent = eventRecorder(client, clock, log);
-    let requests = 0;
-    const request: typeof client.request = <Reply>(asked: KubeRequest) => {
-      requests++;
-      return client.request<Reply>(asked).finally(() => requests--);
-    };
-    this.#startUp = new StartUp(clock, () => requests);
+    this.#backpressure = new Backpressure(client);
+    this.#startUp = new StartUp(clock);
     this.#around = {
-      client: { ...client, request },
+      client: this.#backpressure.client,
       caches: this.caches,
       clock,
       log,
@@ -154,10 +151,12 @@ export class Engine {
     task.state = 'queued';
     task.cancelTimer?.();
     const object = this.#objectOf(task);
-    const lane = `${object?.metadata.namespace} ${object && task.controller.lane?.(object)}`;
-    const turn = `${object?.metadata.namespace} ${task.controller.name}`;
+    const namespace = object?.metadata.namespace ?? '';
+    const lane = `${namespace} ${object && task.controller.lane?.(object)}`;
+    const work = () =>
+      this.#backpressure.untilRoom(namespace, `${lane} ${cause}`).then(() => this.#run(task));
     const start = () =>
-      cause === 'initial' ? this.#startUp.run(turn, () => this.#run(task)) : this.#run(task);
+      cause === 'initial' ? this.#startUp.run(`${namespace} ${task.controller.name}`, work) : work();
     const run = this.#lanes.run(lane, cause, start).finally(() => this.#underWay.delete(run));
     this.#underWay.add(run);
   }

@@ -10,12 +10,9 @@ const PLACE_MS = 3000;
 export class StartUp {
   readonly #places = new Limiter(PLACES);
   readonly #clock: Clock;
-  readonly #requestsUnderWay: () => number;
 
-  /** `requestsUnderWay` counts those to Kubernetes. */
-  constructor(clock: Clock, requestsUnderWay: () => number) {
+  constructor(clock: Clock) {
     this.#clock = clock;
-    this.#requestsUnderWay = requestsUnderWay;
   }
 
   run(turn: string, work: () => Promise<void>): Promise<void> {
@@ -30,14 +27,7 @@ export class StartUp {
 
   #untilDoneOrSlow(working: Promise<void>): Promise<void> {
     return new Promise((leave) => {
-      let cancel: () => void;
-      const wait = () => {
-        // Where it is the API server that is behind, more runs would only lengthen its queue.
-        cancel = this.#clock.after(PLACE_MS, () =>
-          this.#requestsUnderWay() > PLACES / 2 ? wait() : leave(),
-        );
-      };
-      wait();
+      const cancel = this.#clock.after(PLACE_MS, leave);
       const done = () => leave(cancel());
       working.then(done, done);
     });

@@ -154,9 +154,14 @@ export function createKubeClient(config: KubeConfig, userAgent = 'moorage', fenc
   };
 }
 
+const IN_NAMESPACE = /\/namespaces\/([^/]+)\/([^/]+)/;
+
+/** Empty for a request about the whole cluster. */
+export const namespaceIn = ({ path }: KubeRequest): string => IN_NAMESPACE.exec(path)?.[1] ?? '';
+
 /** Namespaces take turns. All Events count as one. */
 function placeOf({ path }: KubeRequest): { share: string; plural: string } {
-  const [, namespace = '', plural = ''] = /\/namespaces\/([^/]+)\/([^/]+)/.exec(path) ?? [];
+  const [, namespace = '', plural = ''] = IN_NAMESPACE.exec(path) ?? [];
   return { share: plural === 'events' ? '/events' : namespace, plural };
 }
 

@@ -4,8 +4,8 @@ import { useFakeTime } from '../../support/fake-time.ts';
 
 const { clock, advance } = useFakeTime();
 
-function setUp(requestsUnderWay) {
-  const startUp = new StartUp(clock, requestsUnderWay);
+function setUp() {
+  const startUp = new StartUp(clock);
   const started = [];
   const run = (turn) => startUp.run(turn, () => new Promise((end) => started.push({ turn, end })));
   const runs = Array.from({ length: 2000 }, () => run('crowd'));
@@ -13,7 +13,7 @@ function setUp(requestsUnderWay) {
 }
 
 test('first runs are bounded, and a place goes to whoever has had no turn', async () => {
-  const { started, run, runs } = setUp(() => 0);
+  const { started, run, runs } = setUp();
   void run('other');
   await advance(100);
   expect(started).toHaveLength(512);
@@ -23,12 +23,10 @@ test('first runs are bounded, and a place goes to whoever has had no turn', asyn
   expect(started.slice(512).map(({ turn }) => turn)).toEqual(['crowd', 'other']);
 });
 
-test('runs that hang give their places up, unless Kubernetes is behind', async () => {
-  let requests = 500;
-  const { started } = setUp(() => requests);
-  await advance(10_000);
+test('runs that hang give their places up', async () => {
+  const { started } = setUp();
+  await advance(2900);
   expect(started).toHaveLength(512);
-  requests = 0;
-  await advance(3000);
+  await advance(200);
   expect(started).toHaveLength(1024);
 });
