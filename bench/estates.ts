@@ -12,7 +12,15 @@ async function newcomer(space, name) {
 
 const isChange = ({ method, path }) => !/GET|HEAD/.test(method) && !/\/(tokens|routers)$/.test(path);
 
-export function objects(count, settings = {}) {
+/** Returns the IDs of the ports that must be asked for by ID. A server's may be found by its device. */
+async function estateUp(it, all) {
+  const made = await it.space.up(all);
+  const plugged = new Set(made.filter(({ kind }) => kind === 'Server').map(({ metadata }) => metadata.name));
+  const loose = made.filter(({ kind, metadata }) => kind === 'Port' && !plugged.has(metadata.name));
+  return loose.map(({ status }) => status.id);
+}
+
+export function objects(count, { inMemory = false, ...settings } = {}) {
   return {
     simulated: true,
     everywhere: true,
@@ -20,32 +28,35 @@ export function objects(count, settings = {}) {
     async work(it, site) {
       const other = await it.spaceNamed('other');
       const all = estate(count);
-      const halfway = all.slice(all.length / 2).find(({ kind }) => kind === 'Network');
-      const inBurst = it.space
-        .until(kindOf(halfway), halfway.metadata.name, Boolean)
-        .then(() => newcomer(other, 'in-burst'));
-      const earlier = await kubernetesWrites(site, 'routers');
       let portIds;
-      const up = await it.measure(async () => {
-        const made = await it.space.up(all);
-        // A server's port may be found by its device.
-        const plugged = new Set(
-          made.filter(({ kind }) => kind === 'Server').map(({ metadata }) => metadata.name),
-        );
-        const loose = made.filter(({ kind, metadata }) => kind === 'Port' && !plugged.has(metadata.name));
-        portIds = loose.map(({ status }) => status.id);
-      });
-      await it.untilAtRest();
-      const writes = await kubernetesWrites(site, 'routers');
-      // The benchmark's own create of each object is not the operator's.
-      it.tell('up', withMemory(it, { ...up, writesEach: (writes - earlier) / all.length - 1 }));
-      it.tell('newcomer in the burst', await inBurst);
+      async function fill() {
+        const up = await it.measure(async () => (portIds = await estateUp(it, all)));
+        await it.untilAtRest();
+        return withMemory(it, up);
+      }
+      if (inMemory) await it.inMemory(async () => it.tell('up', await fill()));
+      else {
+        const halfway = all.slice(all.length / 2).find(({ kind }) => kind === 'Network');
+        const inBurst = it.space
+          .until(kindOf(halfway), halfway.metadata.name, Boolean)
+          .then(() => newcomer(other, 'in-burst'));
+        const earlier = await kubernetesWrites(site, 'routers');
+        const up = await fill();
+        // The benchmark's own create of each object is not the operator's.
+        it.tell('up', {
+          ...up,
+          writesEach: ((await kubernetesWrites(site, 'routers')) - earlier) / all.length - 1,
+        });
+        it.tell('newcomer in the burst', await inBurst);
+      }
 
+      const writes = await kubernetesWrites(site, 'routers');
       const writesSince = async () => (await kubernetesWrites(site, 'routers')) - writes;
       const restart = await it.measure(
         async () => {
           const began = performance.now();
           await it.restart();
+          it.tell('ready after the restart', { seconds: (performance.now() - began) / 1000 });
           it.tell('newcomer in the restart', await newcomer(other, 'in-restart'));
           // It also rests while it waits for a long list of objects.
           await it.untilAskedFor(portIds, began);

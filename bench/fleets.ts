@@ -2,24 +2,18 @@
 // to an object that somebody wrote in v1beta1 costs the API server several conversions.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { machines } from '../src/clusterapi/api/core.ts';
-import { Limiter } from '../src/common/limiter.ts';
 import { clusterUp } from './clusters.ts';
 import { withMemory } from './trial.ts';
 import { times } from './workloads.ts';
 
-async function fleetUp(
-  it,
-  count,
-  { prefix = 'c', size = 5, apart = false, version = 'v1beta2', atOnce = count } = {},
-) {
-  const turns = new Limiter(atOnce);
+async function fleetUp(it, count, { prefix = 'c', size = 5, apart = false, version = 'v1beta2' } = {}) {
   const up = async (n) => {
     const name = `${prefix}${n}`;
     const project = apart ? await it.newProject() : it.project;
     await it.space.secret(name, { 'clouds.yaml': await project.newApplicationCredential(name) });
     await clusterUp(it.space, name, size, name, version);
   };
-  await Promise.all(times(count, (n) => turns.run('', () => up(n))));
+  await Promise.all(times(count, up));
 }
 
 async function newcomer(it, prefix, size) {
@@ -27,14 +21,16 @@ async function newcomer(it, prefix, size) {
   return { seconds, load };
 }
 
-export const fleet = (count, { size = 5, atOnce = count, ...settings } = {}) => ({
+export const fleet = (count, { size = 5, inMemory = false, ...settings } = {}) => ({
   simulated: true,
   ...settings,
   async work(it) {
     it.tell('a cluster alone', await newcomer(it, 'first', size));
-    it.tell('up', withMemory(it, await it.measure(() => fleetUp(it, count, { size, atOnce }))));
-    await it.untilAtRest();
-    it.tell('a cluster more', await newcomer(it, 'last', size));
+    async function fill() {
+      it.tell('up', withMemory(it, await it.measure(() => fleetUp(it, count, { size }))));
+      await it.untilAtRest();
+    }
+    await (inMemory ? it.inMemory(fill) : fill());
     const restart = await it.measure(
       async () => {
         await it.restart();
@@ -42,9 +38,11 @@ export const fleet = (count, { size = 5, atOnce = count, ...settings } = {}) => 
       },
       { tail: false },
     );
-    return {
-      restart: withMemory(it, { ...restart, cpu: it.operator.cpu(), heap: await it.operator.heap() }),
-    };
+    it.tell(
+      'restart',
+      withMemory(it, { ...restart, cpu: it.operator.cpu(), heap: await it.operator.heap() }),
+    );
+    return { 'a cluster more': withMemory(it, await newcomer(it, 'last', size)) };
   },
 });
 

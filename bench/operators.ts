@@ -12,6 +12,7 @@ import { applyObject } from '../src/kube/verbs.ts';
 import { startChild } from '../src/local/child.ts';
 import { onFreePort } from '../src/local/ports.ts';
 import { installApis, untilWebhooksAnswer } from '../src/operator/apis.ts';
+import { clusterId } from '../src/operator/owner.ts';
 import { installClusterApi } from '../test/support/capi-crds.ts';
 import { startBareCluster } from '../test/support/cluster.ts';
 
@@ -63,21 +64,24 @@ export async function moorageSite(nodeFlags) {
   const dist = join(site.directory, 'dist');
   await promisify(execFile)(process.execPath, ['scripts/build.js', dist]);
   await Promise.all([installApis(site.client), installClusterApi(site.client)]);
+  const ownerId = await clusterId(site.client);
   const webhooks = `--webhook-url=https://127.0.0.1:${await freePort()}`;
   const forNode = [...nodeFlags, '--expose-gc', `--import=${HEAP_ON_SIGNAL}`];
-  const usual = [join(dist, 'moorage.js'), 'run', webhooks, '--allow-networks=127.0.0.0/8'];
-  async function start(namespaces, flags = [], heapMiB?) {
+  const usual = [join(dist, 'moorage.js'), 'run', '--allow-networks=127.0.0.0/8'];
+  /** An API server `elsewhere` is one in memory, which calls no webhooks. */
+  async function start(namespaces, flags = [], heapMiB?, elsewhere?) {
     const heap = heapMiB ? [`--max-old-space-size=${heapMiB}`] : [];
     const argsFor = (health) => [
       ...forNode,
       ...heap,
       ...usual,
+      elsewhere ? `--owner-id=${ownerId}` : webhooks,
       `--health-addr=${health}`,
       ...scope(namespaces),
       ...flags,
     ];
-    const running = await launch(site, 'moorage', process.execPath, argsFor);
-    await untilWebhooksAnswer(site.client);
+    const running = await launch({ ...site, ...elsewhere }, 'moorage', process.execPath, argsFor);
+    if (!elsewhere) await untilWebhooksAnswer(site.client);
     return running;
   }
   /** It fails if the plan finds something to change. */

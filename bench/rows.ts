@@ -63,7 +63,7 @@ export const rows = {
 
   'objects-1000': objects(1000),
   'objects-10000': objects(10_000),
-  'objects-100000': objects(100_000, { isLong: true, heapMiB: 832 }),
+  'objects-100000': objects(100_000, { inMemory: true, isLong: true, heapMiB: 832 }),
 
   strangers: {
     simulated: true,
@@ -78,7 +78,7 @@ export const rows = {
 
   'clusters-20': fleet(20),
   'clusters-200': fleet(200),
-  'clusters-1000': fleet(1000, { size: 6, atOnce: 20, isLong: true, heapMiB: 576 }),
+  'clusters-1000': fleet(1000, { size: 6, inMemory: true, isLong: true, heapMiB: 576 }),
   'clusters-idle': idleFleet(20, { apart: false }),
   'clusters-idle-apart': idleFleet(4, { apart: true }),
   neighbours,

@@ -3,6 +3,8 @@ import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, request } from 'undici';
 import { loadKubeConfig } from '../src/kube/config.ts';
+import { restore } from './etcd.ts';
+import { siteInMemory } from './in-memory.ts';
 import { interruption } from './interruption.ts';
 import { openSpace } from './space.ts';
 
@@ -18,7 +20,8 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
   const project = await cloud.newProject();
   const lifetime = new AbortController();
   const spaceNamed = (name) => openSpace(site, name, project.cloudsYaml, lifetime.signal);
-  const start = (given) => site.start[contender](everywhere ? [] : [project.name], given, heapMiB);
+  const start = (given, elsewhere?) =>
+    site.start[contender](everywhere ? [] : [project.name], given, heapMiB, elsewhere);
   const api = project.connect();
   const it = {
     project,
@@ -30,8 +33,18 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
     space: undefined,
     operator: undefined,
     async restart(given = flags) {
-      await it.operator.stop();
+      await it.operator?.stop();
       it.operator = await start(given);
+    },
+    /** Does `fill` on an API server in memory, and gives the real one all that it made. `restart` must follow. */
+    async inMemory(fill) {
+      const [memory, { space }] = [await siteInMemory(site), it];
+      await it.operator.stop();
+      it.space = await openSpace(memory, project.name, project.cloudsYaml, lifetime.signal);
+      it.operator = await start(flags, memory);
+      await fill().finally(() => it.operator.stop().then(memory.stop));
+      await restore(site, memory.client.contents());
+      [it.space, it.operator] = [space, undefined];
     },
     async untilAtRest() {
       for (let before = -1; it.operator.cpu() - before > RESTING_CPU; await sleep(1000))

@@ -84,6 +84,8 @@ function shown(object, accept) {
 
 export function createApiServer(clock) {
   const collections = new Map();
+  /** The UIDs of all objects. */
+  const living = new Set();
   let version = 1;
 
   function locate(path) {
@@ -101,13 +103,15 @@ export function createApiServer(clock) {
   }
 
   function commit(collection, type, object) {
-    const { namespace, name } = object.metadata;
+    const { namespace, name, uid, ownerReferences } = object.metadata;
     const next = { ...object, metadata: { ...object.metadata, resourceVersion: String(++version) } };
     if (type === 'DELETED') collection.objects.delete(`${namespace}/${name}`);
     else collection.objects.set(`${namespace}/${name}`, next);
     collection.log.push({ type, object: next, version });
     for (const wake of collection.watchers) wake();
-    if (type === 'DELETED' || (type === 'ADDED' && next.metadata.ownerReferences)) clock.after(50, collect);
+    living[type === 'DELETED' ? 'delete' : 'add'](uid);
+    const isOrphan = type === 'ADDED' && ownerReferences?.some((owner) => !living.has(owner.uid));
+    if (type === 'DELETED' || isOrphan) clock.after(50, collect);
     return next;
   }
 
@@ -116,7 +120,6 @@ export function createApiServer(clock) {
     const all = [...collections.values()].flatMap((each) =>
       [...each.objects.values()].map((one) => [each, one]),
     );
-    const living = new Set(all.map(([, { metadata }]) => metadata.uid));
     for (const [collection, object] of all) {
       const { ownerReferences: owners = [] } = object.metadata;
       const ownerReferences = owners.filter(({ uid }) => living.has(uid));
@@ -196,6 +199,9 @@ export function createApiServer(clock) {
         if (decided && !decided.metadata.finalizers && current()) commit(collection, 'DELETED', current());
       };
     },
+
+    /** Each collection's `plural.group`, with its objects. */
+    contents: () => [...collections].map(([resource, { objects }]) => [resource, [...objects.values()]]),
 
     async request(request) {
       const place = locate(request.path);
