@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ELECTION_FLAGS } from './elections.ts';
 import { loadProgram } from './images.ts';
-import { objectsIn, ofKind } from './programs.ts';
+import { objectsIn, ofKind, specOf } from './programs.ts';
 
 const FILES = [
   'cloud-controller-manager-roles.yaml',
@@ -48,7 +48,7 @@ export function addOwnCredential(objects, name) {
     readFileSync('docs/cluster-api.md', 'utf8'),
   );
   const [infrastructure, resourceSet] = objectsIn(shown.replaceAll('demo', name));
-  ofKind(objects, 'OpenStackCluster')[0].spec.workloadCredential = infrastructure.spec.workloadCredential;
+  specOf(objects, 'OpenStackCluster').workloadCredential = infrastructure.spec.workloadCredential;
   ofKind(objects, 'Cluster')[0].metadata.labels = resourceSet.spec.clusterSelector.matchLabels;
   objects.push(resourceSet);
 }

@@ -37,6 +37,11 @@ async function largerTemplate(name) {
 
 const flavorOf = ({ node }) => node.metadata.labels['node.kubernetes.io/instance-type'];
 
+async function groupSizes() {
+  const groups = await openstack('GET', 'compute/os-server-groups');
+  return groups.map(({ members }) => members.length).sort((a, b) => a - b);
+}
+
 /** Every image has BusyBox. */
 function podOn({ node }, name, script) {
   const container = { name, image: 'registry.k8s.io/pause:3.10.1', command: ['sh', '-c', script] };
@@ -142,6 +147,8 @@ test('3. a MachineHealthCheck replaces a worker whose server was deleted by hand
 test('4a. moved into the cluster, Moorage and Cluster API add a worker to it', async () => {
   await installProviders(workload);
   const before = await resources();
+  const own = async (cluster) => (await cluster.get('secret/demo-workload-credential')).data;
+  const credential = await own(management);
   await clusterctl(management, ['move', `--to-kubeconfig=${workload.kubeconfig}`]);
   expect(await management.list('clusters,openstack')).toEqual([]);
   await machines(2, { managedBy: workload });
@@ -149,6 +156,8 @@ test('4a. moved into the cluster, Moorage and Cluster API add a worker to it', a
 
   await workload.kubectl('scale', WORKERS, '--replicas=2');
   await machines(3, { managedBy: workload });
+  expect(await own(workload)).toEqual(credential);
+  expect(await groupSizes()).toEqual([1, 2]);
 });
 
 test('4b. it is moved back', async () => {
@@ -252,4 +261,25 @@ test("without a load balancer, the API is reached at the control plane's floatin
   ]);
   expect(await openstack('GET', 'loadbalancer/loadbalancers')).toEqual([]);
   await deleteCluster('small');
+});
+
+test('a ClusterClass makes a cluster, and changes it with no machine replaced', async () => {
+  await createWorkload(management, 'classy', ['--flavor=topology', '--worker-machine-count=1']);
+  const serverIds = async () =>
+    (await untilMachines(management, clusterNamed('classy'), 2)).map(({ serverId }) => serverId);
+  const before = await serverIds();
+  expect(await groupSizes()).toEqual([1, 1]);
+  expect(await credentials()).toHaveLength(1);
+
+  const { variables } = (await management.get('cluster/classy')).spec.topology;
+  const { value: nameservers } = variables.find(({ name }) => name === 'dnsNameservers');
+  nameservers.push('10.6.0.2');
+  await management.patch('cluster/classy', { spec: { topology: { variables } } });
+  await until(async () => {
+    const subnets = await openstack('GET', 'network/subnets?cidr=10.6.0.0/24');
+    expect(subnets).toMatchObject([{ dns_nameservers: nameservers }]);
+    expect(holds(await management.get('cluster/classy'), 'TopologyReconciled')).toBe(true);
+  });
+  expect(await serverIds()).toEqual(before);
+  await deleteCluster('classy');
 });

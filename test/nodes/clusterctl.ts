@@ -95,7 +95,9 @@ export async function installProviders(cluster) {
   );
   await cluster.apply(standIns);
   await cluster.kubectl('wait', '--for=condition=Established', 'crds', '--all');
-  await clusterctl(cluster, ['init', '--infrastructure', `openstack:v${VERSION}`]);
+  await clusterctl(cluster, ['init', '--infrastructure', `openstack:v${VERSION}`], {
+    CLUSTER_TOPOLOGY: 'true',
+  });
   await cluster.untilDeployed();
   note('clusterctl has installed Cluster API and Moorage');
 }

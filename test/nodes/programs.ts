@@ -36,6 +36,10 @@ export const linesOf = (text) => text.split('\n').filter(Boolean);
 export const objectsIn = (yaml) => parseAllDocuments(yaml).flatMap((document) => document.toJS() ?? []);
 export const ofKind = (objects, wanted) => objects.filter(({ kind }) => kind === wanted);
 
+/** The spec of the first object of a kind, or else of a ClusterClass's template for it. */
+export const specOf = (objects, kind) =>
+  ofKind(objects, kind)[0]?.spec ?? ofKind(objects, `${kind}Template`)[0].spec.template.spec;
+
 export const note = (text) => console.log(`${new Date().toISOString().slice(11, 19)} ${text}`);
 
 /** Guests are slow, and each look at them takes a processor that they need. */

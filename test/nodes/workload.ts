@@ -6,7 +6,7 @@ import { addOwnCredential, installCloudController } from './cloud-controller.ts'
 import { clusterctl } from './clusterctl.ts';
 import { ELECTION_ARGS } from './elections.ts';
 import { clusterNamed, holds, nameOf } from './kubectl.ts';
-import { note, objectsIn, ofKind, until, write } from './programs.ts';
+import { note, objectsIn, ofKind, specOf, until, write } from './programs.ts';
 import { KUBERNETES_VERSION } from './single-node.ts';
 
 const cloudName = process.env.OS_CLOUD;
@@ -20,7 +20,7 @@ export async function openstack(method, target, body?) {
 
 /** All that guests need changed: their pod network is VXLAN and not Calico's, and their host may be starved. */
 function adaptToGuests(objects) {
-  const groups = ofKind(objects, 'OpenStackCluster')[0].spec.managedSecurityGroups;
+  const groups = specOf(objects, 'OpenStackCluster').managedSecurityGroups;
   const vxlan = {
     name: 'vxlan',
     description: 'Pods',
@@ -29,7 +29,7 @@ function adaptToGuests(objects) {
     portRangeMax: 4789,
   };
   groups.clusterNodesSecurityGroupRules = [{ ...groups.clusterNodesSecurityGroupRules[0], ...vxlan }];
-  const { clusterConfiguration } = ofKind(objects, 'KubeadmControlPlane')[0].spec.kubeadmConfigSpec;
+  const { clusterConfiguration } = specOf(objects, 'KubeadmControlPlane').kubeadmConfigSpec;
   clusterConfiguration.controllerManager.extraArgs.push(...ELECTION_ARGS);
   clusterConfiguration.scheduler = { extraArgs: ELECTION_ARGS };
 }
@@ -52,6 +52,8 @@ export async function createWorkload(management, name, flags) {
   );
   adaptToGuests(objects);
   addOwnCredential(objects, name);
+  for (const { spec } of ofKind(objects, 'OpenStackMachineTemplate'))
+    spec.template.spec.serverGroup ??= { policy: 'soft-anti-affinity' };
   await management.apply(objects);
 
   await until(async () =>
@@ -103,6 +105,7 @@ export async function credentials() {
 
 const COLLECTIONS = [
   'compute/servers',
+  'compute/os-server-groups',
   'volume/volumes',
   'loadbalancer/loadbalancers',
   ...['networks', 'subnets', 'routers', 'ports', 'floatingips', 'security-groups'].map(
