@@ -2,8 +2,8 @@
 import type { Api, Query } from '../api.ts';
 import { rest, toQuery, type Collection, type Resource } from '../collection.ts';
 import { CloudError, isFault } from '../errors.ts';
-import { afterDescription } from '../marks.ts';
 import { users } from './keystone.ts';
+import { markedPerUser } from './user-credentials.ts';
 
 export interface ApplicationCredential extends Resource {
   /** The ID as Keystone knows it. */
@@ -90,11 +90,5 @@ export const applicationCredentials: Collection<ApplicationCredential> = {
     );
     return 'gone';
   },
-  homeOf: ({ user_id }) => String(user_id),
-  projectOf: (credential) => credential.user_id,
-  marking: {
-    atCreation: [afterDescription()],
-    afterwards: () => [],
-    search: (api, _, user) => list(api, user),
-  },
+  ...markedPerUser(list),
 };

@@ -6,7 +6,7 @@ import { digest } from '../../common/json.ts';
 import type { Api } from '../api.ts';
 import { rest, type Collection, type Resource } from '../collection.ts';
 import { isFault } from '../errors.ts';
-import { afterDescription } from '../marks.ts';
+import { markedPerUser } from './user-credentials.ts';
 
 interface Reply extends Resource {
   type: string;
@@ -109,11 +109,5 @@ export const ec2Credentials: Collection<Ec2Credential> = {
     await unlessGone(api, id, base.call(api, 'DELETE', [own_id]));
     return 'gone';
   },
-  homeOf: ({ user_id }) => String(user_id),
-  projectOf: (credential) => credential.user_id,
-  marking: {
-    atCreation: [afterDescription()],
-    afterwards: () => [],
-    search: (api, _, user) => list(api, user),
-  },
+  ...markedPerUser(list),
 };
