@@ -7,6 +7,7 @@ import { systemClock } from '../common/clock.ts';
 import { unique } from '../common/collections.ts';
 import { digest } from '../common/json.ts';
 import type { Log } from '../common/log.ts';
+import type { Engine } from '../engine/engine.ts';
 import { createKubeClient } from '../kube/client.ts';
 import type { KubeConfig } from '../kube/config.ts';
 import { Election, type LeaseTimes } from '../kube/lease.ts';
@@ -57,6 +58,8 @@ export interface Operator {
   readonly ownerId: string;
   /** Resolves, with the reason, if the operator has lost its Lease. By then it sends nothing more. */
   readonly lost: Promise<Error>;
+  /** Undefined while it does not act. */
+  engine(): Engine | undefined;
   stop(): Promise<void>;
 }
 
@@ -135,7 +138,7 @@ export async function startOperator(options: OperatorOptions): Promise<Operator>
         },
       });
     });
-    return { ownerId, lost, stop };
+    return { ownerId, lost, engine: () => duty.engine, stop };
   } catch (error) {
     await stop();
     throw error;

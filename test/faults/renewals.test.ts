@@ -1,5 +1,6 @@
 // Resources that are made anew when what they follow changes: certificates, and members that name a port.
 import { expect, test } from 'vitest';
+import { isAtRest } from '../../src/cli/local/at-rest.ts';
 import { listeners } from '../../src/openstack/services/load-balancers.ts';
 import { TLS } from '../support/certificates.ts';
 import { complaints } from '../support/complaints.ts';
@@ -74,6 +75,21 @@ test('no listener is ever left with a deleted certificate, wherever a renewal cr
     expect(crashes).toBeGreaterThan(10);
     expect(dangling).toEqual([]);
   }));
+
+test('up does not take a certificate for ready while its new Secret has not been acted on', () =>
+  inWorldOf(
+    [
+      ['Secret', 'tls', TLS.a],
+      ['Certificate', 'it', { secretRef: 'tls' }],
+    ],
+    async (world) => {
+      const former = await idOf(world, 'Certificate', 'it');
+      await world.secret('tls', TLS.b);
+      expect(await complaints(world)).toEqual([]);
+      while (!(await isAtRest(world.controllers.engine, world.client))) await world.wait(20);
+      expect(await idOf(world, 'Certificate', 'it')).not.toBe(former);
+    },
+  ));
 
 test('a Secret that is relabelled, spoilt or deleted leaves the certificate in service', () =>
   inWorldOf(site, async (world) => {

@@ -10,10 +10,11 @@ import { startControlPlane } from '../../local/control-plane.ts';
 import { proxyFromEnv } from '../../openstack/connection/index.ts';
 import { installApis, untilWebhooksAnswer } from '../../operator/apis.ts';
 import type { Instrument } from '../../operator/instruments.ts';
-import { startOperator, type OperatorOptions } from '../../operator/operator.ts';
+import { startOperator, type Operator, type OperatorOptions } from '../../operator/operator.ts';
 import { noteOwnerId } from '../../operator/owner.ts';
 import { resourceKindOf } from '../graph/health.ts';
 import type { Lifetime } from '../shared/lifetime.ts';
+import { isAtRest } from './at-rest.ts';
 import { LOOPBACK } from './cloud.ts';
 import { controlPlaneIn } from './state.ts';
 
@@ -27,6 +28,8 @@ export interface Platform {
   serveWebhooks(ownerId: string): Promise<void>;
   /** Whether the operator has yet to look at a resource, whose status may then be from an earlier day. */
   isStale(object: KubeObject | undefined): boolean;
+  /** Whether the operator has acted on all that was applied, Secrets too. */
+  isAtRest(): Promise<boolean>;
   stop(): Promise<void>;
 }
 
@@ -60,6 +63,7 @@ export async function startPlatform(
       run().finally(() => writesStatus && lookedAt.add(metadata.uid)),
     onRequest() {},
   };
+  let operator: Operator | undefined;
   async function serve(options: Omit<OperatorOptions, 'kube'> & { ownerId: string }) {
     const reach = {
       allowNetworks: LOOPBACK,
@@ -67,7 +71,8 @@ export async function startPlatform(
       webhooks: { url: 'https://127.0.0.1:0' },
     };
     await noteOwnerId(client, options.ownerId);
-    parts.push(await startOperator({ ...reach, ...options, kube }));
+    operator = await startOperator({ ...reach, ...options, kube });
+    parts.push(operator);
     await untilWebhooksAnswer(client);
   }
   return {
@@ -75,6 +80,10 @@ export async function startPlatform(
     kubeconfig: plane.kubeconfig,
     kubectl: binaries.kubectl,
     isStale: (object) => !!object && !!resourceKindOf(object) && !lookedAt.has(object.metadata.uid),
+    async isAtRest() {
+      const engine = operator?.engine();
+      return !engine || isAtRest(engine, client);
+    },
     stop,
     async startOperator(ownerId) {
       onProgress('Starting the operator');

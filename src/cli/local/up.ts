@@ -175,6 +175,7 @@ async function follow(platform: Platform, flags: UpFlags, display: Display, { si
     // One frame after the operator has looked at each object, what it found has arrived.
     const isReady = wasCurrent && settled === nodes.length;
     wasCurrent = !nodes.some(isStale);
+    if (flags.exitWhenReady) wasCurrent &&= settled === nodes.length && (await platform.isAtRest());
     const hopeless = judge(excusing(causesOf(graph, nodes), isStale), systemClock.elapsed());
 
     const summary = `${settled} of ${counted(nodes.length, 'object')} available.`;
