@@ -1,5 +1,6 @@
 // Validation errors quote the value that they refuse, and that may be a password.
-const SECRET_FIELD = /password|secret|token$|^(authorization|adminPass|user_data|private_key|payload|uri)$/;
+const SECRET_FIELD =
+  /password|secret|token$|^(authorization|adminPass|user_data|private_key|payload|blob|uri)$/;
 
 function secretsIn(value: unknown, secret = false): string[] {
   if (typeof value === 'string') return secret && value ? [value] : [];

@@ -145,6 +145,13 @@ test('hides the URL that Glance was asked to fetch', () => {
   expect(message).toContain('Cannot fetch ***');
 });
 
+test("hides an EC2 credential's keys", () => {
+  const blob = '{"access":"a","secret":"hush"}';
+  const said = keystone(`{'blob': '${blob}'} is not valid under any of the given schemas`);
+  const { message } = errorFor('identity', 400, said, { body: { credential: { blob } } });
+  expect(message).toContain("{'blob': '***'}");
+});
+
 test('hides the secrets that a complaint quotes, and only those', () => {
   const body = {
     server: { user_data: 'I2Nsb3VkLWNvbmZpZw' },
