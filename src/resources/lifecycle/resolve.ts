@@ -173,6 +173,8 @@ async function follow(session: Session, use: Use): Promise<Destination> {
     return use.needed ? lookUp(session, use, lookup) : lookUpToCompare(session, use, lookup);
   }
   if (use.target === 'Secret') return use.needed || use.guard ? readSecret(run, use) : {};
+  // A create does without it. Each try writes the record, so two objects that read each other would never back off.
+  if (use.late && !use.needed) return {};
 
   const kind = run.kindNamed(use.target);
   const target = await run.ctx.get(kind, use.name);
