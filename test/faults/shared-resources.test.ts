@@ -6,6 +6,7 @@ import { networks } from '../../src/openstack/services/networks.ts';
 import { regions } from '../../src/openstack/services/regions.ts';
 import { exchangeRoutes, routeKey } from '../../src/openstack/services/routes.ts';
 import { securityGroupRules } from '../../src/openstack/services/security-groups.ts';
+import { ADOPT } from '../../src/resources/ownership.ts';
 import { habit } from './rig/habit.ts';
 import { MINUTE } from './rig/world.ts';
 import { putAll } from './scenarios/kinds.ts';
@@ -143,6 +144,55 @@ habit('a Limit waits for its registered limit, and says that it cannot become 0'
   await settleOn(world, ['RegisteredLimit', 'usual', { ...cores, defaultLimit: 2 }]);
   await settleOn(world, limit(0));
   expect(await saidBy(world, 'Limit', 'l')).toContain('cannot change a limit to 0');
+});
+
+habit('a Limit that Keystone does not list after a lost reply says how to adopt it', {}, async (world) => {
+  const cores = { serviceRef: 'name:nova', resourceName: 'cores' };
+  await settleOn(
+    world,
+    ['RegisteredLimit', 'usual', { ...cores, defaultLimit: 2 }],
+    ['Project', 'other', {}],
+  );
+  let made;
+  world.weather.call = ({ label }) =>
+    made || !/^POST .*v3\/limits$/.test(label)
+      ? undefined
+      : async (call) => {
+          await call.perform();
+          [made] = world.cloud.inventory().limits;
+          return call.cut();
+        };
+  await putAll([['Limit', 'l', { ...cores, projectRef: 'other', resourceLimit: 4 }]])(world);
+  await world.wait(MINUTE);
+  expect(await saidBy(world, 'Limit', 'l')).toContain('adopt the limit by its ID');
+  await world.patch('Limit', 'l', { metadata: { annotations: { [ADOPT]: made.id } } });
+  await world.settle();
+  expect(await idOf(world, 'Limit', 'l')).toBe(made.id);
+});
+
+habit('groups that name each other back off while their creates are refused', {}, async (world) => {
+  const { cloud } = world;
+  const handle = cloud.handle.bind(cloud);
+  const NeutronError = { type: 'NotFound', message: 'The project could not be found.', detail: '' };
+  let creates = 0;
+  cloud.handle = async (request) => {
+    if (!request.body?.security_group) return handle(request);
+    creates++;
+    return { status: 404, body: { NeutronError } };
+  };
+  const group = (name, remoteGroupRef) => [
+    'SecurityGroup',
+    name,
+    { rules: [{ ...tcp(22), remoteGroupRef }] },
+  ];
+  await putAll([group('a', 'b'), group('b', 'a')])(world);
+  await world.wait(3 * MINUTE);
+  expect(creates).toBeLessThan(30);
+  cloud.handle = handle;
+  await world.settle();
+  expect((await world.get('SecurityGroup', 'a')).status.resource.rules).toMatchObject([
+    { remoteGroupID: await idOf(world, 'SecurityGroup', 'b') },
+  ]);
 });
 
 habit('a Region does not take the regions within it along', {}, async (world) => {
