@@ -4,7 +4,7 @@
  * - `port`, `volume`: what a server has or is about to have, and the port that a floating IP was put on.
  * - `subport`: a port that the spec put on a trunk.
  * - `doomed`: somebody else's subport that has been taken off a trunk to be deleted.
- * - `rule`: a digest of a rule that the spec put in a security group or an L7 policy, or its type and direction in a QoS policy.
+ * - `rule`: a digest of a rule that the spec put in a security group, an L7 policy or a share, or its type and direction in a QoS policy.
  * - `route`: a route that the spec put on a router.
  * - `limit`: a limit that a Quota has set, such as `compute.cores`.
  * - `default-rules`: the rules that Neutron gave a new group. Its ID is empty.

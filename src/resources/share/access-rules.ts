@@ -1,6 +1,7 @@
 // Who may mount a share. Manila adds and removes each rule in the background.
 import { z } from 'zod';
 import { cloudAtWork, type Cause } from '../../causes/index.ts';
+import { digest } from '../../common/json.ts';
 import { refuse, waitFor } from '../../engine/outcome.ts';
 import { listBy, text } from '../../engine/schema.ts';
 import { act, isPending, type AccessRule, type Share } from '../../openstack/services/shares.ts';
@@ -29,11 +30,13 @@ function clientOf({ access_type: type, access_to: to }: Rule): string {
 }
 
 const inWords = (rule: Rule) => `${clientOf(rule)} ${rule.access_level}`;
+const holdOf = (rule: Rule) => digest(clientOf(rule), 12);
 const isLeaving = ({ state }: AccessRule) => state.includes('deny');
 
 export const access: Part<{ accessRules?: z.output<typeof accessRules> }, Share> = {
   from: ['accessRules'],
-  changes(spec, share, { api }) {
+  changes(spec, share, env) {
+    const { api } = env;
     const had = share.access_rules ?? [];
     const asked = (spec.accessRules ?? []).map(({ accessType, accessTo, accessLevel }) => ({
       access_type: accessType,
@@ -43,6 +46,13 @@ export const access: Part<{ accessRules?: z.output<typeof accessRules> }, Share>
     const wanted = new Map(asked.map((rule) => [clientOf(rule), rule]));
     const staying = had.filter((rule) => !isLeaving(rule));
     const isWanted = (rule: Rule) => wanted.get(clientOf(rule))?.access_level === rule.access_level;
+    const isOurs = (rule: Rule) =>
+      !env.keepsForeign || wanted.has(clientOf(rule)) || env.held('rule').includes(holdOf(rule));
+    const holds = env.keepsForeign ? asked.map(holdOf) : [];
+    const recording = (rule: string[]): Change => ({
+      differences: [],
+      apply: () => env.recordHolds({ rule }),
+    });
 
     const allowing = [...wanted.values()]
       .filter((rule) => !staying.some((each) => inWords(each) === inWords(rule)))
@@ -55,13 +65,13 @@ export const access: Part<{ accessRules?: z.output<typeof accessRules> }, Share>
         },
       }));
     const denying = staying
-      .filter((rule) => !isWanted(rule))
+      .filter((rule) => !isWanted(rule) && isOurs(rule))
       .map((rule): Change => ({
         differences: [{ field: 'access_rules', desired: undefined, actual: inWords(rule) }],
         apply: () => act(api, share, { deny_access: { access_id: rule.id } }),
       }));
     // If a new rule is refused, those that it was to replace stay.
-    return [...allowing, ...denying];
+    return [recording([...env.held('rule'), ...holds]), ...allowing, ...denying, recording(holds)];
   },
 };
 
