@@ -1,4 +1,5 @@
 import type { Api } from '../api.ts';
+import { requireAddressable } from '../chosen-ids.ts';
 import { byId, rest, type RestCollection } from '../collection.ts';
 import { CloudError, isFault } from '../errors.ts';
 import { afterDescription } from '../marks.ts';
@@ -68,6 +69,7 @@ export const flavors: RestCollection<Flavor> = {
 
   // Nova takes no extra specs at creation. They follow as an update.
   async create(api, attributes) {
+    requireAddressable(base.noun, attributes.id);
     if (attributes.description !== undefined && !(await api.hasMicroversion('compute', DESCRIBED))) {
       throw new CloudError('unsupported', `a flavor's description needs Nova API version ${DESCRIBED}`);
     }

@@ -1,4 +1,5 @@
 import type { Api } from '../api.ts';
+import { requireAddressable } from '../chosen-ids.ts';
 import { byId, rest, type Collection, type Resource } from '../collection.ts';
 import { CloudError } from '../errors.ts';
 import { NOVA } from './nova.ts';
@@ -37,6 +38,7 @@ export const keyPairs: Collection<KeyPair> = {
   },
 
   async create(api, keypair) {
+    requireAddressable(base.noun, keypair.name);
     // An object's name may have a dot, which Nova takes only since this version.
     const request = {
       ...endpoint,

@@ -1,3 +1,4 @@
+import { requireAddressable } from '../chosen-ids.ts';
 import { rest, type RestCollection } from '../collection.ts';
 import { afterDescription, insteadOfDescription } from '../marks.ts';
 import type { KeystoneResource } from './keystone.ts';
@@ -27,8 +28,10 @@ export const regions: RestCollection<Region> = {
   hasChosenIds: true,
   get: (api, id) => base.get(api, id).then((region) => region && named(region)),
   find: (api) => list(api),
-  create: async (api, { name, ...attributes }) =>
-    named((await base.create(api, { ...attributes, id: name })) as Region),
+  async create(api, { name, ...attributes }) {
+    requireAddressable(base.noun, name);
+    return named((await base.create(api, { ...attributes, id: name })) as Region);
+  },
   update: (api, current, changes) =>
     base.update(api, current, changes).then((region) => region && named(region)),
   marking: {
