@@ -58,6 +58,8 @@ export interface Collection<W extends Resource = Resource> extends Source<W> {
   uniqueNames?: boolean;
   /** Whether users choose the IDs, so that under other credentials one may mean another resource. */
   hasChosenIds?: boolean;
+  /** With chosen IDs: whether other edits leave the mark, so that a resource without it was made by somebody else. */
+  keepsMark?: boolean;
   isDeleting?(resource: W): boolean;
   /** Whether something depends on it. A twin in use is never deleted. */
   isUsed?(resource: W): boolean;

@@ -2,11 +2,13 @@ import { expect } from 'vitest';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { containers } from '../../src/openstack/services/containers.ts';
 import { dnsZones, recordSets } from '../../src/openstack/services/designate.ts';
+import { images } from '../../src/openstack/services/images.ts';
 import { services } from '../../src/openstack/services/keystone.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
-import { shares } from '../../src/openstack/services/shares.ts';
+import { act, shares } from '../../src/openstack/services/shares.ts';
 import { ADOPT } from '../../src/resources/ownership.ts';
 import { habit } from './rig/habit.ts';
+import { IMAGE_SITE } from './rig/wires.ts';
 import { MINUTE } from './rig/world.ts';
 import { putAll } from './scenarios/kinds.ts';
 
@@ -108,6 +110,63 @@ habit("a stranger's record set and container are left alone until they are adopt
     reads: 'headers',
   });
   expect(shown['x-container-meta-temp-url-key']).toBe('hush');
+});
+
+habit(
+  'a container that a stranger made in place of ours is not taken',
+  { operator: { observePeriodMs: MINUTE } },
+  async (world) => {
+    const box = (readACL) => after(world, [['SwiftContainer', 'box', { readACL }]], 'SwiftContainer', 'box');
+    await box([]);
+    await containers.remove(world.api, { name: 'box' });
+    await containers.create(world.api, { name: 'box' });
+    await world.wait(2 * MINUTE);
+    expect((await box(['.r:*'])).causes).toMatchObject([{ code: 'NameTaken' }]);
+    await world.delete('SwiftContainer', 'box');
+    await world.wait(MINUTE);
+    const theirs = await containers.get(world.api, 'box');
+    expect([theirs.read, theirs.metadata]).toEqual([[], {}]);
+    await containers.remove(world.api, theirs);
+  },
+);
+
+habit('a share that keeps foreign items drops only its own access rules', {}, async (world) => {
+  async function allow(...clients) {
+    const accessRules = clients.map((accessTo) => ({ accessType: 'ip', accessTo }));
+    const more = { managedOptions: { foreignItems: 'keep' } };
+    await world.manage('Share', 'files', { size: 1, shareProto: 'NFS', accessRules }, more);
+    await world.settle();
+    return (await world.get('Share', 'files')).status;
+  }
+  const share = await allow('10.0.0.1');
+  await act(world.api, share, {
+    allow_access: { access_type: 'ip', access_to: '10.0.0.9', access_level: 'rw' },
+  });
+  await world.settle();
+  await allow('10.0.0.1', '10.0.0.2');
+  const { resource, drift } = await allow('10.0.0.2');
+  expect(resource.accessRules.map(({ accessTo }) => accessTo)).toEqual(['10.0.0.2', '10.0.0.9']);
+  expect(drift).toBeUndefined();
+});
+
+habit('nothing is made under an ID that no URL can hold', {}, async (world) => {
+  const publicKey = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIJdD7y3aLq454yWBdwLWbieU1ebz9/cu7/QEXn9OIeZJ';
+  const objects = [
+    ['Region', 'slash', { name: 'eu/west' }],
+    ['Region', 'dots', { name: '..' }],
+    ['KeyPair', 'dot', { name: '.', publicKey }],
+    ['Flavor', 'dots', { id: '..', ram: 64, vcpus: 1, disk: 1 }],
+  ];
+  await putAll(objects)(world);
+  for (const [kind, name] of objects)
+    expect((await after(world, [], kind, name)).says).toContain('it is used in URLs');
+});
+
+habit("an image's firmware reaches Glance under the name that Nova reads", {}, async (world) => {
+  const content = { diskFormat: 'raw', download: { url: `${IMAGE_SITE}/disk` } };
+  const properties = { hardware: { firmwareType: 'uefi' } };
+  const { id } = await after(world, [['Image', 'efi', { content, properties }]], 'Image', 'efi');
+  expect(await images.get(world.api, id)).toMatchObject({ hw_firmware_type: 'uefi' });
 });
 
 habit('a zone waits for a record set that names it by ID, whatever it may delete', {}, async (world) => {

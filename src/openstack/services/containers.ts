@@ -1,5 +1,6 @@
 import { isList, isRecord } from '../../common/json.ts';
 import type { Api, Request } from '../api.ts';
+import { requireAddressable } from '../chosen-ids.ts';
 import type { Attributes, Collection, Resource } from '../collection.ts';
 import { unexpectedReply } from '../connection/faults.ts';
 import { printable, recordsOf, textOf } from '../connection/untrusted.ts';
@@ -31,7 +32,7 @@ const SECRET_KEY = /^temp-url-key(-2)?$/;
 
 async function call(api: Api, method: Request['method'], name: string, headers?: Headers): Promise<Headers> {
   // With a slash it would name an object.
-  if (name.includes('/')) throw new CloudError('invalid', `"${printable(name)}" cannot name a container`);
+  requireAddressable('container', name);
   return api.request<Headers>({ service: 'objectstore', method, path: [name], headers, reads: 'headers' });
 }
 
@@ -95,6 +96,7 @@ async function all(api: Api): Promise<Container[]> {
 export const containers: Collection<Container> = {
   noun: 'container',
   hasChosenIds: true,
+  keepsMark: true,
   uniqueNames: true,
   holdsData: true,
   isUsed: (found) => found.object_count > 0,

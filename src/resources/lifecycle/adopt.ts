@@ -35,6 +35,16 @@ export async function settleAdoption(session: Session): Promise<void> {
   if (isSettled && asked !== run.record?.adopted) await session.save({ adopted: asked });
 }
 
+/** The resource on record, unless it has gone and somebody has made another under its ID. */
+export async function readRecorded(session: Session, id: string, maxAgeMs?: number) {
+  const { cloud, collection, run } = session;
+  const found = await session.read(collection, id, maxAgeMs);
+  // One that was adopted may not have got its mark, and one that a plan supposes has none.
+  const mustBeMarked =
+    collection.keepsMark && run.record?.adopted === undefined && !cloud.options.supposed?.get(collection, id);
+  return found && mustBeMarked && !markOf(found) ? undefined : found;
+}
+
 /** Who else has a claim on a resource, by record or by mark. */
 export async function rivalFor(session: Session, id: string, resource: Resource | undefined) {
   const { run } = session;

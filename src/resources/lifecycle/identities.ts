@@ -3,7 +3,15 @@ import { isDeleting } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { markOf } from '../../openstack/marks.ts';
 import type { Relation, ResourceKind } from '../kind.ts';
-import { adoptableNamesakes, adoptionAsked, inheritedId, rivalFor, take, wasLeftHalfBuilt } from './adopt.ts';
+import {
+  adoptableNamesakes,
+  adoptionAsked,
+  inheritedId,
+  readRecorded,
+  rivalFor,
+  take,
+  wasLeftHalfBuilt,
+} from './adopt.ts';
 import { blueprintOf, type Blueprint } from './blueprint.ts';
 import { confirmedManagers } from './claims.ts';
 import { conflictsWith } from './compare.ts';
@@ -95,7 +103,7 @@ const byMark: Identity = {
     // Somebody may have erased both copies of the record.
     if (!run.record) await recover(scope.projectId);
     const id = run.record?.id;
-    const known = id === undefined ? undefined : await session.read(collection, id);
+    const known = id === undefined ? undefined : await readRecorded(session, id);
     if (known) yield known;
     for (const each of run.record?.outgoing ?? []) {
       const former = await session.read(collection, each);

@@ -4,7 +4,7 @@ import { isDeleting } from '../../kube/objects.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { markOf } from '../../openstack/marks.ts';
 import type { Actions } from './actions.ts';
-import { adoptionAsked, refuseExchange, settleAdoption, take } from './adopt.ts';
+import { adoptionAsked, readRecorded, refuseExchange, settleAdoption, take } from './adopt.ts';
 import { blueprintOf, type Blueprint } from './blueprint.ts';
 import { decide, type Absent } from './decide.ts';
 import { digestsOf, editedFields, wasAppliedEarlier } from './edits.ts';
@@ -27,7 +27,7 @@ export async function locate(session: Session, actions: Actions, resync: Resync)
   await identityOfKind(run.kind).inherit(session);
   await resumeFormer(session);
   const id = run.record?.id;
-  const known = id === undefined ? undefined : await session.read(collection, id, resync.maxAgeMs);
+  const known = id === undefined ? undefined : await readRecorded(session, id, resync.maxAgeMs);
   if (id !== undefined && !known) await forgetLost(session, resync);
   if (!known && run.record) run.findings.observation = ABSENT;
   const located = known ? { resource: known, twins: [] } : await obtain(session, actions);
