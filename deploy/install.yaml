@@ -22550,7 +22550,7 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       minLength: 1
                       maxLength: 253
-                      description: The Secret to make, with the keys `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`. It goes with this object. One that was not made for this object is never written.
+                      description: The Secret to make, with the keys `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`. It goes with this object, and so does one that was named earlier. One that was not made for this object is never written.
                   required:
                     - secretName
                 import:

@@ -25,7 +25,7 @@ export const ec2Credential = defineResource({
     secretName: text(1, 253)
       .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/)
       .describe(
-        'The Secret to make, with the keys `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`. It goes with this object. One that was not made for this object is never written.',
+        'The Secret to make, with the keys `AWS_ACCESS_KEY_ID` and `AWS_SECRET_ACCESS_KEY`. It goes with this object, and so does one that was named earlier. One that was not made for this object is never written.',
       ),
   }),
   attributes: { user_id: 'userRef', project_id: 'projectRef' },
