@@ -61,9 +61,11 @@ function clientsOf(inputs: Inputs, group: ManagedGroupName): Remote[] {
 
 /** Who may come in by IPv6 follows from the load balancer, of which a move leaves nothing known for a moment. */
 function areClientsUnknown(inputs: Inputs, group: ManagedGroupName): boolean {
-  const hasIPv6 = loadBalancerOf(inputs.spec)?.dualStack || subnetsOf(inputs).some(isIPv6);
-  const isUnknown =
-    !inputs.status.apiServerManagedLoadBalancer && isUnseen(childIn(inputs, roles.loadBalancer));
+  const balancer = childIn(inputs, roles.loadBalancer);
+  const { vipAddress = '', additionalVIPs } = balancer?.spec.resource ?? {};
+  const hasIPv6 =
+    additionalVIPs !== undefined || ipVersionOf(vipAddress) === 6 || subnetsOf(inputs).some(isIPv6);
+  const isUnknown = !inputs.status.apiServerManagedLoadBalancer && isUnseen(balancer);
   return group !== 'worker' && hasIPv6 && isUnknown && childIn(inputs, roles.group(group)) !== undefined;
 }
 
@@ -125,18 +127,9 @@ function trafficOf(rule: SecurityGroupRuleSpec): Omit<Rule, keyof Remote> {
   };
 }
 
-/** Who gets in by IPv6 follows from the load balancer. Clients must not be shut out because it is not known just now. */
-function isUnsureOfClients(inputs: Inputs): boolean {
-  const balancer = childIn(inputs, roles.loadBalancer);
-  const { vipAddress = '', additionalVIPs } = balancer?.spec.resource ?? {};
-  return isUnseen(balancer) && (additionalVIPs !== undefined || ipVersionOf(vipAddress) === 6);
-}
-
 export function groupSteps(inputs: Inputs): Step[] {
   const groups = groupsOf(inputs.spec);
   return groups.map((group) => {
-    if (childIn(inputs, roles.group(group)) && isUnsureOfClients(inputs))
-      return later(inputs, roles.group(group), 'the load balancer');
     const asked = askedRules(inputs, group);
     const dangling = asked.find((rule) =>
       rule.remoteManagedGroups?.some((remote) => !groups.includes(remote)),
