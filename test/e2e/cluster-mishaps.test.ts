@@ -13,6 +13,7 @@ import { deleteObject, getObject } from '../../src/kube/verbs.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { trunks } from '../../src/openstack/services/trunks.ts';
+import { failOver } from '../support/amphorae.ts';
 import {
   applyCluster,
   applyMachine,
@@ -31,7 +32,10 @@ describe.concurrent('a cluster', () => {
   test('does without what the cloud lacks, and goes though its load balancer is in ERROR', async ({
     createWorld,
   }) => {
-    const world = await createWorld({ simulator: { profile: 'no-tags' } });
+    const world = await createWorld({
+      simulator: { profile: 'no-tags' },
+      operator: { observePeriodMs: 3000 },
+    });
     const managedLoadBalancer = { provider: 'f5', flavor: 'huge' };
     await provisionCluster(world, 'c', { tags: ['fleet'], apiServer: { managedLoadBalancer } });
     await eventually(async () =>
@@ -69,6 +73,8 @@ describe.concurrent('a cluster', () => {
       port: 80,
       subnetRef: 'full',
     });
+    await world.says('Member', 'fatal', /^Octavia has it in ERROR/);
+    await failOver(world, balancer.status.id);
     await world.says('LoadBalancer', balancer.metadata.name, /^Octavia has it in ERROR/);
 
     await removeMachine(world, 'm');

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { listeners, loadBalancers, pools } from '../../src/openstack/services/load-balancers.ts';
 import { members } from '../../src/openstack/services/members.ts';
+import { failOver } from '../support/amphorae.ts';
 import { provisionCluster } from '../support/capi.ts';
 import { eventually } from '../support/eventually.ts';
 import { subnetWithPorts } from '../support/topology.ts';
@@ -232,7 +233,7 @@ test("a load balancer, and a cluster's, have the flavor, zone and addresses aske
 });
 
 test('a load balancer in ERROR says so, and can be deleted with its parts', async ({ createWorld }) => {
-  const world = await createWorld({ simulator: {} });
+  const world = await createWorld({ operator: { observePeriodMs: 3000 } });
   await subnetWithPorts(world, []);
   // The amphora needs a port on each member's subnet, and this one has no address left.
   await world.manage('Network', 'full');
@@ -246,6 +247,9 @@ test('a load balancer in ERROR says so, and can be deleted with its parts', asyn
   await settle(world, chain());
   await world.settled('Port', 'last');
   await world.manage('Member', 'b', { poolRef: 'a', address: '10.8.0.2', port: 80, subnetRef: 'full' });
+  await world.says('Member', 'b', /^Octavia has it in ERROR/);
+  const { status } = await world.settled('LoadBalancer', 'a');
+  await eventually(() => failOver(world, status.id));
   await world.says('LoadBalancer', 'a', /^Octavia has it in ERROR/);
   await world.delete('Member', 'a');
   await world.says('Member', 'a', /^load balancer \S+ is in ERROR/);

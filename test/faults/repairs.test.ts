@@ -3,12 +3,12 @@ import { expect, test } from 'vitest';
 import { openStackClusters, openStackMachines } from '../../src/clusterapi/api/kinds.ts';
 import { conditionOf } from '../../src/engine/conditions.ts';
 import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
-import { listeners, loadBalancers, pools } from '../../src/openstack/services/load-balancers.ts';
+import { listeners, loadBalancers } from '../../src/openstack/services/load-balancers.ts';
 import { members } from '../../src/openstack/services/members.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { routers } from '../../src/openstack/services/routers.ts';
-import { subnets } from '../../src/openstack/services/subnets.ts';
+import { addUnreachableMember, failOver, tinySubnet, widen } from '../support/amphorae.ts';
 import { applyCluster, identityOf } from '../support/capi.ts';
 import { complaints } from '../support/complaints.ts';
 import { mishaps } from '../support/mishaps.ts';
@@ -46,27 +46,13 @@ async function service(world) {
   };
 }
 
-/** A subnet whose only address is taken by the first port. */
-async function tinySubnet({ api }) {
-  const { id } = await networks.create(api, { name: 'tiny' });
-  return subnets.create(api, {
-    network_id: id,
-    cidr: '10.8.0.0/29',
-    ip_version: 4,
-    enable_dhcp: false,
-    allocation_pools: [{ start: '10.8.0.2', end: '10.8.0.2' }],
-  });
-}
-
-const widen = ({ api }, subnet) =>
-  subnets.update(api, subnet, { allocation_pools: [{ start: '10.8.0.2', end: '10.8.0.6' }] });
-
-/** The amphora needs a port on each member's subnet, and gets none on this. Returns the subnet. */
+/** Leaves it in ERROR. Returns the subnet that has no room for its amphora. */
 async function breakLoadBalancer(world) {
   const subnet = await tinySubnet(world);
-  await ports.create(world.api, { network_id: subnet.network_id });
-  const [{ id: pool_id }] = await pools.list(world.api);
-  await members.create(world.api, { pool_id, address: '10.8.0.2', protocol_port: 80, subnet_id: subnet.id });
+  const [{ id }] = await loadBalancers.list(world.api);
+  await addUnreachableMember(world, id, subnet);
+  await world.wait(MINUTE);
+  await failOver(world, id);
   return subnet;
 }
 

@@ -130,6 +130,46 @@ describe.concurrent('Octavia', () => {
     await reaches(member, path, active);
   });
 
+  test('an amphora that gets no address fails its member, a failover, or a new load balancer', async ({
+    member,
+    admin,
+    make,
+    subnet,
+  }) => {
+    const failed = { provisioning_status: 'ERROR' };
+    const { id: network_id } = await make('network/networks', { network: { name: 'tiny' } });
+    const upTo = (end) => ({ allocation_pools: [{ start: '10.8.0.2', end }] });
+    const tiny = await make('network/subnets', {
+      subnet: { network_id, ip_version: 4, cidr: '10.8.0.0/29', enable_dhcp: false, ...upTo('10.8.0.2') },
+    });
+    const stillborn = await make(balancers, { loadbalancer: { vip_subnet_id: tiny.id } });
+    await reaches(member, `${balancers}/${stillborn.id}`, { ...failed, vip_address: '10.8.0.2' });
+    expect(await member.refusal('GET', `network/ports/${stillborn.vip_port_id}`)).toMatch(/^404/);
+
+    await make('network/ports', { port: { network_id } });
+    const { id, pools, vip_port_id } = await make(balancers, {
+      loadbalancer: {
+        vip_subnet_id: subnet.id,
+        pools: [{ name: 'api', protocol: 'TCP', lb_algorithm: 'ROUND_ROBIN' }],
+      },
+    });
+    const [path, members] = [`${balancers}/${id}`, `loadbalancer/pools/${pools[0].id}/members`];
+    await reaches(member, path, active);
+    await member.ok('POST', members, {
+      member: { address: '10.8.0.2', protocol_port: 80, subnet_id: tiny.id },
+    });
+    await reaches(member, members, [failed]);
+    await reaches(member, path, active);
+
+    await admin.ok('PUT', `${path}/failover`);
+    await reaches(member, path, failed);
+    expect(await member.get(`network/ports/${vip_port_id}`)).toMatchObject({ device_owner: 'Octavia' });
+    await member.ok('PUT', `network/subnets/${tiny.id}`, { subnet: upTo('10.8.0.6') });
+    await admin.ok('PUT', `${path}/failover`);
+    await reaches(member, path, { ...active, vip_port_id });
+    expect(await member.get(members)).toMatchObject([active]);
+  });
+
   test('a load balancer can be made whole in one request', async ({ member, make, subnet }) => {
     const second = await make('network/subnets', {
       subnet: { network_id: subnet.network_id, ip_version: 4, cidr: '10.1.0.0/24' },

@@ -1,11 +1,11 @@
 import { Fault } from '../core/http.ts';
-import { createPort } from '../neutron/ports.ts';
+import { createPort, deletePort } from '../neutron/ports.ts';
 import { standard } from '../neutron/store.ts';
 import type { LoadBalancer, Store } from './store.ts';
 
 /**
  * An amphora has a port of its own on the VIP's network and on each member's. They keep those networks from being
- * deleted for as long as the load balancer needs them.
+ * deleted for as long as the load balancer needs them. Returns whether it got them all.
  */
 export function syncAmphora(store: Store, balancer: LoadBalancer) {
   const { networking } = store;
@@ -29,8 +29,17 @@ export function syncAmphora(store: Store, balancer: LoadBalancer) {
       };
       createPort(networking, port, standard(networking, store.adminProjectId));
     }
+    return true;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    balancer.provisioning_status = 'ERROR';
+    return false;
   }
+}
+
+/** An amphora that cannot be built leaves its load balancer in ERROR. A first build gives the VIP's port back. */
+export function failBuild({ networking }: Store, balancer: LoadBalancer, isFirst: boolean) {
+  balancer.provisioning_status = 'ERROR';
+  if (!isFirst) return;
+  for (const port of balancer.ownPorts.flatMap((id) => networking.ports.find(id) ?? []))
+    deletePort(networking, port);
 }

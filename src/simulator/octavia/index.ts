@@ -125,7 +125,7 @@ function failOver(store: Store, call: Call, id: string) {
       "Provider 'ovn' does not support a requested action: OVN provider does not support loadbalancer failover",
     );
   balancer.provisioning_status = 'PENDING_UPDATE';
-  provision(store, id);
+  provision(store, id, { isFailover: true });
   return accepted();
 }
 

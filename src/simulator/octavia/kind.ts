@@ -22,7 +22,7 @@ import {
   tagMatcher,
 } from '../core/listing.ts';
 import { newId, type Table } from '../core/table.ts';
-import { syncAmphora } from './amphora.ts';
+import { failBuild, syncAmphora } from './amphora.ts';
 import { syncMonitorPorts } from './ovn.ts';
 import { notAllowed, tablesOfParts, timestamp, type Part, type Parts, type Store } from './store.ts';
 
@@ -92,17 +92,26 @@ export function requireMutable({ loadBalancers }: Store, root: string, itself = 
   );
 }
 
-/** Leaves the load balancer pending until the provider has done the work, which settles all its parts. */
-export function provision(store: Store, root: string, work?: () => void, afterwards?: () => void) {
+interface Change {
+  work?: () => void;
+  afterwards?: () => void;
+  isFailover?: boolean;
+}
+
+/** Leaves the load balancer pending until the provider has done the work, which settles its parts. */
+export function provision(store: Store, root: string, { work, afterwards, isFailover }: Change = {}) {
   const balancer = store.loadBalancers.get(root);
-  const step = balancer.provisioning_status === 'PENDING_CREATE' ? 'loadBalancer' : 'reconfigure';
+  const isNew = balancer.provisioning_status === 'PENDING_CREATE';
+  const step = isNew ? 'loadBalancer' : 'reconfigure';
+  // Only a failover mends a part that is in ERROR.
+  const isDue = ({ provisioning_status: status }: Part) =>
+    status !== 'ACTIVE' && (status !== 'ERROR' || isFailover);
   if (balancer.provisioning_status === 'ACTIVE') balancer.provisioning_status = 'PENDING_UPDATE';
   store.time.after(step, () => {
     work?.();
+    const dueMembers = store.members.by('root', root).filter(isDue);
     for (const table of [store.loadBalancers, ...tablesOfParts(store)]) {
-      for (const part of table
-        .by('root', root)
-        .filter(({ provisioning_status }) => provisioning_status !== 'ACTIVE')) {
+      for (const part of table.by('root', root).filter(isDue)) {
         // No amphora sends a heartbeat, so only monitors ever come online. OVN needs none.
         const isUp = table === store.monitors || (store.provider === 'ovn' && table !== store.members);
         const operating_status = isUp ? 'ONLINE' : part.operating_status;
@@ -114,7 +123,11 @@ export function provision(store: Store, root: string, work?: () => void, afterwa
       }
     }
     afterwards?.();
-    (store.provider === 'ovn' ? syncMonitorPorts : syncAmphora)(store, balancer);
+    if (store.provider === 'ovn') return syncMonitorPorts(store, balancer);
+    if (syncAmphora(store, balancer)) return;
+    // A member that the amphora cannot reach fails alone, and the load balancer goes on working.
+    for (const member of dueMembers) member.provisioning_status = 'ERROR';
+    if (isNew || isFailover) failBuild(store, balancer, isNew);
   });
 }
 
@@ -247,7 +260,7 @@ export function kindRoutes<Row extends Part, Creation, Changes>(
     requireMutable(store, row.root, row.root === row.id);
     row.provisioning_status = provisioning_status;
     markParent(row);
-    provision(store, row.root, work, afterwards);
+    provision(store, row.root, { work, afterwards });
   }
 
   return {

@@ -111,7 +111,7 @@ export function replaceMembers(store: Store, call: Call, poolId: string) {
   const surplus = isTrue(call.query.get('additive_only'))
     ? []
     : old.filter((member) => !wanted.some(sameEndpoint(member)));
-  provision(store, pool.root, () => store.members.delete(...surplus));
+  provision(store, pool.root, { work: () => store.members.delete(...surplus) });
   for (const member of surplus) member.provisioning_status = 'PENDING_DELETE';
   for (const input of wanted) {
     const existing = old.find(sameEndpoint(input));
