@@ -1,9 +1,10 @@
 import { Resolver } from 'node:dns/promises';
 import { readFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { recordSets } from '../../src/openstack/services/designate.ts';
+import { dnsZones, recordSets } from '../../src/openstack/services/designate.ts';
 import { eventually } from '../support/eventually.ts';
 import { lacks } from '../support/services.ts';
+import { foreign } from '../support/topology.ts';
 import { test } from '../support/world.ts';
 
 /** What the name server answers. Only the lab has one, so elsewhere it is what Designate lists. */
@@ -70,6 +71,27 @@ describe.skipIf(await lacks('designate'))('DNS', () => {
     );
     await world.patch('DNSZone', domain, { spec: { resource: { deleteForeignRecords: true } } });
     await world.gone('DNSZone', domain);
+  });
+
+  test("somebody else's zone is imported by its ID, and outlives its object", async ({ world }) => {
+    const theirs = {
+      name: `${world.namespace}.test.`,
+      email: 'admin@example.org',
+      description: 'Theirs',
+      ttl: 1800,
+    };
+    const { id } = await foreign(world, dnsZones, theirs);
+    await world.import('DNSZone', 'theirs', { id });
+    expect((await world.settled('DNSZone', 'theirs')).status).toMatchObject({
+      id,
+      resource: { ...theirs, type: 'PRIMARY', status: 'ACTIVE' },
+      conditions: [
+        { type: 'Available', status: 'True', reason: 'Success' },
+        { type: 'Progressing', status: 'False', reason: 'Success' },
+      ],
+    });
+    await world.remove('DNSZone', 'theirs');
+    expect(await dnsZones.get(world.api, id)).toMatchObject({ ...theirs, status: 'ACTIVE' });
   });
 
   test('admission refuses a record set that says nothing, or too much', async ({ world }) => {
