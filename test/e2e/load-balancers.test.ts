@@ -233,7 +233,7 @@ test("a load balancer, and a cluster's, have the flavor, zone and addresses aske
 });
 
 test('a load balancer in ERROR says so, and can be deleted with its parts', async ({ createWorld }) => {
-  const world = await createWorld({ operator: { observePeriodMs: 3000 } });
+  const world = await createWorld({ simulator: {}, operator: { observePeriodMs: 3000 } });
   await subnetWithPorts(world, []);
   // The amphora needs a port on each member's subnet, and this one has no address left.
   await world.manage('Network', 'full');
