@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { immutable, int32, rule, text } from '../../engine/schema.ts';
 import { l7Policies, policyOrders, type L7Policy } from '../../openstack/services/l7-policies.ts';
+import { pools } from '../../openstack/services/load-balancers.ts';
 import type { Change, SpecOf } from '../definition.ts';
 import type { Env } from '../env.ts';
 import { description } from '../fields.ts';
@@ -98,6 +99,15 @@ async function matchingChanges(asked: SpecOf<typeof spec>, found: L7Policy, env:
   return [{ differences, apply }];
 }
 
+/** A pool shows the listener of each policy that leads to it and is switched on. */
+function pokePools(found: L7Policy | undefined, { cloud, object }: Env): void {
+  const { redirectPoolID, adminStateUp } = object.status?.resource ?? {};
+  const former = adminStateUp ? redirectPoolID : undefined;
+  const current = (found?.admin_state_up && found.redirect_pool_id) || undefined;
+  for (const id of former === current ? [] : [former, current])
+    if (typeof id === 'string') cloud.poke(pools, id);
+}
+
 const { admin_state_up: _switchedLast, ...commonAttributes } = describedOctaviaAttributes;
 
 export const l7Policy = defineResource({
@@ -146,7 +156,10 @@ export const l7Policy = defineResource({
 
   state: {
     ...octaviaState,
-    touches: part.touches,
+    async touches(found, env) {
+      pokePools(found, env);
+      await part.touches(found, env);
+    },
   },
   creation: {
     request: () => ({ admin_state_up: false }),
