@@ -21,7 +21,7 @@ const HEAP_ON_SIGNAL = `data:text/javascript,
   import { writeFileSync } from 'node:fs';
   process.on('SIGUSR2', () => { gc(); writeFileSync('heap', String(process.memoryUsage().heapUsed)); });`;
 /** The API server is the bottleneck of the large rows, and these spare it much of its collecting. etcd's usual quota is 2 GiB. */
-const ROOMY = { GOGC: '500', GOMEMLIMIT: '13GiB', ETCD_QUOTA_BACKEND_BYTES: String(16 * 2 ** 30) };
+const ROOMY = { GOGC: '500', GOMEMLIMIT: '10GiB', ETCD_QUOTA_BACKEND_BYTES: String(16 * 2 ** 30) };
 const freePort = () => onFreePort(async (port) => port);
 
 /** `argsFor` is given the address at which the program is to serve /readyz. */

@@ -13,6 +13,8 @@ const QUIET_MS = 4000;
 const LONGEST_TAIL_MS = 20_000;
 /** Of a core. The profiler alone takes some. */
 const RESTING_CPU = 0.05;
+/** The simulator is one host, and at 16 requests at once its latency would be all that a fill measured. */
+const WHILE_FILLING = ['--cloud-concurrency=128'];
 const PATIENCE_MS = 60 * 60_000;
 
 /** Runs `work` with the contender, which is an operator of the site, or else a script. */
@@ -41,7 +43,7 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
       const [memory, { space }] = [await siteInMemory(site), it];
       await it.operator.stop();
       it.space = await openSpace(memory, project.name, project.cloudsYaml, lifetime.signal);
-      it.operator = await start(flags, memory);
+      it.operator = await start([...flags, ...WHILE_FILLING], memory);
       await fill().finally(() => it.operator.stop().then(memory.stop));
       await restore(site, memory.client.contents());
       [it.space, it.operator] = [space, undefined];
