@@ -4,12 +4,16 @@ import type { Clock } from '../common/clock.ts';
 import { Limiter } from '../common/limiter.ts';
 
 const PLACES = 512;
-/** A run that is slower gives its place up, so that a cloud which hangs only slows the rest. */
-const PLACE_MS = 3000;
+/**
+ * A run gives its place up if fewer than this many have ended in this time, so that a cloud which hangs only slows the rest.
+ * Where the cloud is merely busy, more runs would only lengthen its queue.
+ */
+const STALLED = { ended: 64, ms: 3000 };
 
 export class StartUp {
   readonly #places = new Limiter(PLACES);
   readonly #clock: Clock;
+  #ended = 0;
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -20,15 +24,24 @@ export class StartUp {
       void this.#places.run(turn, () => {
         const working = work();
         follow(working);
-        return this.#untilDoneOrSlow(working);
+        return this.#untilDoneOrStalled(working);
       });
     });
   }
 
-  #untilDoneOrSlow(working: Promise<void>): Promise<void> {
+  #untilDoneOrStalled(working: Promise<void>): Promise<void> {
     return new Promise((leave) => {
-      const cancel = this.#clock.after(PLACE_MS, leave);
-      const done = () => leave(cancel());
+      let cancel: () => void;
+      const wait = (before: number) => {
+        cancel = this.#clock.after(STALLED.ms, () =>
+          this.#ended - before < STALLED.ended ? leave() : wait(this.#ended),
+        );
+      };
+      wait(this.#ended);
+      const done = () => {
+        this.#ended++;
+        leave(cancel());
+      };
       working.then(done, done);
     });
   }

@@ -30,3 +30,12 @@ test('runs that hang give their places up', async () => {
   await advance(200);
   expect(started).toHaveLength(1024);
 });
+
+test('slow runs keep their places while others go on ending', async () => {
+  const { started } = setUp();
+  for (let ended = 0; ended < 500; ended += 50) {
+    await advance(1000);
+    expect(started).toHaveLength(512 + ended);
+    for (const { end } of started.slice(-50)) end();
+  }
+});
