@@ -33,7 +33,8 @@ export async function restore({ directory, client }, contents) {
   for (const [resource, objects] of contents) {
     const [, plural, group] = /^([^.]+)\.(.*)$/.exec(resource);
     if (objects.length === 0 || ['namespaces', 'events'].includes(plural)) continue;
-    const store = ({ metadata: { resourceVersion: _, ...metadata }, ...object }) => {
+    const store = (object) => {
+      const metadata = { ...object.metadata, resourceVersion: undefined };
       const key = join('/registry', group, plural, metadata.namespace, metadata.name);
       return turns.run('', () => put(session, key, JSON.stringify({ ...object, metadata })));
     };
