@@ -6,10 +6,16 @@ const PASSED_OVER_AT_MOST = 9;
 
 type Lane = string | typeof LAST;
 
+/** A linked list, since `shift` copies the whole of a long array. */
+interface Waiter {
+  admit: () => void;
+  next?: Waiter;
+}
+
 /** Bounds how much runs at once. Waiting lanes take turns, so that a burst in one does not starve another. */
 export class Limiter {
   readonly #limit: number;
-  readonly #lanes = new Map<Lane, (() => void)[]>();
+  readonly #lanes = new Map<Lane, { first: Waiter; last: Waiter }>();
   #running = 0;
   #passedOver = 0;
 
@@ -32,18 +38,18 @@ export class Limiter {
   }
 
   #wait(lane: Lane, admit: () => void): void {
-    const waiting = this.#lanes.get(lane);
-    if (waiting) waiting.push(admit);
-    else this.#lanes.set(lane, [admit]);
+    const [waiting, waiter] = [this.#lanes.get(lane), { admit }];
+    if (waiting) waiting.last.next = waiter;
+    this.#lanes.set(lane, { first: waiting?.first ?? waiter, last: waiter });
   }
 
   #handOver(): void {
-    for (const [lane, waiting] of this.#lanes) {
+    for (const [lane, { first, last }] of this.#lanes) {
       if (lane === LAST && this.#lanes.size > 1 && this.#passedOver++ < PASSED_OVER_AT_MOST) continue;
       if (lane === LAST) this.#passedOver = 0;
       this.#lanes.delete(lane);
-      waiting.shift()?.();
-      if (waiting.length > 0) this.#lanes.set(lane, waiting);
+      first.admit();
+      if (first.next) this.#lanes.set(lane, { first: first.next, last });
       return;
     }
     this.#running--;
