@@ -66,3 +66,27 @@ test('a policy is never on with only some of its rules, and can keep those of ot
     expect([values(), await complaints(world)]).toEqual(['ax', []]);
     await clear(world);
   }));
+
+test("a pool shows a policy's listener for as long as the policy leads to it, with no sweep", () =>
+  trial('pool', {}, async (world) => {
+    await given(world);
+    await world.manage('Pool', 'api', { loadBalancerRef: 'lb', protocol: 'HTTP', algorithm: 'ROUND_ROBIN' });
+    const leading = { ...rejecting('api'), action: 'REDIRECT_TO_POOL', redirectPoolRef: 'api' };
+    async function shownWith(policy) {
+      await (policy ? world.manage('L7Policy', 'it', policy) : world.delete('L7Policy', 'it'));
+      await world.settle();
+      return (await world.get('Pool', 'api')).status.resource.listenerIDs?.length ?? 0;
+    }
+    const shown = [];
+    for (const policy of [
+      leading,
+      { ...leading, adminStateUp: false },
+      leading,
+      rejecting('api'),
+      leading,
+      undefined,
+    ])
+      shown.push(await shownWith(policy));
+    expect(shown).toEqual([1, 0, 1, 0, 1, 0]);
+    await clear(world);
+  }));
