@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { callOnRule } from '../../src/openstack/services/l7-policies.ts';
 import { complaints } from '../support/complaints.ts';
+import { FAULTS } from './rig/faults.ts';
 import { clear, trial } from './rig/trial.ts';
 import { putAll } from './scenarios/kinds.ts';
 
@@ -88,5 +89,19 @@ test("a pool shows a policy's listener for as long as the policy leads to it, wi
     ])
       shown.push(await shownWith(policy));
     expect(shown).toEqual([1, 0, 1, 0, 1, 0]);
+    await clear(world);
+  }));
+
+test('a rule whose create takes effect after its retry is there once', () =>
+  trial('late rule', {}, async (world) => {
+    await given(world);
+    let creates = 0;
+    world.weather.call = ({ label }) =>
+      /^POST .*\/rules$/.test(label) && creates++ === 0 ? FAULTS['late effect'] : undefined;
+    await world.manage('L7Policy', 'it', rejecting('a'));
+    await world.settle();
+    expect(world.trace.filter(([, text]) => text.endsWith('/rules 201'))).toHaveLength(2);
+    expect(world.cloud.inventory().rules).toHaveLength(1);
+    expect((await world.get('L7Policy', 'it')).status.drift).toBeUndefined();
     await clear(world);
   }));

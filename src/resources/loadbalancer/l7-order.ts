@@ -53,7 +53,7 @@ export async function moveOne({ id, listener_id }: L7Policy, rank: number, env: 
   try {
     await l7Policies.call(api, 'PUT', [right.id], { l7policy: { position: wrong.position } });
   } finally {
-    await cloud.refresh(policyOrders, listener_id, reader);
     for (const each of before) cloud.poke(l7Policies, each.id);
+    await cloud.refresh(policyOrders, listener_id, reader);
   }
 }

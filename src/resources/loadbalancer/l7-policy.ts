@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { immutable, int32, rule, text } from '../../engine/schema.ts';
-import { l7Policies, policyOrders, type L7Policy } from '../../openstack/services/l7-policies.ts';
+import { callOnRule, l7Policies, policyOrders, type L7Policy } from '../../openstack/services/l7-policies.ts';
 import { pools } from '../../openstack/services/load-balancers.ts';
 import type { Change, SpecOf } from '../definition.ts';
 import type { Env } from '../env.ts';
@@ -16,7 +16,7 @@ import {
   octaviaWanted,
 } from './fields.ts';
 import { misplacement, moveOne } from './l7-order.ts';
-import { digestsOfRules, ruleChanges, ruleSpec, ruleStatus } from './l7-rules.ts';
+import { digestsOfRules, ruleChanges, ruleSpec, ruleStatus, twinAmong } from './l7-rules.ts';
 import { partOfLoadBalancer } from './turns.ts';
 
 const url = text(1, 255).regex(/^https?:\/\/\S+$/);
@@ -65,6 +65,14 @@ const spec = Object.entries(TARGETS).reduce(
 
 const part = partOfLoadBalancer(l7Policies);
 
+/** Makes a call in the load balancer's turn, and reads the policy again however it ends. */
+function change(found: L7Policy, env: Env, call: () => Promise<unknown>) {
+  const { cloud, reader } = env;
+  return part.inTurn({ ...found }, env, () =>
+    call().finally(() => cloud.refresh(l7Policies, found.id, reader)),
+  );
+}
+
 /** With only some of its rules a policy matches too much. So it is made switched off, and switched on last. */
 async function matchingChanges(asked: SpecOf<typeof spec>, found: L7Policy, env: Env): Promise<Change[]> {
   const { rules, position, adminStateUp: isOn = true } = asked;
@@ -74,12 +82,13 @@ async function matchingChanges(asked: SpecOf<typeof spec>, found: L7Policy, env:
   const isSwitched = found.admin_state_up !== isOn;
   const ofState = { field: 'admin_state_up', desired: isOn, actual: found.admin_state_up };
 
-  const inTurn = (call: () => Promise<unknown>) =>
-    part.inTurn({ ...found }, env, () => call().finally(() => cloud.refresh(l7Policies, found.id, reader)));
-  async function switchOver() {
-    await inTurn(() => l7Policies.update(api, found, { admin_state_up: isOn }));
-    cloud.poke(policyOrders, found.listener_id);
-  }
+  const inTurn = (call: () => Promise<unknown>) => change(found, env, call);
+  const switchOver = () =>
+    inTurn(() =>
+      l7Policies
+        .update(api, found, { admin_state_up: isOn })
+        .finally(() => cloud.poke(policyOrders, found.listener_id)),
+    );
   async function apply() {
     await env.recordHolds({ rule: [...env.held('rule'), ...digestsOfRules(rules)] });
     if (isSwitched && !isOn) await switchOver();
@@ -168,6 +177,11 @@ export const l7Policy = defineResource({
   changes: {
     inTurn: part.inTurn,
     parts: [{ from: ['rules', 'position', 'adminStateUp'], changes: matchingChanges }],
+    async tend({ rules }, found, env) {
+      const twin = twinAmong(rules, found);
+      if (twin) await change(found, env, () => callOnRule(env.api, 'DELETE', found.id, twin.id));
+      return [];
+    },
   },
   deletion: {
     remove: part.remove,

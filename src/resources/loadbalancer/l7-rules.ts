@@ -2,7 +2,8 @@
 import { z } from 'zod';
 import { digest } from '../../common/json.ts';
 import { rule, text } from '../../engine/schema.ts';
-import { callOnRule, type L7Policy, type L7Rule } from '../../openstack/services/l7-policies.ts';
+import { isFault } from '../../openstack/errors.ts';
+import { callOnRule, l7Policies, type L7Policy, type L7Rule } from '../../openstack/services/l7-policies.ts';
 import type { Difference } from '../diff.ts';
 import type { Env } from '../env.ts';
 import type { Seen } from '../seen.ts';
@@ -56,6 +57,24 @@ const digestOf = (settings: Settings) => digest(inWords(settings), 12);
 
 export const digestsOfRules = (rules: readonly Rule[]) => rules.map((each) => digestOf(settingsOf(each)));
 
+/** A rule has no mark, and a create that got no reply may take effect after its retry. Deleting the second changes no match. */
+export function twinAmong(rules: readonly Rule[], { l7rules: had = [] }: L7Policy): L7Rule | undefined {
+  const [asked, digests] = [digestsOfRules(rules), had.map(digestOf)];
+  return had.find((each, n) => asked.includes(digestOf(each)) && digests.indexOf(digestOf(each)) < n);
+}
+
+async function addRule(policyId: string, settings: Settings, { api, cloud }: Env) {
+  try {
+    return await callOnRule(api, 'POST', policyId, undefined, settings);
+  } catch (error) {
+    const until = (now?: L7Policy) =>
+      !now?.l7rules || now.l7rules.filter((each) => inWords(each) === inWords(settings)).length > 1;
+    if (isFault(error, 'unreachable'))
+      cloud.expect(l7Policies, policyId, { label: digestOf(settings), until });
+    throw error;
+  }
+}
+
 /** A rule is rewritten where it can be, and added before another goes, so that the policy never matches too much. */
 export function ruleChanges(rules: readonly Rule[], { id, l7rules: had = [] }: L7Policy, env: Env) {
   const asked = new Map(rules.map(settingsOf).map((each) => [inWords(each), each]));
@@ -64,9 +83,7 @@ export function ruleChanges(rules: readonly Rule[], { id, l7rules: had = [] }: L
   const isOurs = (each: L7Rule) => !env.keepsForeign || env.held('rule').includes(digestOf(each));
   const extra = had.filter((each) => !kept.includes(each) && isOurs(each));
 
-  const added = missing
-    .slice(extra.length)
-    .map((each) => () => callOnRule(env.api, 'POST', id, undefined, each));
+  const added = missing.slice(extra.length).map((each) => () => addRule(id, each, env));
   const changed = extra.map(
     (each, n) => () => callOnRule(env.api, missing[n] ? 'PUT' : 'DELETE', id, each.id, missing[n]),
   );
