@@ -22,7 +22,8 @@ const OUTSIDE_CHANGES = {
       withAnnotations(current, { note: String(Math.random()) }),
     ),
   // Each copy of the record restores the other, provided that it is current.
-  async 'removes its status'(world, kind, { metadata }) {
+  async 'removes its status'(world, kind, { metadata, status }) {
+    if (status?.ownership && !metadata.annotations?.[OWNERSHIP]) return;
     await world.patch(kind, metadata.name, { status: null }, 'status');
   },
   async 'removes its annotation'(world, kind, { metadata, status }) {
