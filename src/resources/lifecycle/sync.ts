@@ -3,6 +3,7 @@ import { NOT_READY, type Cause } from '../../causes/index.ts';
 import { refuse, Superseded, waitFor, waiting, type Outcome } from '../../engine/outcome.ts';
 import type { Resource } from '../../openstack/collection.ts';
 import { withoutMark } from '../../openstack/marks.ts';
+import { announce } from '../../openstack/searches.ts';
 import type { Actions } from './actions.ts';
 import { ensureCompanion } from './companions.ts';
 import { converge } from './converge.ts';
@@ -21,7 +22,10 @@ export async function sync(session: Session, actions: Actions): Promise<Outcome>
     return conclude(session, imported, []);
   }
 
+  const wasUnanswered = run.record?.attempt !== undefined && !session.object.status?.id;
   const { resource, twins } = await locate(session, actions, resync);
+  // A create that got no reply has told nobody who waits on the collection.
+  if (wasUnanswered) announce(session.cloud, session.collection);
   // Status tells of the resource even if what follows fails.
   await observe(session, resource);
   try {
