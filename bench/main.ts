@@ -7,7 +7,7 @@ import { count } from '../src/cli/go-flags.ts';
 import { openCloud } from './cloud.ts';
 import { INTERRUPTED } from './interruption.ts';
 import { moorageSite, peerSite } from './operators.ts';
-import { byRoute } from './proxy.ts';
+import { byRoute, timeline } from './proxy.ts';
 import { rows } from './rows.ts';
 import { trial } from './trial.ts';
 
@@ -25,6 +25,7 @@ const command = new Command('npm run bench --')
   .option('--tofu <prefix>', 'a conda environment with opentofu and terraform-provider-openstack')
   .option('--no-floor', 'leave out the plain script')
   .option('--routes', 'list the requests of each trial by route')
+  .option('--timeline', 'list the requests of each trial in order, with their times')
   .option('--profile <folder>', "write Moorage's CPU profiles here")
   .parse();
 const options = command.opts();
@@ -84,6 +85,8 @@ async function runRow(name, sites) {
           findings.push({ ...finding, label });
           console.log(`${label}: ${summary([finding])}`);
           if (options.routes && finding.requests) console.log(byRoute(finding.requests).join('\n'));
+          if (options.timeline && finding.requests)
+            console.log(timeline(finding.requests, finding.began).join('\n'));
         };
         const found = await trial({ ...settings, cloud, site, contender, tell }, (it) =>
           site ? work(it, site) : scripts[contender](it),

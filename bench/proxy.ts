@@ -38,7 +38,7 @@ export async function startProxy(origins, isLost) {
       headers: endToEnd(incoming.headers),
     });
     const text = disguise(await reply.body.text());
-    noted.bytes = text.length;
+    Object.assign(noted, { bytes: text.length, answeredAt: performance.now() });
     if (await isLost?.({ origin, incoming, body, status: reply.statusCode, text })) return outgoing.destroy();
     outgoing
       .writeHead(reply.statusCode, JSON.parse(disguise(JSON.stringify(endToEnd(reply.headers)))))
@@ -64,15 +64,20 @@ export async function startProxy(origins, isLost) {
   };
 }
 
+function routeOf({ method, path }) {
+  const { pathname, searchParams } = new URL(path, 'http://cloud');
+  const filters = [...new Set(searchParams.keys())].filter((key) => !['fields', 'project_id'].includes(key));
+  return `${method} ${pathname.replace(/[0-9a-f-]{32,}/g, '*')}${filters.length > 0 ? '?' : ''}${filters.join('&')}`;
+}
+
+/** A line for each request: the seconds from `began` at which it was sent and answered, and its route. */
+export function timeline(requests, began) {
+  const second = (ms) => ((ms - began) / 1000).toFixed(2).padStart(7);
+  return requests.map((each) => `${second(each.at)}${second(each.answeredAt)}  ${routeOf(each)}`);
+}
+
 /** Lines such as `12 GET /v2.0/ports?id`, the commonest first. */
 export function byRoute(requests) {
-  const routeOf = ({ method, path }) => {
-    const { pathname, searchParams } = new URL(path, 'http://cloud');
-    const filters = [...new Set(searchParams.keys())].filter(
-      (key) => !['fields', 'project_id'].includes(key),
-    );
-    return `${method} ${pathname.replace(/[0-9a-f-]{32,}/g, '*')}${filters.length > 0 ? '?' : ''}${filters.join('&')}`;
-  };
   return [...groupBy(requests, routeOf)]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([route, { length }]) => `${String(length).padStart(6)} ${route}`);

@@ -71,7 +71,8 @@ export async function trial({ cloud, site, contender, flags = [], everywhere = f
         performance.now() > Math.min(cloud.requests.at(-1)?.at + QUIET_MS, ended + LONGEST_TAIL_MS);
       while (tail && it.operator && !isQuiet()) await sleep(100);
       const requests = cloud.requests.slice(first);
-      return { requests, seconds: (ended - began) / 1000, cpu: it.operator && it.operator.cpu() - cpu, load };
+      const seconds = (ended - began) / 1000;
+      return { requests, began, seconds, cpu: it.operator && it.operator.cpu() - cpu, load };
     },
     idle: (ms) => it.measure(() => sleep(ms), { tail: false }),
   };
