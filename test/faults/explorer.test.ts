@@ -25,6 +25,7 @@ const titled = async (name, pattern) =>
 test.for([
   ['Subnet', /effect before retry at POST/],
   ['RouterInterface', /(effect before retry|deletion between .*) at PUT .*add_router/],
+  ['Router with routes, on a port', /effect before retry at PUT .*add_router/],
   ['Server', /effect (before|after) retry at POST/],
   ['Trunk', /effect before retry at PUT .*add_subports/],
   ['Trunk', /: 500 at PATCH trunks\/it \(#[5-7]\)/],

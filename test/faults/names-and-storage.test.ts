@@ -84,7 +84,7 @@ habit("a stranger's record set and container are left alone until they are adopt
   const { id: zone_id } = await after(world, [zone], 'DNSZone', 'zone');
   await recordSets.create(world.api, {
     zone_id,
-    name: 'www.example.test.',
+    name: 'WWW.example.test.',
     type: 'A',
     records: ['192.0.2.1'],
   });
@@ -112,23 +112,29 @@ habit("a stranger's record set and container are left alone until they are adopt
   expect(shown['x-container-meta-temp-url-key']).toBe('hush');
 });
 
-habit(
-  'a container that a stranger made in place of ours is not taken',
-  { operator: { observePeriodMs: MINUTE } },
-  async (world) => {
-    const box = (readACL) => after(world, [['SwiftContainer', 'box', { readACL }]], 'SwiftContainer', 'box');
-    await box([]);
-    await containers.remove(world.api, { name: 'box' });
-    await containers.create(world.api, { name: 'box' });
-    await world.wait(2 * MINUTE);
-    expect((await box(['.r:*'])).causes).toMatchObject([{ code: 'NameTaken' }]);
-    await world.delete('SwiftContainer', 'box');
-    await world.wait(MINUTE);
-    const theirs = await containers.get(world.api, 'box');
-    expect([theirs.read, theirs.metadata]).toEqual([[], {}]);
-    await containers.remove(world.api, theirs);
-  },
-);
+for (const how of ['made', 'adopted'])
+  habit(
+    `a stranger's container is not taken for the one that we ${how}`,
+    { operator: { observePeriodMs: MINUTE } },
+    async (world) => {
+      const box = (readACL) =>
+        after(world, [['SwiftContainer', 'box', { readACL }]], 'SwiftContainer', 'box');
+      if (how === 'adopted') await containers.create(world.api, { name: 'box' });
+      await box([]);
+      if (how === 'adopted')
+        await world.patch('SwiftContainer', 'box', { metadata: { annotations: { [ADOPT]: 'name' } } });
+      expect((await box([])).causes).toBeUndefined();
+      await containers.remove(world.api, { name: 'box' });
+      await containers.create(world.api, { name: 'box' });
+      await world.wait(2 * MINUTE);
+      expect((await box(['.r:*'])).causes).toMatchObject([{ code: 'NameTaken' }]);
+      await world.delete('SwiftContainer', 'box');
+      await world.wait(MINUTE);
+      const theirs = await containers.get(world.api, 'box');
+      expect([theirs.read, theirs.metadata]).toEqual([[], {}]);
+      await containers.remove(world.api, theirs);
+    },
+  );
 
 habit('a share that keeps foreign items drops only its own access rules', {}, async (world) => {
   async function allow(...clients) {

@@ -27,7 +27,9 @@ export interface RecordSet extends Published {
   recordset_id: string;
   zone_id: string;
   zone_name: string;
-  /** The name within the zone, or `@` for the zone's own. */
+  /** The whole name in lower case. Designate keeps the case that it is given, and ignores it. */
+  domain: string;
+  /** The part of that within the zone, or `@` for the zone's own. */
   label: string;
   type: string;
   records: string[];
@@ -78,8 +80,9 @@ export const dnsZones: Collection<Zone> = {
 };
 
 function keyed(found: RecordSet): RecordSet {
-  const label = found.name.slice(0, -found.zone_name.length).replace(/\.$/, '') || '@';
-  return { ...found, id: `${found.zone_id}/${found.id}`, recordset_id: found.id, label };
+  const domain = found.name.toLowerCase();
+  const label = domain.slice(0, -found.zone_name.length).replace(/\.$/, '') || '@';
+  return { ...found, id: `${found.zone_id}/${found.id}`, recordset_id: found.id, domain, label };
 }
 
 async function listRecordSets(api: Api, query?: Query, zone?: string): Promise<RecordSet[]> {
@@ -113,7 +116,7 @@ export const recordSets: Collection<RecordSet> = {
   },
 
   find: (api, { zone_id: zone, ...wanted }) =>
-    listRecordSets(api, toQuery(wanted, ['name', 'type']), typeof zone === 'string' ? zone : undefined),
+    listRecordSets(api, toQuery(wanted, ['type']), typeof zone === 'string' ? zone : undefined),
 
   // Those of a secondary zone are copies of another server's.
   async all(api) {

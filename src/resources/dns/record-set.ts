@@ -21,7 +21,7 @@ function wholeName(written: string, zone: string): string {
 }
 
 function named(written: string | undefined) {
-  return written && isWhole(written) ? { name: written } : { label: written };
+  return { [written && isWhole(written) ? 'domain' : 'label']: written?.toLowerCase() };
 }
 
 const fields = z.object({

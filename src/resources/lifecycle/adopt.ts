@@ -39,9 +39,10 @@ export async function settleAdoption(session: Session): Promise<void> {
 export async function readRecorded(session: Session, id: string, maxAgeMs?: number) {
   const { cloud, collection, run } = session;
   const found = await session.read(collection, id, maxAgeMs);
-  // One that was adopted may not have got its mark, and one that a plan supposes has none.
+  // One that has just been adopted has yet to get its mark, and one that a plan supposes has none.
+  const isNewlyAdopted = run.record?.adopted !== undefined && run.record.applied === undefined;
   const mustBeMarked =
-    collection.keepsMark && run.record?.adopted === undefined && !cloud.options.supposed?.get(collection, id);
+    collection.keepsMark && !isNewlyAdopted && !cloud.options.supposed?.get(collection, id);
   return found && mustBeMarked && !markOf(found) ? undefined : found;
 }
 
