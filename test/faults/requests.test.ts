@@ -25,13 +25,13 @@ async function bringUp(world, objects) {
   expect(available).toHaveLength(objects.length);
 }
 
-counted('a stack comes up in 48 requests, and goes down in 50', {}, async (world) => {
+counted('a stack comes up in 48 requests, and goes down in 44', {}, async (world) => {
   expectAtMost(48, await callsIn(world, () => bringUp(world, stack())));
   const down = await callsIn(world, async () => {
     for (const { kind, metadata } of stack()) await world.delete(kind, metadata.name);
     await world.settle();
   });
-  expectAtMost(50, down);
+  expectAtMost(44, down);
   expect(Object.keys(world.cloud.inventory())).toEqual([]);
 });
 

@@ -1,11 +1,13 @@
 // The ports and volumes that a server has taken, and what they should come to show.
 import { sortBy } from '../../common/collections.ts';
 import { isList, isRecord } from '../../common/json.ts';
+import { isDeleting } from '../../kube/objects.ts';
 import { devicePorts, ports } from '../../openstack/services/ports.ts';
 import { servers, volumesOf, type Server } from '../../openstack/services/servers.ts';
 import { isAttachedTo, volumes } from '../../openstack/services/volumes.ts';
 import type { Env } from '../env.ts';
 import type { Hold } from '../holds.ts';
+import { ORC_GROUP } from '../kind.ts';
 import type { Ref } from '../refs.ts';
 import type { ServerSpec } from './server-spec.ts';
 
@@ -85,14 +87,29 @@ export async function rememberAttachments(server: Server, env: Env): Promise<voi
 
 const JUST_SEEN_MS = 1000;
 
+/** A Port's own, and the guard of its Server. */
+const LAST_FINALIZERS = [`${ORC_GROUP}/port`, `${ORC_GROUP}/server`];
+
+/** Whether the port is deleted as soon as the server has gone, so that nobody needs to see it come free. */
+async function goesNext(portId: string, env: Env): Promise<boolean> {
+  const port = await env.managerOf('Port', portId);
+  const finalizers = port?.object.metadata.finalizers ?? [];
+  return (
+    port?.isLeavingToo === true &&
+    isDeleting(port.object) &&
+    finalizers.every((finalizer) => LAST_FINALIZERS.includes(finalizer))
+  );
+}
+
 /** None while the server builds or is being deleted: looks at them would double those at the server, and gain little. */
 async function portsToFollow(
   server: Server | undefined,
   id: string | undefined,
   env: Env,
 ): Promise<string[]> {
-  const held = env.held('port');
   if (server?.status === 'BUILD' || (server && servers.isDeleting?.(server))) return [];
+  const held: string[] = [];
+  for (const each of env.held('port')) if (server || !(await goesNext(each, env))) held.push(each);
   if (server?.status === 'ACTIVE') {
     // Its holds include what it has yet to attach or has just detached. Those have their own watch.
     const plugged = await attachedPorts(server, env);
