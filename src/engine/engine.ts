@@ -152,12 +152,12 @@ export class Engine {
     task.cancelTimer?.();
     const object = this.#objectOf(task);
     const namespace = object?.metadata.namespace ?? '';
-    const lane = `${namespace} ${object && task.controller.lane?.(object)}`;
-    const work = () =>
-      this.#backpressure.untilRoom(namespace, `${lane} ${cause}`).then(() => this.#run(task));
+    const lane = object && task.controller.lane?.(object);
+    const laneKey = `${namespace} ${lane}`;
+    const work = () => this.#backpressure.untilRoom(namespace, lane, cause).then(() => this.#run(task));
     const start = () =>
-      cause === 'initial' ? this.#startUp.run(`${namespace} ${task.controller.name}`, work) : work();
-    const run = this.#lanes.run(lane, cause, start).finally(() => this.#underWay.delete(run));
+      cause === 'initial' ? this.#startUp.run(`${namespace} ${task.controller.name}`, laneKey, work) : work();
+    const run = this.#lanes.run(laneKey, cause, start).finally(() => this.#underWay.delete(run));
     this.#underWay.add(run);
   }
 

@@ -7,7 +7,7 @@ const { clock, advance } = useFakeTime();
 function setUp() {
   const startUp = new StartUp(clock);
   const started = [];
-  const run = (turn) => startUp.run(turn, () => new Promise((end) => started.push({ turn, end })));
+  const run = (turn) => startUp.run(turn, turn, () => new Promise((end) => started.push({ turn, end })));
   const runs = Array.from({ length: 2000 }, () => run('crowd'));
   return { started, run, runs };
 }
@@ -38,4 +38,18 @@ test('slow runs keep their places while others go on ending', async () => {
     expect(started).toHaveLength(512 + ended);
     for (const { end } of started.slice(-50)) end();
   }
+});
+
+test('a lane that hangs gives its places up, however well the others do', async () => {
+  const startUp = new StartUp(clock);
+  const healthy = [];
+  for (let n = 0; n < 256; n++) void startUp.run('hung', 'hung', () => new Promise(() => {}));
+  for (let n = 0; n < 2000; n++)
+    void startUp.run('well', 'well', () => new Promise((end) => healthy.push(end)));
+  await advance(2000);
+  for (const end of healthy.splice(0, 100)) end();
+  await advance(900);
+  expect(healthy).toHaveLength(256);
+  await advance(200);
+  expect(healthy).toHaveLength(512);
 });
