@@ -172,3 +172,34 @@ habit('a repair that fails leaves the drift in status', SWEEPING, async (world) 
   });
   relent(world);
 });
+
+const tcp = (port) => ({
+  direction: 'ingress',
+  ethertype: 'IPv4',
+  protocol: 'tcp',
+  portRange: { min: port, max: port },
+});
+
+const client = (n) => ({ accessType: 'ip', accessTo: `10.0.0.${n}` });
+
+for (const { kind, field, specWith } of [
+  { kind: 'Network', field: 'tags', specWith: (items) => ({ tags: items.map(String) }) },
+  { kind: 'SecurityGroup', field: 'rules', specWith: (items) => ({ rules: items.map(tcp) }) },
+  {
+    kind: 'Share',
+    field: 'accessRules',
+    specWith: (items) => ({ size: 1, shareProto: 'NFS', accessRules: items.map(client) }),
+  },
+])
+  habit(
+    `a ${kind}'s own ${field} are still its own after foreignItems has become keep`,
+    {},
+    async (world) => {
+      const keep = { managedOptions: { foreignItems: 'keep' } };
+      for (const [items, more] of [[[22, 80]], [[22, 80], keep], [[80], keep]]) {
+        await world.manage(kind, 'it', specWith(items), more);
+        await world.settle();
+      }
+      expect((await world.get(kind, 'it')).status.resource[field]).toHaveLength(1);
+    },
+  );

@@ -8,6 +8,7 @@ import { decide, differencesIn, type Present } from './decide.ts';
 import { editedOnly } from './edit-only.ts';
 import { digestsOf, editedFields, wasAppliedEarlier, wholeDigest } from './edits.ts';
 import { editedOperations, failedOperation, operationFor } from './operations.ts';
+import { addedItems } from './repair.ts';
 import { resolveResource, type Resolution } from './resolve.ts';
 import type { Resync } from './resync.ts';
 import { assumeSecretsSent, rememberSecrets } from './secrets.ts';
@@ -28,6 +29,7 @@ export async function converge(
   ]);
   await startDigests(session, resolution);
   const situation = await look(session, resolution, resource, resync);
+  await recordOwnItems(session, resolution, situation);
   const decision = decide(situation);
   // If the calls fail, nothing is on its way to the spec, and every difference stands.
   run.findings.drift = differencesIn(situation);
@@ -62,6 +64,17 @@ async function startDigests(session: Session, resolution: Resolution): Promise<v
   if (run.record?.applied) return;
   const isFirstRepairDue = !resolution.isComplete || !wasAppliedEarlier(run, resolution) || undefined;
   await session.save({ applied: digestsOf(run, resolution), isFirstRepairDue });
+}
+
+/** Once `foreignItems` has become `keep`, the record must say which items are ours. A change with no difference only records. */
+async function recordOwnItems(
+  session: Session,
+  resolution: Resolution,
+  { due, parts }: Present,
+): Promise<void> {
+  if (!session.keepsForeign || session.run.record?.added || due.isFirst || !resolution.isComplete) return;
+  for (const part of parts) if (part.differences.length === 0) await part.apply();
+  await session.save({ added: addedItems(session, resolution) });
 }
 
 async function look(
