@@ -8,7 +8,7 @@ import { members } from '../../src/openstack/services/members.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { ports } from '../../src/openstack/services/ports.ts';
 import { routers } from '../../src/openstack/services/routers.ts';
-import { addUnreachableMember, failOver, tinySubnet, widen } from '../support/amphorae.ts';
+import { tinySubnet, widen } from '../support/amphorae.ts';
 import { applyCluster, identityOf } from '../support/capi.ts';
 import { complaints } from '../support/complaints.ts';
 import { mishaps } from '../support/mishaps.ts';
@@ -16,7 +16,13 @@ import { casesOf } from './rig/explorer.ts';
 import { story } from './rig/story.ts';
 import { MINUTE } from './rig/world.ts';
 import { expectAllPass } from './sample.ts';
-import { buildCluster, repairScenario } from './scenarios/repairs.ts';
+import {
+  breakLoadBalancer,
+  buildCluster,
+  failoverScenario,
+  repairScenario,
+  replacementScenario,
+} from './scenarios/repairs.ts';
 
 const SWEEPING = { operator: { observePeriodMs: MINUTE } };
 const NO_BASTION = { bastion: undefined };
@@ -46,19 +52,12 @@ async function service(world) {
   };
 }
 
-/** Leaves it in ERROR. Returns the subnet that has no room for its amphora. */
-async function breakLoadBalancer(world) {
-  const subnet = await tinySubnet(world);
-  const [{ id }] = await loadBalancers.list(world.api);
-  await addUnreachableMember(world, id, subnet);
-  await world.wait(MINUTE);
-  await failOver(world, id);
-  return subnet;
-}
-
-test('each repair ends as it does with no fault', async () => {
-  await expectAllPass(await casesOf(repairScenario), 3);
-});
+test.for([repairScenario, replacementScenario, failoverScenario])(
+  '$name ends as it does with no fault',
+  async (scenario) => {
+    await expectAllPass(await casesOf(scenario), 2);
+  },
+);
 
 story(
   'what is deleted comes back and serves as before, with an Event on the cluster',
@@ -195,4 +194,12 @@ story('a borrowed router that is deleted is not made again', SWEEPING, async (wo
   await world.wait(10 * MINUTE);
   expect(await routers.list(world.api)).toEqual([]);
   expect(conditionOf(await cluster(world), 'RouterReady').status).toBe('False');
+});
+
+test('a pool that begins to work during a slow call is known to have worked', async () => {
+  const cases = (await casesOf(replacementScenario)).filter(({ title }) =>
+    /slow reply at POST .*healthmonitors/.test(title),
+  );
+  expect(cases).toHaveLength(1);
+  await expectAllPass(cases, Infinity);
 });

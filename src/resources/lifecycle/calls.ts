@@ -8,7 +8,7 @@ import { writeOutput } from './output.ts';
 import { discardTwins, watchForTwins } from './recover.ts';
 import { retire } from './renewal.ts';
 import { repair } from './repair.ts';
-import { selfRepair } from './self-repair.ts';
+import { noteIfWorking, selfRepair } from './self-repair.ts';
 import { keepMarked } from './update.ts';
 
 /** The operator's way to act: by calling the cloud. */
@@ -24,6 +24,8 @@ export const calls: Actions = {
   },
 
   async tend(session, { spec }, resource) {
+    // It may have begun to work during this run's own calls, which wake nobody.
+    await noteIfWorking(session, resource);
     await writeOutput(session, spec, resource);
     return [
       ...((await session.run.kind.definition.changes.tend?.(spec, withoutMark(resource), session)) ?? []),

@@ -42,12 +42,19 @@ export function afterLoss({ ctx, record }: Run) {
   return { repairs: counted, formerIds: [id, ...formerIds].slice(0, MAX_FORMER_IDS) };
 }
 
+/** Records that the resource has worked, after which it is never replaced unasked. */
+export async function noteIfWorking(session: Session, resource: Resource): Promise<void> {
+  const { record, kind } = session.run;
+  if (record?.isUnproven && kind.definition.state.available?.(resource))
+    await session.save({ isUnproven: undefined });
+}
+
 /** Returns what there is to say of a resource that stays failed. While one is being replaced, it ends the run. */
 export async function selfRepair(session: Session, resource: Resource): Promise<Cause[]> {
   const { run, object } = session;
   if (!isReplaceable(run)) return [];
   const { state } = run.kind.definition;
-  if (run.record?.isUnproven && state.available?.(resource)) await session.save({ isUnproven: undefined });
+  await noteIfWorking(session, resource);
   if (run.record?.repairs?.discards === resource.id) return discard(session, resource);
   const isAsked = object.metadata.annotations?.[REPLACE] === resource.id;
   if (!isAsked && !state.failure?.(withoutMark(resource))) return [];

@@ -29,8 +29,8 @@ export function demandNone(what, lines) {
   if (lines.length > 0) throw new Error([`${what} (${lines.length}):`, ...shown].join('\n  '));
 }
 
-/** Deletes everything, and demands that nothing is left and that no secret was ever told. */
-export async function clear(world) {
+/** Deletes everything, and demands that nothing is left and that no secret was ever told. `afterwards` removes what the test made by hand. */
+export async function clear(world, afterwards?) {
   world.note('== clear');
   await deleteApplied(world);
   await world.settle();
@@ -38,6 +38,7 @@ export async function clear(world) {
     await deleteApplied(world, (kind) => kind === wave);
     await world.settle();
   }
+  await afterwards?.(world);
   demandNone('leaked', leftovers(world));
   demandNone(
     'stuck',
@@ -101,7 +102,7 @@ export async function play(world, scenario, { clean, disturb, during } = {}) {
       );
     states.push(state);
   }
-  await clear(world);
+  await clear(world, scenario.afterwards);
   return { points, states };
 }
 

@@ -2,7 +2,7 @@ import { cleanupScenario } from './cleanup.ts';
 import { clusterScenario } from './cluster.ts';
 import { kindScenarios, stackScenario } from './kinds.ts';
 import { networkScenario } from './networks.ts';
-import { repairScenario } from './repairs.ts';
+import { failoverScenario, repairScenario, replacementScenario } from './repairs.ts';
 import { serverGroupScenario } from './server-group.ts';
 import { credentialScenario } from './workload-credential.ts';
 
@@ -13,7 +13,8 @@ export const explored = [
   { scenario: clusterScenario(), storms: 20 },
   { scenario: networkScenario, storms: 5 },
   { scenario: cleanupScenario, storms: 10 },
-  { scenario: repairScenario, storms: 0 },
+  // These stop and start the operator themselves, which a storm's crashes would cross.
+  ...[repairScenario, replacementScenario, failoverScenario].map((scenario) => ({ scenario, storms: 0 })),
   { scenario: credentialScenario, storms: 10 },
   { scenario: serverGroupScenario, storms: 10 },
 ];
