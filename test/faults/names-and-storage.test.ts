@@ -186,7 +186,7 @@ habit('a zone waits for a record set that names it by ID, whatever it may delete
 
 habit('a cloud without the service is told by its name', {}, async (world) => {
   world.kill();
-  for (const type of ['dns', 'object-store']) {
+  for (const type of ['dns', 'object-store', 'sharev2']) {
     const [service] = await services.find(world.adminApi, { type });
     await services.update(world.adminApi, service, { enabled: false });
   }
@@ -194,6 +194,8 @@ habit('a cloud without the service is told by its name', {}, async (world) => {
   expect((await after(world, [zone], 'DNSZone', 'zone')).says).toContain('catalog has no Designate (dns)');
   const { says } = await after(world, [['SwiftContainer', 'box', {}]], 'SwiftContainer', 'box');
   expect(says).toContain('catalog has no Swift (object-store)');
+  const share = ['Share', 'files', { size: 1, shareProto: 'NFS' }];
+  expect((await after(world, [share], 'Share', 'files')).says).toContain('catalog has no Manila');
 });
 
 habit('lists are read to their end', { profile: 'small-pages' }, async (world) => {
@@ -205,4 +207,19 @@ habit('lists are read to their end', { profile: 'small-pages' }, async (world) =
   await after(world, objects, 'Share', 'e');
   const lists = [dnsZones, recordSets, containers, shares].map((each) => each.find(world.api, {}));
   expect((await Promise.all(lists)).map(({ length }) => length)).toEqual([5, 10, 5, 5]);
+});
+
+habit('a container whose marking is refused is not taken for lost', {}, async (world) => {
+  await containers.create(world.api, { name: 'box' });
+  let posts = 0;
+  world.weather.call = ({ label }) =>
+    /^POST .*\/box$/.test(label) && posts++ === 0 ? (call) => call.answer(403) : undefined;
+  await world.apply(
+    'SwiftContainer',
+    'box',
+    { spec: { cloudCredentialsRef: world.member, resource: {} } },
+    { annotations: { [ADOPT]: 'name' } },
+  );
+  expect((await after(world, [], 'SwiftContainer', 'box')).causes).toBeUndefined();
+  expect(posts).toBe(2);
 });

@@ -6,6 +6,7 @@ import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
 import { networks } from '../../src/openstack/services/networks.ts';
 import { ports as neutronPorts } from '../../src/openstack/services/ports.ts';
 import { securityGroups } from '../../src/openstack/services/security-groups.ts';
+import { trunks } from '../../src/openstack/services/trunks.ts';
 import { applyCluster, applyMachine, clusterProvisioned, machineProvisioned } from '../support/capi.ts';
 import { bytesOf, callsIn, counted, expectAtMost, toCloud } from './rig/counting.ts';
 import { DEFAULT_PERIODS } from './rig/fleet.ts';
@@ -165,4 +166,21 @@ counted('where long URLs are refused, a sweep asks for each by itself', DEFAULT_
     query?.getAll('device_id').length > 1 ? (call) => call.answer(403) : undefined;
   await world.wait(MINUTE + 1000);
   expect((await world.get('Server', 'web-2')).status.resource.interfaces).toBeUndefined();
+});
+
+counted('a port that cannot be deleted shows that its server has gone', {}, async (world) => {
+  await bringUp(world, ports(1));
+  const { id } = (await world.get('Port', 'port-0')).status;
+  await trunks.create(world.api, { port_id: id });
+  await world.manage('Server', 'on', {
+    flavorRef: 'name:m1.tiny',
+    imageRef: 'name:cirros',
+    ports: [{ portRef: 'port-0' }],
+  });
+  await world.settle();
+  await world.delete('Port', 'port-0');
+  await world.delete('Server', 'on');
+  await world.wait(MINUTE);
+  const { status, deviceID } = (await world.get('Port', 'port-0')).status.resource;
+  expect([status, deviceID]).toEqual(['DOWN', undefined]);
 });

@@ -115,8 +115,11 @@ export const recordSets: Collection<RecordSet> = {
     return (await listRecordSets(api)).find(({ recordset_id }) => recordset_id === key);
   },
 
-  find: (api, { zone_id: zone, ...wanted }) =>
-    listRecordSets(api, toQuery(wanted, ['type']), typeof zone === 'string' ? zone : undefined),
+  // Whether the filter by name ignores case depends on Designate's database, so within one zone it is left out.
+  find: (api, { zone_id: zone, domain: name, type }) =>
+    typeof zone === 'string'
+      ? listRecordSets(api, toQuery({ type }, ['type']), zone)
+      : listRecordSets(api, toQuery({ name, type }, ['name', 'type'])),
 
   // Those of a secondary zone are copies of another server's.
   async all(api) {

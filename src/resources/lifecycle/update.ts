@@ -57,8 +57,9 @@ export async function keepMarked(session: Session, resource: Resource): Promise<
     try {
       current = await update(session, resource, {}, run.mark);
     } catch (error) {
-      if (!isFault(error, 'forbidden', 'invalid', 'unsupported', 'quota', 'conflict')) throw error;
-      // The recorded ID is enough to go on with.
+      const isRefused = isFault(error, 'forbidden', 'invalid', 'unsupported', 'quota', 'conflict');
+      // The recorded ID is enough to go on with, unless only the mark tells the resource from a stranger's.
+      if (!isRefused || collection.keepsMark) throw error;
       const message = `Cannot mark ${collection.noun} ${resource.id}: ${error.message}`;
       session.event({ type: 'Warning', reason: 'Unmarked', message });
     }

@@ -286,10 +286,17 @@ export const port = defineResource({
     edits: { addresses: ({ addresses }, found) => ({ fixed_ips: keepingChosen(addresses, found) }) },
   },
   deletion: {
-    remove: (found, env) =>
-      env.object.spec.resource?.deleteForeignTrunk
-        ? removeWithTrunk(found, env)
-        : ports.remove(env.api, found),
+    async remove(found, env) {
+      try {
+        return await (env.object.spec.resource?.deleteForeignTrunk
+          ? removeWithTrunk(found, env)
+          : ports.remove(env.api, found));
+      } catch (error) {
+        // It stays, and a server that has just gone has not looked at it since.
+        if (found.device_id) env.cloud.poke(ports, found.id);
+        throw error;
+      }
+    },
   },
 
   commands: {
