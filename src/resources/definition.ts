@@ -226,6 +226,6 @@ export interface Unknown {
 }
 
 /** Something that only some clouds can give. */
-export type Feature = { what: string } & ({ extension: string } | { nova: string });
+export type Feature = { what: string } & ({ extension: string } | { nova: string } | { cinder: string });
 
 export type ClientCommand = [verb: string, ...operands: string[]];

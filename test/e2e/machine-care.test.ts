@@ -205,6 +205,8 @@ describe.concurrent('machines', () => {
     expect(planned.code).toBe(1);
     expect(planned.out).toContain('✗ quota  Nova instances: needs 5, and 2 of 2 are free');
     expect(planned.out).toContain('✓ quota  Nova server_group_members: needs 3, and 3 of 3 are free');
+    const ofClass = await plan([object(clusters, { topology: { classRef: { name: 'openstack' } } })], {});
+    expect(ofClass.out + ofClass.err).toMatch(/Cluster\/c is not in this plan, nor\s+is its\s+quota/);
 
     await provisionCluster(world, 'c', ISOLATED);
     for (const name of ['x', 'y', 'z']) await applyMachine(world, 'c', name, {}, { bootstrap: false });

@@ -7,7 +7,7 @@ import type { Operation, Step } from '../operation.ts';
 import type { Ref } from '../refs.ts';
 
 /** From this version on, Cinder extends a volume that is attached. */
-const EXTENDS_ATTACHED = '3.42';
+export const EXTENDS_ATTACHED = '3.42';
 
 function act(api: Api, { id }: Volume, body: Record<string, unknown>): Promise<void> {
   const microversion = { want: EXTENDS_ATTACHED };

@@ -15,7 +15,7 @@ import { defineResource } from '../kind.ts';
 import { ref } from '../refs.ts';
 import { targetName } from '../target-names.ts';
 import { metadataList, metadataOf } from './metadata.ts';
-import { extend, retype } from './operations.ts';
+import { extend, EXTENDS_ATTACHED, retype } from './operations.ts';
 
 const USABLE = /^(available|in-use|reserved|attaching|detaching|backing-up|extending|retyping|uploading)$/;
 
@@ -216,5 +216,6 @@ export const volume = defineResource({
     predict: () => ({ status: 'available', attachments: [] }),
     keptBy: snapshotsOf,
     quota: ({ size }) => ({ volume: { volumes: 1, gigabytes: size } }),
+    features: [{ what: 'growth while attached', cinder: EXTENDS_ATTACHED }],
   },
 });

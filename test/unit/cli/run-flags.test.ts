@@ -26,6 +26,7 @@ test.each([
   ['--namespace=', { namespace: [] }],
   ['--cluster-watch-filter=a,b', { clusterWatchFilter: ['a', 'b'] }],
   ['--watch-filter=a_b', { watchFilter: 'a_b' }],
+  ['--cloud-qps=20', { cloudQps: 20 }],
   ['--sync-period=1h30m', { syncPeriod: 5_400_000 }],
   ['--health-addr=:9440', { healthAddr: { port: 9440 } }],
   ['--diagnostics-address [::1]:8080', { diagnosticsAddress: { host: '::1', port: 8080 } }],

@@ -7,6 +7,7 @@ import type { Connection, Connector, RequestRecord } from '../../../openstack/co
 import { ALL_SERVICES, SERVICES } from '../../../openstack/descriptors/index.ts';
 import { isFault } from '../../../openstack/errors.ts';
 import { readQuotas, SERVICES_WITH_QUOTAS } from '../../../openstack/quotas.ts';
+import type { Feature } from '../../../resources/definition.ts';
 import { resourceKinds } from '../../../resources/index.ts';
 import { isOnThisMachine } from '../access.ts';
 import { checked, finding, type Finding } from './finding.ts';
@@ -126,28 +127,24 @@ async function checkKinds(api: Api): Promise<Finding[]> {
   );
 }
 
+/** Why the cloud lacks a feature. Of a service that does not work, nothing is said. */
+async function lackOf(feature: Feature, api: Api, working: readonly Service[]): Promise<string | undefined> {
+  if ('extension' in feature) {
+    const lacks = working.includes('network') && !(await api.hasExtension(feature.extension));
+    return lacks ? `Neutron lacks ${feature.extension}` : undefined;
+  }
+  const [service, version] =
+    'nova' in feature ? (['compute', feature.nova] as const) : (['volume', feature.cinder] as const);
+  const lacks = working.includes(service) && !(await api.hasMicroversion(service, version));
+  return lacks ? `${SERVICES[service].name} is older than ${version}` : undefined;
+}
+
 async function checkFeatures(api: Api, working: readonly Service[]): Promise<Finding[]> {
-  const checks = resourceKinds.flatMap(
-    ({
-      kind,
-      definition: {
-        commands: { features = [] },
-      },
-    }) =>
-      features.map(async (feature) => {
-        const isNeutrons = 'extension' in feature;
-        if (!working.includes(isNeutrons ? 'network' : 'compute')) return [];
-        if (
-          await (isNeutrons
-            ? api.hasExtension(feature.extension)
-            : api.hasMicroversion('compute', feature.nova))
-        )
-          return [];
-        const cause = isNeutrons
-          ? `Neutron lacks ${feature.extension}`
-          : `Nova is older than ${feature.nova}`;
-        return [finding('note', 'features', `${kind}: no ${feature.what}, because ${cause}`)];
-      }),
+  const checks = resourceKinds.flatMap(({ kind, definition: { commands } }) =>
+    (commands.features ?? []).map(async (feature) => {
+      const lack = await lackOf(feature, api, working);
+      return lack ? [finding('note', 'features', `${kind}: no ${feature.what}, because ${lack}`)] : [];
+    }),
   );
   const lacking = (await Promise.all(checks)).flat();
   return lacking.length > 0

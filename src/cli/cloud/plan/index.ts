@@ -1,4 +1,6 @@
 // A plan: the manifests go through the API server as a dry run, and then through the controllers, in memory.
+import { clusters } from '../../../clusterapi/api/core.ts';
+import { valueAt } from '../../../clusterapi/api/paths.ts';
 import { convert, convertedKinds } from '../../../clusterapi/conversion/index.ts';
 import { sortBy } from '../../../common/collections.ts';
 import { digest, sameJson } from '../../../common/json.ts';
@@ -97,7 +99,12 @@ async function takersOfSets(
 ): Promise<Taker[]> {
   const takers: Taker[] = [];
   for (const [{ object, stored }, isEdited] of applied) {
-    if (!object || !isEdited || !MAKES_MACHINES.test(object.kind)) continue;
+    if (!object || !isEdited) continue;
+    if (object.kind === clusters.kind && valueAt(object, 'spec.topology')) {
+      const made = `what Cluster API will make or change for Cluster/${object.metadata.name}`;
+      remark(`${made} is not in this plan, nor is its quota: only Cluster API can apply its ClusterClass`);
+    }
+    if (!MAKES_MACHINES.test(object.kind)) continue;
     const machines = `the machines that Cluster API will make or replace for ${object.kind}/${object.metadata.name}`;
     const taker = await orElse(takerOf(copy, dryRun, object, stored), (why) =>
       remark(`${machines} are not in this plan, nor is their quota: ${why}`),
