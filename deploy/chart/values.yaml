@@ -16,7 +16,7 @@ replicas: 2
 resources:
   requests:
     cpu: 50m
-    memory: 128Mi
+    memory: 192Mi
 env: []
 volumes: []
 volumeMounts: []

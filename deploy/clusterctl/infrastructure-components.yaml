@@ -1813,7 +1813,7 @@ spec:
                             - dhcpv6-stateless
                       minProperties: 1
                     routerRef:
-                      description: A router to join it to, through a RouterInterface named `<this object>-subnet`.
+                      description: A router to join it to, through a RouterInterface named `<this object>-subnet`. It stays, since a move cuts the subnet off meanwhile. To move one, use a RouterInterface of your own.
                       type: string
                       minLength: 1
                       maxLength: 260
@@ -5147,7 +5147,7 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 260
-                  description: The port. Its credentials serve unless others are given.
+                  description: "The port. Its credentials serve unless others are given. It stays, since an association is known by its two ends: make another, which takes the address once this has gone."
                 fixedIP:
                   description: Which of the port's addresses it leads to, if it has several.
                   type: string
@@ -6854,7 +6854,7 @@ spec:
                       minLength: 1
                       maxLength: 260
                     shared:
-                      description: Whether every project can use it. For admins.
+                      description: "Whether every project can use it. For admins. Neutron cannot change it: share an existing pool by an RBACPolicy."
                       type: boolean
                     isDefault:
                       description: Whether it is the cloud's default pool for its IP version. For admins.
@@ -9108,7 +9108,7 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      description: The project that it is shared with. Without the right to read projects, write `id:<ID>`.
+                      description: "The project that it is shared with. Without the right to read projects, write `id:<ID>`. It stays, since a policy is known by its two ends: make another for another project."
                   required:
                     - targetProjectRef
                   x-kubernetes-validations:
@@ -20978,14 +20978,14 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      description: The service that enforces it.
+                      description: The service that enforces it. It stays, since a change would lift one limit and impose another.
                     resourceName:
                       type: string
                       minLength: 1
                       maxLength: 255
-                      description: The service's name for what is limited, such as `servers`.
+                      description: The service's name for what is limited, such as `servers`. It stays, since a change would lift one limit and impose another.
                     regionRef:
-                      description: The region that it holds in.
+                      description: The region that it holds in. It stays, since a change would lift one limit and impose another.
                       type: string
                       minLength: 1
                       maxLength: 260
@@ -21517,14 +21517,14 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 260
-                      description: The service that enforces it.
+                      description: The service that enforces it. It stays, since a change would lift one limit and impose another.
                     resourceName:
                       type: string
                       minLength: 1
                       maxLength: 255
-                      description: The service's name for what is limited, such as `servers`.
+                      description: The service's name for what is limited, such as `servers`. It stays, since a change would lift one limit and impose another.
                     regionRef:
-                      description: The region that it holds in.
+                      description: The region that it holds in. It stays, since a change would lift one limit and impose another.
                       type: string
                       minLength: 1
                       maxLength: 260
@@ -25004,7 +25004,7 @@ spec:
                       minLength: 1
                       maxLength: 255
                     listenerRef:
-                      description: The listener whose traffic it takes.
+                      description: "The listener whose traffic it takes. It stays, since Octavia has no move: one listener would lose its pool before the other got it."
                       type: string
                       minLength: 1
                       maxLength: 260
@@ -27097,12 +27097,12 @@ spec:
                       minLength: 1
                       maxLength: 255
                     networkRef:
-                      description: The network that share servers join.
+                      description: The network that share servers join. It stays, since Manila refuses a change once there is a share server.
                       type: string
                       minLength: 1
                       maxLength: 260
                     subnetRef:
-                      description: The subnet that gives them addresses.
+                      description: The subnet that gives them addresses. It stays with the network.
                       type: string
                       minLength: 1
                       maxLength: 260
@@ -44851,7 +44851,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 128Mi
+              memory: 192Mi
           volumeMounts: []
           ports:
             - name: webhooks

@@ -12,7 +12,7 @@ export const TUNABLE = {
   imagePullPolicy: 'IfNotPresent',
   imagePullSecrets: [],
   replicas: 2,
-  resources: { requests: { cpu: '50m', memory: '128Mi' } },
+  resources: { requests: { cpu: '50m', memory: '192Mi' } },
   env: [],
   volumes: [],
   volumeMounts: [],

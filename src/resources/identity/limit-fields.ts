@@ -7,13 +7,15 @@ import { seenIn } from '../seen.ts';
 
 export const amount = int32().min(-1);
 
+const STAYS = 'It stays, since a change would lift one limit and impose another.';
+
 export const limitedFields = {
   description,
-  serviceRef: immutable(ref('Service')).describe('The service that enforces it.'),
+  serviceRef: immutable(ref('Service')).describe(`The service that enforces it. ${STAYS}`),
   resourceName: immutable(text(1, 255)).describe(
-    "The service's name for what is limited, such as `servers`.",
+    `The service's name for what is limited, such as \`servers\`. ${STAYS}`,
   ),
-  regionRef: immutable(ref('Region')).optional().describe('The region that it holds in.'),
+  regionRef: immutable(ref('Region')).optional().describe(`The region that it holds in. ${STAYS}`),
 };
 
 export const limitedAttributes = {

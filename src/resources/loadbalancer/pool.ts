@@ -27,7 +27,9 @@ const spec = z.object({
   description,
   listenerRef: immutable(ref('Listener', { rejoins: true }))
     .optional()
-    .describe('The listener whose traffic it takes.'),
+    .describe(
+      'The listener whose traffic it takes. It stays, since Octavia has no move: one listener would lose its pool before the other got it.',
+    ),
   loadBalancerRef: loadBalancerRef.optional().describe('The load balancer, for a pool with no listener.'),
   protocol: immutable(z.enum(['TCP', 'UDP', 'SCTP', 'HTTP', 'HTTPS', 'PROXY', 'PROXYV2'])).describe(
     'What is spoken to the members.',

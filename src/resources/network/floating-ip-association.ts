@@ -32,7 +32,9 @@ export const floatingIpAssociation = defineRelation({
     floatingIPRef: immutable(ref('FloatingIP')).describe(
       'The floating IP. One without an object is `id:<id>` or `name:<address>`.',
     ),
-    portRef: immutable(ref('Port')).describe('The port. Its credentials serve unless others are given.'),
+    portRef: immutable(ref('Port')).describe(
+      'The port. Its credentials serve unless others are given. It stays, since an association is known by its two ends: make another, which takes the address once this has gone.',
+    ),
     fixedIP: ipAddress.optional().describe("Which of the port's addresses it leads to, if it has several."),
   }),
   attributes: { floatingip_id: 'floatingIPRef', port_id: 'portRef', fixed_ip_address: 'fixedIP' },

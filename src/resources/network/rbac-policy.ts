@@ -52,7 +52,12 @@ export const rbacPolicy = defineRelation({
   spec: immutable(
     rule(
       rule(
-        z.object({ ...objectRefs, targetProjectRef }),
+        z.object({
+          ...objectRefs,
+          targetProjectRef: targetProjectRef.describe(
+            `${targetProjectRef.description} It stays, since a policy is known by its two ends: make another for another project.`,
+          ),
+        }),
         `[${FIELDS.map((field) => `has(self.${field})`).join(', ')}].filter(given, given).size() == 1`,
         `exactly one of ${FIELDS.join(', ')} is required`,
       ),

@@ -30,7 +30,11 @@ export const subnetPool = defineResource({
       .optional()
       .describe('The prefix length of a subnet that asks for none. A new pool takes `minPrefixLength`.'),
     addressScopeRef: editOnly(ref('AddressScope')).optional().describe('The address scope that it is in.'),
-    shared: immutable(z.boolean()).optional().describe('Whether every project can use it. For admins.'),
+    shared: immutable(z.boolean())
+      .optional()
+      .describe(
+        'Whether every project can use it. For admins. Neutron cannot change it: share an existing pool by an RBACPolicy.',
+      ),
     isDefault: z
       .boolean()
       .optional()

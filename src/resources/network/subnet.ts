@@ -80,7 +80,9 @@ export const subnet = defineResource({
     ipv6: immutable(ipv6).optional().describe('How an IPv6 subnet configures its hosts.'),
     routerRef: immutable(ref('Router'))
       .optional()
-      .describe('A router to join it to, through a RouterInterface named `<this object>-subnet`.'),
+      .describe(
+        'A router to join it to, through a RouterInterface named `<this object>-subnet`. It stays, since a move cuts the subnet off meanwhile. To move one, use a RouterInterface of your own.',
+      ),
     projectRef,
   }),
   specRules: [

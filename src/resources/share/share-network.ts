@@ -15,8 +15,14 @@ export const shareNetwork = defineResource({
     z.object({
       name,
       description,
-      networkRef: immutable(ref('Network')).optional().describe('The network that share servers join.'),
-      subnetRef: immutable(ref('Subnet')).optional().describe('The subnet that gives them addresses.'),
+      networkRef: immutable(ref('Network'))
+        .optional()
+        .describe(
+          'The network that share servers join. It stays, since Manila refuses a change once there is a share server.',
+        ),
+      subnetRef: immutable(ref('Subnet'))
+        .optional()
+        .describe('The subnet that gives them addresses. It stays with the network.'),
     }),
     'has(self.networkRef) == has(self.subnetRef)',
     'networkRef and subnetRef must be specified together',
