@@ -1,6 +1,6 @@
 // Runs ORC's end-to-end cases. CONFORMANCE names the runner, and CONFORMANCE_ARGS may choose cases.
 // The cases are those of the folders beside the runner: ORC's release, and what ORC 3 adds.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
@@ -43,3 +43,13 @@ test("ORC's cases pass, and leave nothing in the simulator", async () => {
   expect(status).toBe(0);
   if (simulator) expect(simulator.inventory()).toEqual({});
 });
+
+const check = join(dirname(process.env.CONFORMANCE ?? '.'), '../api/check');
+
+test.runIf(existsSync(check)).for(['orc', 'orc-2.6', 'orc-3', 'capo', 'capo-0.14'])(
+  'the CRDs have no gap against %s',
+  (api) => {
+    const { status, stdout, stderr } = spawnSync(check, ['deploy/install.yaml', api], { encoding: 'utf8' });
+    expect(status, stdout + stderr).toBe(0);
+  },
+);

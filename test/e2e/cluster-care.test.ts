@@ -3,7 +3,9 @@ import { describe, expect } from 'vitest';
 import { graphOf } from '../../src/cli/graph/graph.ts';
 import { treeLines } from '../../src/cli/graph/text.ts';
 import { terminalOf } from '../../src/cli/shared/terminal.ts';
-import { openStackClusters, openStackMachines } from '../../src/clusterapi/api/kinds.ts';
+import { clusters, machines } from '../../src/clusterapi/api/core.ts';
+import { openStackClusters, openStackMachines, openStackServers } from '../../src/clusterapi/api/kinds.ts';
+import * as kinds from '../../src/clusterapi/child-kinds.ts';
 import { unlessMissing } from '../../src/openstack/errors.ts';
 import { floatingIps } from '../../src/openstack/services/floating-ips.ts';
 import { loadBalancers } from '../../src/openstack/services/load-balancers.ts';
@@ -14,22 +16,31 @@ import { routerInterfaces, routers } from '../../src/openstack/services/routers.
 import { securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { subnets } from '../../src/openstack/services/subnets.ts';
 import { volumes } from '../../src/openstack/services/volumes.ts';
+import { installClusterApi } from '../support/capi-crds.ts';
 import {
   applyCluster,
   applyMachine,
   clusterProvisioned,
   machineProvisioned,
+  pauseCluster,
   provisionCluster,
   removeCluster,
   removeMachine,
 } from '../support/capi.ts';
+import { startCluster } from '../support/cluster.ts';
 import { externalNetworkId, untilCondition } from '../support/clusters.ts';
 import { eventually } from '../support/eventually.ts';
 import { mishaps } from '../support/mishaps.ts';
+import { move, worldBeside } from '../support/move.ts';
 import { foreign } from '../support/topology.ts';
 import { standInWorkload } from '../support/workload-api.ts';
 import { workloadResources } from '../support/workload-resources.ts';
 import { test } from '../support/world.ts';
+
+const ISOLATED = {
+  enableExternalNetwork: false,
+  apiServer: { enableFloatingIP: false, fixedIP: '10.6.0.5' },
+};
 
 describe.concurrent('a cluster', () => {
   test('takes along what its workload made, and nothing of its namesake on the same network', async ({
@@ -98,6 +109,45 @@ describe.concurrent('a cluster', () => {
     await removeCluster(world, 'a');
     expect([await gone(), await living()]).toEqual([[false, false, false, false, true], Array(5).fill(true)]);
     expect((await routers.get(api, router.id)).routes).toMatchObject([{ destination: '192.168.1.0/24' }]);
+  });
+
+  test("still knows its workload's volumes after a move, where their API cannot be asked", async ({
+    createWorld,
+    onTestFinished,
+  }) => {
+    const plane = await startCluster();
+    onTestFinished(plane.stop);
+    await installClusterApi(plane.client);
+    const source = await createWorld({ operator: { syncPeriodMs: 3000 } });
+    const target = await worldBeside(source, plane);
+    onTestFinished(() => target.operator.stop());
+    const { api } = source;
+    await provisionCluster(source, 'c', { ...ISOLATED, cleanup: { volumes: 'Delete' } });
+    await applyMachine(source, 'c', 'm');
+    await machineProvisioned(source, 'm');
+    const made = workloadResources(api, eventually);
+    const both = [await made.provision('pvc-1'), await made.provision('pvc-2', { policy: 'Retain' })];
+    source.afterwards(() => unlessMissing(volumes.remove(api, both[1])));
+    await standInWorkload(
+      source,
+      'c',
+      both.map(({ pv }) => pv),
+    );
+    const listsBoth = ({ status }) =>
+      expect(status.cleanup.map(({ onDelete }) => onDelete).sort()).toEqual(['Delete', 'Retain']);
+    await source.until(openStackClusters, 'c', listsBoth);
+
+    await pauseCluster(source, 'c');
+    const parents = [clusters, openStackClusters, machines, openStackMachines, openStackServers];
+    await move(source, target, [...parents, kinds.network, kinds.subnet, kinds.port, kinds.server]);
+    await pauseCluster(target, 'c', false);
+    await target.until(openStackClusters, 'c', listsBoth);
+    await removeMachine(target, 'm');
+    await removeCluster(target, 'c');
+    expect(await Promise.all(both.map(({ id }) => volumes.get(api, id)))).toEqual([
+      undefined,
+      expect.anything(),
+    ]);
   });
 
   test('makes again what somebody deletes', async ({ createWorld }) => {
