@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { profiles } from '../../src/simulator/index.ts';
 import { complaints } from '../support/complaints.ts';
+import { habit } from './rig/habit.ts';
 import { build, clear, play, trial } from './rig/trial.ts';
 import { MINUTE } from './rig/world.ts';
 import { expectAllPass, WHOLE } from './sample.ts';
@@ -12,6 +13,7 @@ const cluster = clusterScenario();
 const SCENARIOS = [...kindScenarios, ...demandingScenarios, stackScenario, cluster];
 
 const UNSECURED = ['Network without port security', 'Port without port security'];
+const OVER_HTTP = ['L7Policy', 'Certificate that is renewed under a listener'];
 const BALANCED = [
   'LoadBalancer',
   'LoadBalancer with cascade',
@@ -19,6 +21,9 @@ const BALANCED = [
   'Listener with allowed networks',
   'Pool',
   'Member',
+  'Member that follows a port',
+  'FloatingIP on a load balancer',
+  ...OVER_HTTP,
   'A cluster',
 ];
 const second = { filter: { name: 'public-2' } };
@@ -42,7 +47,8 @@ const LACKS = {
     'Server with a tagged disk': /block devices needs Nova API version 2.42/,
   },
   'ovn-octavia': {
-    ...each(['Pool', 'Member'], /OVN provider does not support ROUND_ROBIN/),
+    ...each(['Pool', 'Member', 'Member that follows a port'], /OVN provider does not support ROUND_ROBIN/),
+    ...each(OVER_HTTP, /OVN provider does not support \w*HTTPS? protocol/),
     'Listener with allowed networks': /OVN provider does not support allowed_cidrs/,
   },
   'no-octavia': each(BALANCED, /catalog has no Octavia/),
@@ -88,10 +94,10 @@ function caseOf(profile, scenario) {
   const title = `${profile}: ${scenario.name}`;
   const lack = LACKS[profile]?.[scenario.name];
   async function work(world) {
-    let seen = 0;
     const every = profiles[profile].proxyErrorEvery;
+    // By chance, since a fixed period can meet the same request in every retry.
     const disturb = ({ to }) =>
-      to === 'cloud' && ++seen % every === 0 ? (call) => call.answer(503) : undefined;
+      to === 'cloud' && every && Math.random() < 1 / every ? (call) => call.answer(503) : undefined;
     if (!lack) return play(world, scenario, { disturb });
     const said = await build(world, scenario, (stage) => !stage.startsWith('delete'));
     expect(saidOfApplied(world, said)).toMatch(lack);
@@ -108,6 +114,13 @@ describe.for(Object.keys(profiles).filter((name) => name !== 'tight-quotas'))('%
     await expectAllPass(WHOLE || telling.length === 0 ? all : telling, 1);
   });
 });
+
+habit('tags that a create cannot carry follow it', { profile: 'old-nova' }, async (world) => {
+  await build(world, scenarioNamed('Server'));
+  expect((await world.get('Server', 'it')).status.resource.tags).toEqual(['a']);
+});
+
+test("a port's tags are not dropped in silence", () => caseOf('no-tags', scenarioNamed('Port')).run());
 
 /** For each service: its name in a request, and the path and key of its quotas. */
 const QUOTAS = {

@@ -79,6 +79,10 @@ export function neutron<W extends NeutronResource>(names: {
     await api.request({ service: 'network', method: 'PUT', path: [names.path, id, 'tags'], body: { tags } });
   }
 
+  /** What a reply does not show counts as sent, so one from a Neutron without tags must say that it has none. */
+  const untagged = (made: W, asked: unknown): W =>
+    isList(asked) && asked.length > 0 ? { tags: [], ...made } : made;
+
   const takesTags = async (api: Api) => tagsAtCreation !== undefined && api.hasExtension(tagsAtCreation);
 
   /** The projects that have more than a few, by viewpoint. */
@@ -118,8 +122,10 @@ export function neutron<W extends NeutronResource>(names: {
       return list(api, { ...toQuery(wanted), description: undefined });
     },
 
-    create: async (api, { tags, ...attributes }) =>
-      cut(await base.create(api, (await takesTags(api)) ? { ...attributes, tags } : attributes)),
+    async create(api, { tags, ...attributes }) {
+      if (await takesTags(api)) return cut(await base.create(api, { ...attributes, tags }));
+      return untagged(cut(await base.create(api, attributes)) as W, tags);
+    },
 
     async update(api, current, { tags, ...changes }) {
       // Tags go first, because the mark may be moving to one from the description.
@@ -131,7 +137,11 @@ export function neutron<W extends NeutronResource>(names: {
       async createMany(api, each) {
         const bare = (await takesTags(api)) ? {} : { tags: undefined };
         const body = { [names.many]: each.map((attributes) => ({ ...attributes, ...bare })) };
-        return (await base.call<Record<string, W[]>>(api, 'POST', [], body))[names.many]?.map(cut) ?? [];
+        return (
+          (await base.call<Record<string, W[]>>(api, 'POST', [], body))[names.many]?.map((made, n) =>
+            untagged(cut(made), each[n]?.tags),
+          ) ?? []
+        );
       },
     }),
 

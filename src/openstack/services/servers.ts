@@ -132,6 +132,7 @@ function accepted(id: string, tenant_id: string, boot: Boot, group?: string): Se
     id,
     tenant_id,
     status: 'BUILD',
+    tags: boot.tags ?? [],
     hostId: '',
     image: boot.imageRef ? { id: boot.imageRef } : '',
     flavor: { id: boot.flavorRef },

@@ -25,7 +25,7 @@ export function attributeMismatches(
     .map((row) => ('cleared' in row && wasGiven(row) ? { ...row, unset: row.cleared } : row));
   const added = session.keepsForeign ? (record?.added ?? {}) : undefined;
   const found = mismatchesIn(rows, resolution.spec, withoutMark(resource), added);
-  // What the cloud does not show has just been sent, in the create.
+  // What the cloud does not show has just been sent, in the create. A collection that leaves something out must show its lack.
   return findings.created ? found.filter(({ isUnseen }) => !isUnseen) : found;
 }
 
