@@ -13,6 +13,7 @@ import { applyCluster, identityOf } from '../support/capi.ts';
 import { complaints } from '../support/complaints.ts';
 import { mishaps } from '../support/mishaps.ts';
 import { casesOf } from './rig/explorer.ts';
+import { FAULTS } from './rig/faults.ts';
 import { story } from './rig/story.ts';
 import { MINUTE } from './rig/world.ts';
 import { expectAllPass } from './sample.ts';
@@ -203,3 +204,22 @@ test('a pool that begins to work during a slow call is known to have worked', as
   expect(cases).toHaveLength(1);
   await expectAllPass(cases, Infinity);
 });
+
+for (const fault of ['lost reply', 'effect before retry'])
+  story(
+    `a load balancer that a failover has mended is not failed over again: ${fault}`,
+    {},
+    async (world) => {
+      await failoverScenario.given(world);
+      await world.settle();
+      const met = [];
+      world.weather.call = ({ label }) => {
+        if (!label.endsWith('/failover')) return undefined;
+        met.push(world.cloud.inventory().loadbalancers[0].provisioning_status);
+        return met.length === 1 ? FAULTS[fault] : undefined;
+      };
+      await failoverScenario.stages['fail over'](world);
+      await world.settle();
+      expect([met[0], met.includes('ACTIVE'), await complaints(world)]).toEqual(['ERROR', false, []]);
+    },
+  );

@@ -1,5 +1,5 @@
 // A parent's child that holds no data mends itself: it is made again when it vanishes, or fails without ever having worked.
-import { awaitsObject, type Cause } from '../../causes/index.ts';
+import { awaitsObject, NOT_READY, type Cause } from '../../causes/index.ts';
 import { timestamp } from '../../common/clock.ts';
 import { waitFor } from '../../engine/outcome.ts';
 import { isDeleting } from '../../kube/objects.ts';
@@ -63,7 +63,17 @@ export async function selfRepair(session: Session, resource: Resource): Promise<
   // One that has worked may still carry traffic.
   if (!run.record?.isUnproven) return mend(session, resource);
   const waits = waitForTurn(run);
-  return waits.length > 0 ? waits : replace(session, resource, 'it failed before it ever worked');
+  if (waits.length > 0) return waits;
+  await requireStillFailed(session, resource);
+  return replace(session, resource, 'it failed before it ever worked');
+}
+
+/** Only the sweep follows a failed resource, and an earlier try or somebody else may have mended it since. */
+async function requireStillFailed(session: Session, { id }: Resource): Promise<void> {
+  const now = await session.read(session.collection, id, 0);
+  if (now && session.run.kind.definition.state.failure?.(withoutMark(now))) return;
+  session.reader.wake();
+  waitFor(NOT_READY);
 }
 
 async function replace(session: Session, resource: Resource, why: string): Promise<never> {
@@ -95,6 +105,7 @@ async function mend(session: Session, resource: Resource): Promise<Cause[]> {
   const { mending } = run.kind.definition.state;
   const facts = { noun: collection.noun, id: resource.id };
   if (mending && waitForTurn(run).length === 0) {
+    await requireStillFailed(session, resource);
     const repairs = withRepair(run.record?.repairs, run.ctx.clock.now());
     await session.save({ repairs });
     try {
@@ -107,8 +118,9 @@ async function mend(session: Session, resource: Resource): Promise<Cause[]> {
     } catch (error) {
       if (!isFault(error, 'forbidden', 'unsupported', 'invalid')) throw error;
       await session.save({ repairs: { ...repairs, isRefused: true } });
+    } finally {
+      await session.after(resource.id, undefined);
     }
-    await session.after(resource.id, undefined);
     if (!run.record?.repairs?.isRefused) {
       session.reader.wake();
       waitFor({ code: 'CloudAtWork', doing: `Waiting for the ${mending.name} to end` });

@@ -98,7 +98,7 @@ export async function play(world, scenario, { clean, disturb, during } = {}) {
     else if (state)
       demandNone(
         `after "${stage}", not as in the clean run`,
-        differences(clean.states[states.length], state),
+        differences(clean.states[states.length], state).filter((fact) => !scenario.mayDiffer?.test(fact)),
       );
     states.push(state);
   }

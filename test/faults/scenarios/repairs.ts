@@ -95,5 +95,7 @@ export const failoverScenario = {
     world.crowded = await breakLoadBalancer(world);
   },
   stages: { 'fail over': makeRoom },
+  // The record counts tries, and a fault may cost one.
+  mayDiffer: /\.repairs\.count = /,
   afterwards,
 };
