@@ -152,7 +152,7 @@ habit('a machine tells why its group cannot be made, and its policy can be taken
   expect(conditionOf(await world.get(openStackMachines, 'a'), 'Ready').status).toBe('True');
 });
 
-test('faults leave no second group, and leak none', async () => {
+test('a server group ends as it does with no fault', async () => {
   const cases = await casesOf(serverGroupScenario);
   await expectAllPass(
     cases.filter(({ title }) => /server-?groups/.test(title)),

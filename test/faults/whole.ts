@@ -79,9 +79,17 @@ async function testTheRest() {
   process.env.FAULTS = 'all';
   const { startVitest } = await import('vitest/node');
   const cliExclude = ['test/faults/{cluster,explorer,storms}.test.ts'];
-  const vitest = await startVitest('test', [], { run: true, project: ['faults'], cliExclude });
+  // These are samples of what has just been explored.
+  const testNamePattern = /^(?!.*ends as it does with no fault)/;
+  const vitest = await startVitest('test', [], {
+    run: true,
+    project: ['faults'],
+    cliExclude,
+    testNamePattern,
+  });
   for (const file of vitest.state.getTestModules()) {
     for (const test of file.children.allTests()) {
+      if (test.result().state === 'skipped') continue;
       const { runs = 1 } = test.meta();
       const failures = test.result().errors ?? [];
       tally(basename(file.moduleId, '.test.ts'), { cases: runs, runs, failures });
