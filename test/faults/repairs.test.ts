@@ -223,3 +223,15 @@ for (const fault of ['lost reply', 'effect before retry'])
       expect([met[0], met.includes('ACTIVE'), await complaints(world)]).toEqual(['ERROR', false, []]);
     },
   );
+
+story('a repair that keeps failing is given up once the cluster is being deleted', {}, async (world) => {
+  await buildCluster(world, NO_BASTION);
+  await floatingIps.remove(world.api, (await floatingIps.list(world.api))[0]);
+  world.crash();
+  const tries = () => world.trace.filter(([, text]) => text.endsWith('/floatingips 403')).length;
+  await world.wait(5 * MINUTE);
+  await world.delete(openStackClusters, 'c');
+  const before = tries();
+  await world.wait(10 * MINUTE);
+  expect([before > 0, tries()]).toEqual([true, before]);
+});

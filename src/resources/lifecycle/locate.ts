@@ -30,6 +30,8 @@ export async function locate(session: Session, actions: Actions, resync: Resync)
   const known = id === undefined ? undefined : await readRecorded(session, id, resync.maxAgeMs);
   if (id !== undefined && !known) await forgetLost(session, resync);
   if (!known && run.record) run.findings.observation = ABSENT;
+  // A repair that has made nothing so far is given up with its parent.
+  if (!known && run.record?.repairs) await endIfParentIsLeaving(run);
   const located = known ? { resource: known, twins: [] } : await obtain(session, actions);
 
   const { resource } = located;
