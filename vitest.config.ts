@@ -13,8 +13,14 @@ const LONG = [
   'test/unit/{clusterapi/conversion-properties,local/binaries,local/child,simulator/time}.test.ts',
 ];
 
-// Files share their modules, whose loading costs more than most tests.
-const patient = { isolate: false, testTimeout: 600_000, hookTimeout: 300_000 };
+// Files share their modules, whose loading costs more than most tests. They make much short-lived garbage, for which
+// Node 20's young generation is too small.
+const patient = {
+  execArgv: ['--max-semi-space-size=64'],
+  isolate: false,
+  testTimeout: 600_000,
+  hookTimeout: 300_000,
+};
 // Compiling takes much of a short run's time. Where there is a global setup, this cache crashes Vitest as it ends.
 const cached = { ...patient, experimental: { fsModuleCache: true } };
 const endToEnd = { ...patient, globalSetup: ['test/support/cluster.ts'] };
