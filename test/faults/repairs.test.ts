@@ -56,7 +56,7 @@ async function service(world) {
 test.for([repairScenario, replacementScenario, failoverScenario])(
   '$name ends as it does with no fault',
   async (scenario) => {
-    await expectAllPass(await casesOf(scenario), 2);
+    await expectAllPass(await casesOf(scenario), 3);
   },
 );
 
