@@ -16,7 +16,6 @@ import { routerInterfaces, routers } from '../../src/openstack/services/routers.
 import { securityGroups } from '../../src/openstack/services/security-groups.ts';
 import { subnets } from '../../src/openstack/services/subnets.ts';
 import { volumes } from '../../src/openstack/services/volumes.ts';
-import { installClusterApi } from '../support/capi-crds.ts';
 import {
   applyCluster,
   applyMachine,
@@ -27,7 +26,6 @@ import {
   removeCluster,
   removeMachine,
 } from '../support/capi.ts';
-import { startCluster } from '../support/cluster.ts';
 import { externalNetworkId, untilCondition } from '../support/clusters.ts';
 import { eventually } from '../support/eventually.ts';
 import { mishaps } from '../support/mishaps.ts';
@@ -115,12 +113,8 @@ describe.concurrent('a cluster', () => {
     createWorld,
     onTestFinished,
   }) => {
-    const plane = await startCluster();
-    onTestFinished(plane.stop);
-    await installClusterApi(plane.client);
     const source = await createWorld({ operator: { syncPeriodMs: 3000 } });
-    const target = await worldBeside(source, plane);
-    onTestFinished(() => target.operator.stop());
+    const target = await worldBeside(source, onTestFinished);
     const { api } = source;
     await provisionCluster(source, 'c', { ...ISOLATED, cleanup: { volumes: 'Delete' } });
     await applyMachine(source, 'c', 'm');

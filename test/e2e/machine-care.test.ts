@@ -27,7 +27,6 @@ import {
   removeMachine,
   v1beta1,
 } from '../support/capi.ts';
-import { startCluster } from '../support/cluster.ts';
 import { commandsFor } from '../support/commands.ts';
 import { eventually } from '../support/eventually.ts';
 import { hasCondition } from '../support/machines.ts';
@@ -94,12 +93,8 @@ describe.concurrent('machines', () => {
     createWorld,
     onTestFinished,
   }) => {
-    const plane = await startCluster();
-    onTestFinished(plane.stop);
-    await installClusterApi(plane.client);
     const source = await createWorld();
-    const target = await worldBeside(source, plane);
-    onTestFinished(() => target.operator.stop());
+    const target = await worldBeside(source, onTestFinished);
     async function addMember(world, name) {
       const labels = { 'cluster.x-k8s.io/deployment-name': 'md' };
       await applyMachine(world, 'c', name, { serverGroup: { policy: 'soft-affinity' } }, { labels });
@@ -125,8 +120,8 @@ describe.concurrent('machines', () => {
     expect(await addMember(target, 'n')).toBe(groupId);
     expect((await serverGroups.get(source.api, groupId)).members).toHaveLength(3);
 
-    const namespace = await getObject(plane.client, namespaces, { name: target.namespace });
-    await deleteObject(plane.client, namespaces, namespace);
+    const namespace = await getObject(target.client, namespaces, { name: target.namespace });
+    await deleteObject(target.client, namespaces, namespace);
     await target.gone(openStackClusters, 'c');
     await target.gone(secrets, 'member');
     const left = await serverGroups.find(source.api, {});

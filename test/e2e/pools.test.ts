@@ -23,7 +23,6 @@ import {
   removeMachine,
 } from '../support/capi.ts';
 import { installClusterApi } from '../support/capi-crds.ts';
-import { startCluster } from '../support/cluster.ts';
 import { externalNetworkId } from '../support/clusters.ts';
 import { eventually } from '../support/eventually.ts';
 import { hasCondition, WORKERS_ONLY } from '../support/machines.ts';
@@ -230,13 +229,9 @@ describe.concurrent('a floating IP pool', () => {
     createWorld,
     onTestFinished,
   }) => {
-    const plane = await startCluster();
-    const { client } = plane;
-    onTestFinished(plane.stop);
-    await installClusterApi(client, [clusters, machines]);
     const source = await createWorld();
-    const target = await worldBeside(source, plane);
-    onTestFinished(() => target.operator.stop());
+    const target = await worldBeside(source, onTestFinished, [clusters, machines]);
+    const { client } = target;
     await installClusterApi(client, [ipAddressClaims, ipAddresses]);
     const borrowed = (await foreignIp(source)).floating_ip_address;
     await source.apply(clusters, 'c', { spec: {} });

@@ -3,12 +3,17 @@ import { expect } from 'vitest';
 import { keyOf, namespaces, secrets } from '../../src/kube/objects.ts';
 import { createObject, pathOf } from '../../src/kube/verbs.ts';
 import { DELETE_FOR_MOVE } from '../../src/resources/labels.ts';
+import { installClusterApi } from './capi-crds.ts';
+import { startCluster } from './cluster.ts';
 import { eventually } from './eventually.ts';
 import { TestOperator } from './operator.ts';
 import { World } from './world.ts';
 
-/** The same namespace and cloud on another control plane, with an operator of another owner ID. Stop that afterwards. */
-export async function worldBeside(source, { client, kubeconfig }) {
+/** The same namespace and cloud on a new control plane with these of Cluster API's kinds, and an operator of another owner ID. */
+export async function worldBeside(source, onTestFinished, clusterApiKinds?) {
+  const { client, kubeconfig, stop } = await startCluster();
+  onTestFinished(stop);
+  await installClusterApi(client, clusterApiKinds);
   const { namespace } = source;
   const operator = new TestOperator(kubeconfig, { ownerId: `${namespace}-2`, namespaces: [namespace] });
   const target = Object.assign(new World(), source, { client, kubeconfig, operator });
@@ -19,6 +24,7 @@ export async function worldBeside(source, { client, kubeconfig }) {
   });
   await target.apply(secrets, 'member', { data: (await source.get(secrets, 'member')).data });
   await operator.start();
+  onTestFinished(() => operator.stop());
   return target;
 }
 
